@@ -1,0 +1,96 @@
+//! Hunks: counted once while parsing, split into lines only on demand.
+
+use bstr::ByteSlice;
+
+use crate::cursor::Cursor;
+use crate::{DAMAGED, Error, FileDiff};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hunk<'a> {
+    /// As written: on a side of length 0, the line before the hunk.
+    pub old_start: u32,
+    pub old_len: u32,
+    pub new_start: u32,
+    pub new_len: u32,
+    /// The `@@` line and everything under it.
+    pub raw: &'a [u8],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LineKind {
+    Context,
+    Added,
+    Removed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Line<'a> {
+    pub kind: LineKind,
+    /// Without the sign and the line feed. A carriage return stays.
+    pub text: &'a [u8],
+    /// `None` on an added line.
+    pub old_line: Option<u32>,
+    /// `None` on a removed line.
+    pub new_line: Option<u32>,
+    /// False on the last line of a file that has no final newline.
+    pub newline: bool,
+}
+
+impl<'a> Hunk<'a> {
+    pub fn lines(&self) -> impl Iterator<Item = Line<'a>> + use<'a> {
+        let mut cursor = Cursor::new(self.raw).next_line();
+        let (mut old, mut new) = (self.old_start.., self.new_start..);
+        std::iter::from_fn(move || {
+            let kind = match cursor.rest().first()? {
+                b'+' => LineKind::Added,
+                b'-' => LineKind::Removed,
+                _ => LineKind::Context,
+            };
+            Some(Line {
+                kind,
+                text: cursor.take().get(1..).unwrap_or_default(),
+                old_line: if kind == LineKind::Added { None } else { old.next() },
+                new_line: if kind == LineKind::Removed { None } else { new.next() },
+                newline: cursor.take_after("\\").is_none(),
+            })
+        })
+    }
+}
+
+/// Reads the hunk at the cursor into `file`. Until its counts are spent, every line is content.
+pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, file: &mut FileDiff<'a>) -> Result<(), Error> {
+    let start = *cursor;
+    let ((old_start, old_len), (new_start, new_len)) =
+        ranges(cursor.take()).ok_or_else(|| start.error("unreadable hunk header", DAMAGED))?;
+    let (mut old, mut new) = (old_len, new_len);
+    while old > 0 || new > 0 {
+        match cursor.rest().first() {
+            // Editors, mailers and `diff.suppressBlankEmpty` drop the space of a blank line.
+            Some(b' ' | b'\n') if old > 0 && new > 0 => (old, new) = (old - 1, new - 1),
+            Some(b'-') if old > 0 => (old, file.removed) = (old - 1, file.removed + 1),
+            Some(b'+') if new > 0 => (new, file.added) = (new - 1, file.added + 1),
+            _ => {
+                let path = file.path();
+                let problem = format!("this hunk of {path:?} lacks {old} old and {new} new lines");
+                return Err(start.error(problem, DAMAGED));
+            }
+        }
+        cursor.take();
+        cursor.take_after("\\");
+    }
+    file.hunks.push(Hunk { old_start, old_len, new_start, new_len, raw: cursor.since(start) });
+    Ok(())
+}
+
+fn ranges(header: &[u8]) -> Option<((u32, u32), (u32, u32))> {
+    let (old, rest) = header.strip_prefix(b"@@ -")?.split_once_str(" ")?;
+    let (new, rest) = rest.strip_prefix(b"+")?.split_once_str(" ")?;
+    rest.starts_with(b"@@").then_some((range(old)?, range(new)?))
+}
+
+fn range(text: &[u8]) -> Option<(u32, u32)> {
+    let text = text.to_str().ok()?;
+    let (start, len) = text.split_once(',').unwrap_or((text, "1"));
+    let (start, len): (u32, u32) = (start.parse().ok()?, len.parse().ok()?);
+    start.checked_add(len).map(|_| (start, len))
+}
