@@ -1,0 +1,75 @@
+//! Tells source, tests, docs and generated files apart by their path in the repository.
+//!
+//! Config globs come first, then `linguist-generated`, then each language's conventions.
+
+mod attributes;
+mod conventions;
+
+use anyhow::{Context, Result};
+use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
+
+pub use conventions::{by_convention, is_agent_instructions, is_lock_file};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Class {
+    Source,
+    Test,
+    Docs,
+    Generated,
+}
+
+/// The default knows the conventions alone, and costs nothing to make.
+#[derive(Debug, Default)]
+pub struct Classifier {
+    globs: Vec<(Class, GlobSet)>,
+    attributes: Vec<attributes::Rules>,
+}
+
+impl Classifier {
+    /// Puts what `patterns` match in `class`; an earlier call wins. Patterns read as in
+    /// `.gitignore`: one with no slash matches at any depth, and a folder covers what it holds.
+    pub fn with_globs(mut self, class: Class, patterns: &[impl AsRef<str>]) -> Result<Self> {
+        if patterns.is_empty() {
+            return Ok(self);
+        }
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns.iter().map(AsRef::as_ref) {
+            let anchored = anchor(pattern.trim_end_matches('/'));
+            for form in [format!("{anchored}/**"), anchored] {
+                set.add(glob(&form).with_context(|| format!("bad glob {pattern:?}"))?);
+            }
+        }
+        self.globs.push((class, set.build()?));
+        Ok(self)
+    }
+
+    /// Honours `linguist-generated` in the `.gitattributes` of `folder` (`""` for the root).
+    /// Add outer folders first.
+    pub fn with_attributes(mut self, folder: &str, text: &str) -> Self {
+        self.attributes.extend(attributes::Rules::parse(folder, text));
+        self
+    }
+
+    pub fn classify(&self, path: &str) -> Class {
+        if let Some((class, _)) = self.globs.iter().find(|(_, set)| set.is_match(path)) {
+            return *class;
+        }
+        match self.attributes.iter().rev().find_map(|rules| rules.generated(path)).flatten() {
+            Some(true) => Class::Generated,
+            Some(false) => conventions::as_written_by_hand(path),
+            None => by_convention(path),
+        }
+    }
+}
+
+fn anchor(pattern: &str) -> String {
+    if pattern.contains('/') {
+        pattern.trim_start_matches("./").trim_start_matches('/').to_owned()
+    } else {
+        format!("**/{pattern}")
+    }
+}
+
+fn glob(pattern: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(pattern).literal_separator(true).build()
+}
