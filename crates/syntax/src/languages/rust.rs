@@ -1,0 +1,302 @@
+//! Rust, with its inline tests.
+
+use tree_sitter::Node;
+
+use super::{Gap, gap};
+use crate::reader::{
+    Reader, child_of_kind, children, field_children, last_segment, lines, sounds_like_assertion,
+    squeeze,
+};
+use crate::{Callable, ImportStyle, Kind, Lines, Outline, Parameter, TestCase};
+
+pub(super) static GAPS: [Gap; 5] = [
+    gap(r"(?-u)\bsafe (fn|static) ", "$1 "),
+    gap(r"(?-u:\b)unsafe (extern [^{;(]*\{|static )", "$1"),
+    // Macros named after a primitive type or a reserved word.
+    gap(r"(?-u)\b(str|try|bool|char)!([(\[{])", "${1}_!$2"),
+    // A variable named `raw`, borrowed.
+    gap(r"&raw([^ a-zA-Z0-9_])", "&raw_$1"),
+    // Tokens that are valid only inside macros.
+    gap(r"([ (])~([ a-zA-Z])", "$1!$2"),
+];
+
+/// The attributes read since the last item, without their brackets or spaces.
+type Attributes = Vec<(String, usize)>;
+
+pub(super) fn read(reader: Reader, root: Node) -> Outline {
+    let mut pending = Attributes::new();
+    let mut attribute_end = 0;
+    reader.walk(root, |reader, node, ancestors| match node.kind() {
+        _ if node.start_byte() < attribute_end => {}
+        "line_comment" | "block_comment" => attribute_end = node.end_byte(),
+        kind @ ("attribute_item" | "inner_attribute_item") => {
+            attribute_end = node.end_byte();
+            let attribute =
+                squeeze(node.named_child(0).map_or("", |attribute| reader.text(attribute)));
+            if kind == "attribute_item" {
+                pending.push((attribute, lines(node).start));
+            } else if let Some(&parent) = ancestors.last().filter(|_| is_cfg_test(&attribute)) {
+                mark_inline_test(reader, lines(parent));
+            }
+        }
+        _ => visit(reader, node, &std::mem::take(&mut pending)),
+    })
+}
+
+fn visit(reader: &mut Reader, node: Node, attributes: &Attributes) {
+    let span = || Lines {
+        start: attributes.first().map_or(lines(node).start, |&(_, line)| line),
+        end: lines(node).end,
+    };
+    let for_tests =
+        attributes.iter().any(|(attribute, _)| is_cfg_test(attribute) || is_test(attribute));
+    if for_tests {
+        mark_inline_test(reader, span());
+    }
+    let public = || {
+        !for_tests
+            && child_of_kind(node, "visibility_modifier")
+                .is_some_and(|visibility| visibility.byte_range().len() == "pub".len())
+    };
+    let define =
+        |reader: &mut Reader, name: &str, kind: Kind, public: bool, callable: Option<Callable>| {
+            if let Some(definition) =
+                reader.define(node, node.child_by_field_name("body"), name, kind, public)
+            {
+                (definition.lines, definition.callable) = (span(), callable);
+            }
+        };
+    match node.kind() {
+        "function_item" | "function_signature_item" => {
+            let name = reader.field(node, "name");
+            define(reader, name, Kind::Function, public(), Some(callable(reader, node)));
+            function(reader, node, name, attributes, span());
+        }
+        "struct_item" | "enum_item" | "union_item" | "type_item" => {
+            define(reader, reader.field(node, "name"), Kind::Type, public(), None)
+        }
+        "const_item" | "static_item" => {
+            define(reader, reader.field(node, "name"), Kind::Value, public(), None)
+        }
+        "macro_definition" => {
+            let name = reader.field(node, "name");
+            define(
+                reader,
+                name,
+                Kind::Value,
+                line_of(attributes, |attribute| attribute == "macro_export").is_some(),
+                None,
+            );
+            reader.enter_function(node, name);
+        }
+        "trait_item" => {
+            let name = reader.field(node, "name");
+            define(reader, name, Kind::Type, public(), None);
+            reader.enter_type(node, name, public()).public_members = true;
+        }
+        "impl_item" => {
+            let name =
+                last_segment(reader.field(node, "type").split('<').next().unwrap_or_default());
+            define(reader, name, Kind::Impl, false, None);
+            reader.enter_type(node, name, !for_tests);
+        }
+        "mod_item" => {
+            let name = reader.field(node, "name");
+            define(reader, name, Kind::Module, public(), None);
+            if node.child_by_field_name("body").is_some() {
+                let module = reader.enter_type(node, name, !for_tests);
+                module.skipped = module.skipped.or(line_of(attributes, is_never_built));
+            } else {
+                let placed_elsewhere = reader.scope().owner.is_some()
+                    || line_of(attributes, |attribute| attribute.contains("path=")).is_some();
+                reader.import(node, name, ImportStyle::ModuleFile).guarded = placed_elsewhere;
+            }
+        }
+        "use_declaration" => use_declaration(reader, node),
+        "extern_crate_declaration" => {
+            let alias =
+                node.child_by_field_name("alias").map(|alias| reader.text(alias).to_owned());
+            reader
+                .import(node, reader.field(node, "name"), ImportStyle::Statement)
+                .names
+                .extend(alias);
+        }
+        "macro_invocation" => macro_invocation(reader, node, span()),
+        "call_expression" => {
+            let callee = node
+                .child_by_field_name("function")
+                .map(|callee| callee.child_by_field_name("function").unwrap_or(callee));
+            let name = callee.map_or("", |callee| {
+                reader.text(
+                    callee
+                        .child_by_field_name("field")
+                        .or(callee.child_by_field_name("name"))
+                        .unwrap_or(callee),
+                )
+            });
+            // `expect` unwraps a value on the way to the assertions.
+            reader.call(
+                node,
+                name,
+                name == "unwrap_err" || name != "expect" && sounds_like_assertion(name),
+            );
+        }
+        // Inside a macro's arguments there are only tokens.
+        "token_tree" if reader.scope().in_function => {
+            for token in children(node).filter(|token| token.kind() == "identifier") {
+                if reader.text(token).starts_with("assert") {
+                    reader.call(token, reader.text(token), true);
+                }
+            }
+        }
+        "string_literal" | "raw_string_literal" => reader.string_literal(node),
+        _ => {}
+    }
+}
+
+fn line_of(attributes: &Attributes, wanted: impl Fn(&str) -> bool) -> Option<usize> {
+    attributes.iter().find(|(attribute, _)| wanted(attribute)).map(|&(_, line)| line)
+}
+
+fn attribute_name(attribute: &str) -> &str {
+    last_segment(attribute.split(['(', '=']).next().unwrap_or_default())
+}
+
+fn is_test(attribute: &str) -> bool {
+    let name = attribute_name(attribute);
+    matches!(name, "test" | "rstest" | "test_case" | "quickcheck" | "proptest")
+        || name.ends_with("_test")
+}
+
+fn is_cfg_test(attribute: &str) -> bool {
+    let all = attribute.strip_prefix("cfg(all(").filter(|terms| !terms.contains("any("));
+    attribute == "cfg(test)"
+        || all
+            .is_some_and(|terms| terms.trim_end_matches(')').split(',').any(|term| term == "test"))
+}
+
+fn is_never_built(attribute: &str) -> bool {
+    matches!(attribute, "cfg(any())" | "cfg(false)" | "cfg(FALSE)" | "cfg(not(test))")
+}
+
+fn mark_inline_test(reader: &mut Reader, span: Lines) {
+    let spans = &mut reader.outline.inline_tests;
+    match spans.last_mut() {
+        Some(last) if last.overlaps(span) => {
+            *last = Lines { start: last.start.min(span.start), end: last.end.max(span.end) }
+        }
+        _ => spans.push(span),
+    }
+}
+
+fn function<'s>(
+    reader: &mut Reader<'s>,
+    node: Node,
+    name: &'s str,
+    attributes: &Attributes,
+    span: Lines,
+) {
+    if line_of(attributes, is_test).is_none() {
+        return reader.enter_function(node, name);
+    }
+    let ignores = |attribute: &str| {
+        attribute_name(attribute) == "ignore"
+            || attribute.starts_with("cfg_attr(") && attribute.contains(",ignore")
+    };
+    let should_panic = line_of(attributes, |attribute| attribute_name(attribute) == "should_panic");
+    let case = TestCase {
+        name: name.to_owned(),
+        lines: span,
+        skipped: line_of(attributes, |attribute| ignores(attribute) || is_never_built(attribute)),
+        parameterized: field_children(node, "parameters").next().is_some(),
+        assertions: should_panic.map(|line| Lines { start: line, end: line }).into_iter().collect(),
+        ..TestCase::default()
+    };
+    reader.enter_test(node, case);
+}
+
+/// A macro such as `golden_test!(name, …)` outside any function is taken to define one case.
+fn macro_invocation(reader: &mut Reader, node: Node, span: Lines) {
+    let name = last_segment(reader.field(node, "macro"));
+    let first_token = || {
+        child_of_kind(node, "token_tree")?
+            .named_child(0)
+            .filter(|token| token.kind() == "identifier")
+    };
+    if !reader.scope().in_function
+        && name.contains("test")
+        && let Some(case) = first_token()
+    {
+        let case = TestCase {
+            name: reader.text(case).to_owned(),
+            lines: span,
+            assertions: vec![span],
+            ..TestCase::default()
+        };
+        return reader.enter_test(node, case);
+    }
+    reader.call(node, name, sounds_like_assertion(name) || name == "unreachable");
+}
+
+fn callable(reader: &Reader, function: Node) -> Callable {
+    let parameter = |node: Node| {
+        let (name, type_name) = match node.kind() {
+            "self_parameter" => ("self", reader.text(node).trim_start_matches("mut ")),
+            _ => (reader.field(node, "pattern"), reader.field(node, "type")),
+        };
+        Parameter { name: name.to_owned(), type_name: squeeze(type_name), ..Parameter::default() }
+    };
+    Callable {
+        parameters: field_children(function, "parameters")
+            .filter(|node| node.kind() != "attribute_item")
+            .map(parameter)
+            .collect(),
+        returns: squeeze(reader.field(function, "return_type")),
+        is_async: child_of_kind(function, "function_modifiers")
+            .is_some_and(|modifiers| child_of_kind(modifiers, "async").is_some()),
+    }
+}
+
+/// `use a::b::{c, d as e}` is the module `a::b` with the names `c` and `e`; `use a::b` is `a::b` with `b`.
+fn use_declaration(reader: &mut Reader, node: Node) {
+    let Some(argument) = node.child_by_field_name("argument") else { return };
+    let trees =
+        if argument.kind() == "use_list" { children(argument).collect() } else { vec![argument] };
+    let is_public = child_of_kind(node, "visibility_modifier").is_some();
+    for tree in trees {
+        let path = match tree.kind() {
+            "use_wildcard" => tree.named_child(0),
+            "scoped_use_list" | "use_as_clause" => tree.child_by_field_name("path"),
+            _ => Some(tree),
+        };
+        let names = bound_names(reader, tree);
+        if is_public {
+            reader.outline.reexports.extend(names.iter().cloned());
+        }
+        reader
+            .import(
+                node,
+                &squeeze(path.map_or("", |path| reader.text(path))),
+                ImportStyle::Statement,
+            )
+            .names = names;
+    }
+}
+
+fn bound_names(reader: &Reader, tree: Node) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut pending = vec![(tree, "")];
+    while let Some((node, parent_name)) = pending.pop() {
+        match node.kind() {
+            "scoped_use_list" => {
+                let name = last_segment(reader.field(node, "path"));
+                pending.extend(field_children(node, "list").rev().map(|child| (child, name)));
+            }
+            "use_list" => pending.extend(children(node).rev().map(|child| (child, parent_name))),
+            "use_as_clause" => names.push(reader.field(node, "alias").to_owned()),
+            "self" => names.push(parent_name.to_owned()),
+            _ => names.push(last_segment(reader.text(node)).to_owned()),
+        }
+    }
+    names
+}

@@ -1,0 +1,19 @@
+//! TypeScript's trees are read as JavaScript's are; only its grammar's gaps differ.
+
+use super::{Gap, gap};
+
+pub(super) static GAPS: [Gap; 6] = [
+    gap(r"(?-u)\bexport type \*", "export *"),
+    // Variance annotations on type parameters.
+    gap(r"(?-u)([<,]\s*)(?:in out|in|out) ([A-Z]\w*)", "$1$2"),
+    // Import types inside other types.
+    gap(r#"(?-u:\b)typeof import\(['"][^'"\n]*['"]\)"#, "typeof imported"),
+    gap(r#"(?-u:\b)import\(['"][^'"\n]*['"]\)\.([A-Z])"#, "imported.$1"),
+    // Generic call signatures with no semicolon between them.
+    gap(
+        r"(?m)^([ \t]+)<([ \t]*\r?\n|(?:const )?[A-Z][A-Za-z0-9]*(?: extends | = |, |>\())",
+        "${1}call<$2",
+    ),
+    // Properties named after keywords.
+    gap(r"(?m)^([ \t]*)(abstract|accessor|unique)(\??:)", "${1}_$2$3"),
+];
