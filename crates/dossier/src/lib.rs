@@ -1,0 +1,51 @@
+//! The dossier: one JSON object that flows down the pipe. Each tool reads the keys it needs, adds
+//! its own and passes the rest on unparsed.
+
+mod action;
+mod container;
+mod context;
+mod control;
+mod evidence;
+mod finding;
+mod growth;
+mod item;
+mod ledger;
+mod merge;
+mod patch;
+mod plan;
+mod prompt;
+mod review;
+mod state;
+mod verdict;
+
+pub use action::*;
+pub use container::*;
+pub use context::*;
+pub use control::*;
+pub use evidence::*;
+pub use finding::*;
+pub use growth::*;
+pub use item::*;
+pub use jiff::Timestamp;
+pub use ledger::*;
+pub use merge::*;
+pub use patch::*;
+pub use plan::*;
+pub use prompt::*;
+pub use review::*;
+pub use state::*;
+pub use verdict::*;
+
+/// Names the top-level key under which a type is stored.
+macro_rules! section {
+    ($key:literal, $type:ty) => {
+        impl $crate::Section for $type {
+            const KEY: &'static str = $key;
+        }
+    };
+}
+use section;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

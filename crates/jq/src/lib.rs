@@ -1,0 +1,63 @@
+//! Runs jq filters, on jaq.
+
+use anyhow::{Result, anyhow};
+use jaq_core::load::{Arena, File, Loader};
+use jaq_core::{Compiler, Ctx, Vars, data};
+use jaq_json::Val;
+use serde_json::Value;
+
+/// A filter reads its input and nothing else, and cannot end the process.
+const LEFT_OUT: [&str; 4] = ["env", "halt", "halt_error", "stderr_empty"];
+const MOST_RESULTS: usize = 10_000_000;
+
+pub struct Filter(jaq_core::Filter<data::JustLut<Val>>);
+
+impl Filter {
+    pub fn compile(code: &str) -> Result<Self> {
+        let definitions = jaq_core::defs()
+            .chain(jaq_std::defs())
+            .chain(jaq_json::defs())
+            .filter(|definition| !["halt", "halt_error", "stderr"].contains(&definition.name));
+        let functions = jaq_core::funs()
+            .chain(jaq_std::funs())
+            .chain(jaq_json::funs())
+            .filter(|(name, ..)| !LEFT_OUT.contains(name));
+        let arena = Arena::default();
+        let modules =
+            Loader::new(definitions).load(&arena, File { code, path: () }).map_err(|_| {
+                anyhow!("`{code}` is not a valid jq filter; check its brackets and quotes")
+            })?;
+        Compiler::default().with_funs(functions).compile(modules).map(Self).map_err(|errors| {
+            let names: Vec<&str> =
+                errors.iter().flat_map(|(_, names)| names).map(|(name, _)| *name).collect();
+            anyhow!("the jq filter `{code}` uses `{}`, which is not defined", names.join("`, `"))
+        })
+    }
+
+    pub fn run(&self, input: Value) -> Result<Vec<Value>> {
+        let context = Ctx::<data::JustLut<Val>>::new(&self.0.lut, Vars::new([]));
+        let results = self.0.id.run((context, serde_json::from_value(input)?));
+        let convert = |result| {
+            let value: Val =
+                jaq_core::unwrap_valr(result).map_err(|error| anyhow!("jq: {error}"))?;
+            Ok(serde_json::from_str(&value.to_string())?)
+        };
+        results.take(MOST_RESULTS).map(convert).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn filters_and_reports_errors() {
+        let run = |code| Filter::compile(code)?.run(json!({"a": [1, 2]}));
+        assert_eq!(run(".a[] + 1").unwrap(), [json!(2), json!(3)]);
+        for bad in [".a[", "env.HOME", "halt", r#"["a"] | implode"#] {
+            assert!(run(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! One module for each file in `config/`.
+
+use anyhow::Result;
+
+use crate::{Config, Setting};
+
+mod labels;
+pub use labels::*;
+
+mod r#loop;
+pub use r#loop::*;
+
+type Settings = fn(&Config) -> Result<Vec<Setting>>;
+
+#[rustfmt::skip]
+const FILES: &[Settings] = &[
+    Config::settings_of::<Loop>,
+    Config::settings_of::<Labels>,
+];
+
+pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {
+    let each: Result<Vec<_>> = FILES.iter().map(|settings| settings(config)).collect();
+    Ok(each?.into_iter().flatten().collect())
+}

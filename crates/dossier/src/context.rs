@@ -1,0 +1,67 @@
+//! What `repo-context` and `run-stats` find worth showing to a model.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Timestamp, is_default, section};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Context {
+    /// Files to show, best first. `prompt-fit` reads them from `range.head`.
+    pub files: Vec<ContextFile>,
+    /// More paths, best first, to list by name so that the model can ask for them.
+    pub paths: Vec<String>,
+    /// Ready-made blocks of text, most needed first; the last is dropped first.
+    pub notes: Vec<Note>,
+    /// Paths that the issue names and that no patch may touch, when it names no other.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unwritable: Vec<String>,
+    /// Searches that failed. The stage goes on without them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub problems: Vec<String>,
+}
+section!("context", Context);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ContextFile {
+    pub path: String,
+    /// The parts to show when the whole file does not fit, best first.
+    pub excerpts: Vec<Span>,
+}
+
+/// Lines `start..=end`, counted from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub title: String,
+    /// One fact a line, best first, so that it can be cut at any line.
+    pub text: String,
+    /// Outranks the diff and the files. Other notes get only what those leave.
+    #[serde(skip_serializing_if = "is_default")]
+    pub required: bool,
+}
+
+/// A constraint for the patch prompts, drawn from mistakes that keep recurring.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lesson {
+    pub signal: String,
+    pub text: String,
+}
+section!("lessons", Vec<Lesson>);
+
+/// Tokens that the whole repository has spent today.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Daily {
+    pub tokens: u64,
+    pub resets_at: Timestamp,
+}
+section!("daily", Daily);

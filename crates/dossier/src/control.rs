@@ -1,0 +1,177 @@
+//! Control flow as data: `stop`, `again`, `passes` and `next`.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
+
+use crate::{Dossier, Stage, Timestamp, is_default, section};
+
+/// Ends a stage early. Later tools pass it on; the publishing ones tell the user and never push.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    pub kind: StopKind,
+    #[serde(default)]
+    pub code: StopCode,
+    /// The recorded cause, quoted word for word when a person is told.
+    #[serde(default)]
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tool: String,
+    /// When deferred work may start again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub until: Option<Timestamp>,
+}
+section!("stop", Stop);
+
+impl Stop {
+    pub fn new(kind: StopKind, code: StopCode, reason: impl Into<String>) -> Self {
+        Self { kind, code, reason: reason.into(), tool: String::new(), until: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum StopKind {
+    /// There is nothing to do, or not now.
+    Skipped,
+    /// A gate said no.
+    Refused,
+    /// A tool or a service failed.
+    Error,
+}
+
+/// Why a stage stopped. The runbook has a row for each.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    EnumIter,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum StopCode {
+    NothingToDo,
+    Closed,
+    Untrusted,
+    NotOurs,
+    NotReady,
+    Stopped,
+    SkipLabel,
+    Parked,
+    NeedsHuman,
+    WaitingForChecks,
+    Deferred,
+    DailyCap,
+    LifetimeCap,
+    SpendCap,
+    RoundCap,
+    FailureStreak,
+    CircuitOpen,
+    HeadMoved,
+    BranchInUse,
+    Fork,
+    Blocked,
+    NoChanges,
+    MoreFiles,
+    BrokenReply,
+    MissedEdit,
+    Guardrail,
+    RedChecks,
+    WeakTest,
+    Reverted,
+    Violation,
+    AuditRejected,
+    AuditConflict,
+    Withheld,
+    Unresolved,
+    PromptTooLarge,
+    Provider,
+    #[default]
+    Failed,
+}
+
+/// Asks for another pass. Later tools pass it on; `round-plan pass` starts the pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Again {
+    pub reason: AgainReason,
+    /// What the model is told about its last answer.
+    #[serde(default)]
+    pub feedback: String,
+    /// Files that the next prompt should show first, as `path` or `path:line`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+}
+section!("again", Again);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum AgainReason {
+    MoreFiles,
+    BrokenReply,
+    MissedEdit,
+    Guardrail,
+    RedChecks,
+}
+
+impl AgainReason {
+    /// The stop that follows when this reason's allowance is spent.
+    pub fn stop_code(self) -> StopCode {
+        match self {
+            Self::MoreFiles => StopCode::MoreFiles,
+            Self::BrokenReply => StopCode::BrokenReply,
+            Self::MissedEdit => StopCode::MissedEdit,
+            Self::Guardrail => StopCode::Guardrail,
+            Self::RedChecks => StopCode::RedChecks,
+        }
+    }
+}
+
+/// The keys that describe one pass; a new pass moves them to `passes`.
+pub const PASS_KEYS: [&str; 9] = [
+    "prompts",
+    "coverage",
+    "replies",
+    "verdict",
+    "proposal",
+    "patch",
+    "guardrails",
+    "evidence",
+    "again",
+];
+section!("passes", Vec<Dossier>);
+
+/// Where the item stands after a stage. `adl run`, workflow dispatch and `adl status` follow it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Next {
+    pub status: Standing,
+    pub item: u64,
+    /// The stage to run, when `status` is `run`.
+    #[serde(default)]
+    pub stage: Option<Stage>,
+    /// Why nothing runs, otherwise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Option<StopCode>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+}
+section!("next", Next);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Standing {
+    Run,
+    Approved,
+    /// A person has to act.
+    Person,
+    /// Time or an outside check has to pass.
+    Waiting,
+}

@@ -1,0 +1,127 @@
+//! One finding format for guardrails, reviews and people's feedback.
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::{is_default, section};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Finding {
+    /// One word, stable from round to round.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: Option<Source>,
+    /// A guardrail's id, a review axis or a check's name.
+    pub rule: String,
+    pub severity: Severity,
+    pub path: String,
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub end_line: Option<u32>,
+    pub message: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub detail: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub remedy: String,
+    /// Replacement text for `line..=end_line`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub suggestion: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub quotes: Vec<Quote>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub proof: Option<Proof>,
+    /// The person who raised it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub author: String,
+    /// The comment in whose thread it is answered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub comment: Option<String>,
+}
+
+// What a fix round has to answer.
+section!("findings", Vec<Finding>);
+
+impl Finding {
+    /// High and medium findings block; low ones are notes.
+    pub fn blocks(&self) -> bool {
+        self.severity >= Severity::Medium
+    }
+
+    /// `path:line`, or as much of it as is known.
+    pub fn place(&self) -> String {
+        match self.line {
+            Some(line) if !self.path.is_empty() => format!("{}:{line}", self.path),
+            _ => self.path.clone(),
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Severity {
+    Low,
+    #[default]
+    Medium,
+    High,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Source {
+    /// The loop's own review, so a model's words.
+    Review,
+    Person,
+    Check,
+    Guardrail,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Quote {
+    pub path: String,
+    pub line: u32,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Proof {
+    Verified,
+    Supported,
+    Refuted,
+    Unverified,
+}
+
+impl Proof {
+    pub fn substantiated(self) -> bool {
+        matches!(self, Self::Verified | Self::Supported)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Guardrails {
+    pub passed: bool,
+    /// The commit that was judged. A push needs it to be the candidate's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commit: Option<String>,
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<SkippedRule>,
+}
+section!("guardrails", Guardrails);
+
+/// A rule that could not be sure about a file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SkippedRule {
+    pub rule: String,
+    pub path: String,
+    pub reason: String,
+}

@@ -1,0 +1,64 @@
+//! A candidate commit, and what its author says of it.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Bytes, is_default, section};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Patch {
+    /// The commit that the candidate builds on: `range.head`, or `HEAD` with no range.
+    pub base: String,
+    pub commit: String,
+    pub diff: Bytes,
+    /// For a merge commit, its second parent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub merged: Option<String>,
+    /// The commit as a git bundle, for travel between machines.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bundle: Option<Bytes>,
+}
+section!("patch", Patch);
+
+/// The header of a patch reply. All of it is the model's claim.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Proposal {
+    pub summary: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocked: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocked_reason: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub planned_fix: Option<String>,
+    /// Files that the model wants to see first, as `path` or `path:line`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub need_files: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub findings: Vec<Answer>,
+}
+section!("proposal", Proposal);
+
+/// What became of one finding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub id: String,
+    pub disposition: Disposition,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sha: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Disposition {
+    Applied,
+    #[serde(alias = "skipped")]
+    #[strum(to_string = "declined", serialize = "skipped")]
+    Declined,
+    Deferred,
+    Failed,
+}

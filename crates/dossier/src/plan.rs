@@ -1,0 +1,108 @@
+//! What `round-plan` decides before a stage does any work.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
+
+use crate::{AgainReason, Command, Finding, Timestamp, is_default, section};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    EnumIter,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(ascii_case_insensitive, serialize_all = "snake_case")]
+pub enum Stage {
+    #[strum(to_string = "validation", serialize = "validate")]
+    Validation,
+    #[strum(to_string = "generation", serialize = "generate")]
+    Generation,
+    #[default]
+    Review,
+    /// The model call that opens a fix round after a growth breach.
+    Audit,
+    #[serde(alias = "fix")]
+    #[strum(to_string = "autofix", serialize = "fix")]
+    Autofix,
+    Conflicts,
+}
+
+impl Stage {
+    /// The name of the `adl` command and the script that run this stage.
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Validation => "validate",
+            Self::Generation => "generate",
+            Self::Review => "review",
+            Self::Audit | Self::Autofix => "fix",
+            Self::Conflicts => "conflicts",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Plan {
+    pub stage: Stage,
+    /// The id that keys every counter this run moves.
+    pub run: String,
+    pub started_at: Timestamp,
+    /// This run's place among all the item's runs, from 1.
+    pub seq: u32,
+    /// This fix round's number in its window, or the attempt's number for conflicts.
+    pub round: u32,
+    /// Tokens that the item's and the day's caps still allow. This run's ledger spends them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tokens_left: Option<u64>,
+    /// Someone else's code may not run on this machine.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checks_forbidden: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub critical_only: bool,
+    /// The round opens with a growth audit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub audit: bool,
+    /// An outside agent makes the candidate.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent: bool,
+    /// A person asked for this run, so the attempt cap and the breaker stand aside.
+    #[serde(skip_serializing_if = "is_default")]
+    pub manual: bool,
+    /// For a later review: the head that was last reviewed in full. Files that have not changed
+    /// since are not sent again, and `findings` holds what is still open.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reviewed_head: Option<String>,
+    /// Commands that this run answers before any work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commands: Vec<Command>,
+    /// Feedback that the brakes keep from the fixer, bound for the follow-up issue.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deferred: Vec<Finding>,
+    /// Why this is not the first pass.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retry: Option<Retry>,
+    /// Files that earlier passes asked for or missed in, as `path` or `path:line`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wanted_files: Vec<String>,
+}
+section!("plan", Plan);
+
+/// A new pass starts again from `range.head`, so its reply replaces the last one whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Retry {
+    pub reason: AgainReason,
+    pub feedback: String,
+    /// The reply that was turned down.
+    #[serde(default)]
+    pub reply: String,
+}

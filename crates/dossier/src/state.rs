@@ -1,0 +1,165 @@
+//! The loop's state, rebuilt from the thread on every run by `marker-parse`.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Decision, Finding, Size, Spend, StopCode, Timestamp, is_default, section};
+
+/// A hidden `<!-- name key=value -->` line that closes one of the loop's comments.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    pub name: String,
+    #[serde(default)]
+    pub fields: IndexMap<String, String>,
+}
+section!("markers", Vec<Marker>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// The creation time of the comment that opened the window, or `none`.
+    pub window: String,
+    /// Fix rounds in this window.
+    pub round: u32,
+    /// A `conflict` audit waits for a person.
+    pub parked: bool,
+    pub takeover: bool,
+    /// A person allowed fixes on a branch that is not the loop's own.
+    pub fix_allowed: bool,
+    /// `/adl stop` holds.
+    pub stopped: bool,
+    /// Fix rounds since the last approval or reset.
+    pub attempts: u32,
+    /// Conflict attempts since the branch was last mergeable, or reset.
+    pub conflict_attempts: u32,
+    /// Runs in a row that failed or never finished.
+    pub failure_streak: u32,
+    /// The highest `seq` of any run.
+    pub seq: u32,
+    /// Runs across all stages since a person last reset them.
+    pub runs: u32,
+    pub spend: Spend,
+    /// Feedback up to this time has been answered.
+    pub watermark: Option<Timestamp>,
+    pub baseline: Option<Size>,
+    pub growth: Vec<GrowthPoint>,
+    /// This window's audits, oldest first.
+    pub audits: Vec<PastAudit>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub validation: Option<PastValidation>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub review: Option<PastReview>,
+    /// The reason for which a person was called and has not answered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub handoff: Option<Handoff>,
+    /// A spent quota defers work until then.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deferred_until: Option<Timestamp>,
+    /// Trusted people's feedback that no round has answered.
+    pub feedback: Vec<Feedback>,
+    /// Trusted commands that the loop has not answered.
+    pub commands: Vec<Command>,
+    /// A review or validation that a person asked for and has not had.
+    pub review_requested: bool,
+    /// Critical-only rounds in this window that took each person's ordinary feedback.
+    pub feedback_batches: IndexMap<String, u32>,
+    /// The head whose failed outside checks a round has already taken.
+    #[serde(skip_serializing_if = "is_default")]
+    pub red_checks_head: Option<String>,
+    /// The commits of earlier fix rounds, oldest first.
+    pub pushes: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub base_updated_at: Option<Timestamp>,
+    /// The signatures of the conflicts that were escalated in a row, oldest first.
+    pub escalated_conflicts: Vec<String>,
+    /// Findings that are already in the follow-up issue.
+    pub followed_up: Vec<String>,
+}
+section!("state", State);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GrowthPoint {
+    pub window: String,
+    pub round: u32,
+    pub grown: Size,
+    pub over: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastAudit {
+    pub verdict: Decision,
+    #[serde(default)]
+    pub evidence: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PastValidation {
+    /// A digest of the title and body that were judged.
+    pub text: String,
+    pub valid: bool,
+    pub criteria: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastReview {
+    pub sha: String,
+    pub verdict: Decision,
+    /// Reviews in a row with this signature.
+    #[serde(default)]
+    pub streak: u32,
+    #[serde(default)]
+    pub signature: String,
+    /// The findings that request changes.
+    #[serde(default)]
+    pub open: Vec<Finding>,
+    /// A fix round has answered them.
+    #[serde(default)]
+    pub answered: bool,
+    /// A digest of the outside checks' results at the time.
+    #[serde(default)]
+    pub checks: String,
+    /// The model saw all the code, so a later review can skip what has not changed.
+    #[serde(default)]
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handoff {
+    pub code: StopCode,
+    pub at: Timestamp,
+    /// The head, or for an issue a digest of its text, at the time.
+    #[serde(default)]
+    pub subject: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Feedback {
+    pub at: Timestamp,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub verb: Verb,
+    /// The comment, label event or run that gave it.
+    pub id: String,
+    /// `/adl takeover from N` starts the round count at N.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from_round: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Verb {
+    Takeover,
+    Release,
+    Fix,
+    Retry,
+    Review,
+    Stop,
+    Reset,
+}

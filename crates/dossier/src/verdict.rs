@@ -1,0 +1,119 @@
+//! What `verdict-gate` decides.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Answer, NumberedHunk, Review, TestStatus, is_default, section};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub passed: bool,
+    pub decision: Decision,
+    #[serde(default)]
+    pub reasons: Vec<Reason>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub validation: Option<Validation>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub review: Option<Review>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outcome: Option<Outcome>,
+}
+section!("verdict", Verdict);
+
+impl Verdict {
+    pub fn new(decision: Decision, reasons: Vec<Reason>) -> Self {
+        use Decision::*;
+        let passed = matches!(decision, Valid | Proposed | Approve | Sound | Drift | Pass);
+        Self { passed, decision, reasons, validation: None, review: None, outcome: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Decision {
+    Valid,
+    Invalid,
+    Proposed,
+    Blocked,
+    #[serde(rename = "APPROVE")]
+    #[strum(serialize = "APPROVE")]
+    Approve,
+    #[serde(rename = "REQUEST_CHANGES")]
+    #[strum(serialize = "REQUEST_CHANGES")]
+    RequestChanges,
+    #[serde(rename = "WITHHELD")]
+    #[strum(serialize = "WITHHELD")]
+    Withheld,
+    Sound,
+    Drift,
+    Conflict,
+    /// The reply broke its contract.
+    Rejected,
+    Pass,
+    Refused,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reason {
+    pub code: String,
+    pub detail: String,
+}
+
+impl Reason {
+    pub fn new(code: impl ToString, detail: impl Into<String>) -> Self {
+        Self { code: code.to_string(), detail: detail.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Validation {
+    pub score: u8,
+    pub blockers: Vec<String>,
+    pub warnings: Vec<String>,
+    pub suggested_ac: Vec<String>,
+}
+
+/// A fix round's report, with every count derived from the ledger.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub verdict: String,
+    pub accept_count: u64,
+    pub fixes_applied: u64,
+    /// Findings that ended failed. An attempt that later succeeded is a retry.
+    pub fix_failures: u64,
+    pub retries: u64,
+    pub declined: u64,
+    pub deferred: u64,
+    /// Of the final commit; absent when no test ran on it.
+    pub test_status: Option<TestStatus>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub qualifier: Option<String>,
+    pub answers: Vec<Answer>,
+}
+
+/// A growth audit that passed its gate. Nothing else of the audit travels on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Audit {
+    /// `sound`, `drift` or `conflict`.
+    pub verdict: Decision,
+    #[serde(default)]
+    pub rationale: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub simpler_alternative: Option<String>,
+    /// Hunks with no origin. After `drift`, a fix may delete them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub untraceable: Vec<NumberedHunk>,
+    /// Files that the simpler alternative rewrites. After `drift`, a fix may shrink them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub simplify: Vec<String>,
+    /// After `conflict`, the one thing that a person has to decide.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub question: Option<String>,
+    /// A digest of the evidence, so that a repeated verdict can be told from a new one.
+    #[serde(default)]
+    pub evidence: String,
+}
+section!("audit", Audit);

@@ -1,0 +1,91 @@
+//! Finds the default branch and the branches that are checked out.
+
+use anyhow::Result;
+
+use crate::Repo;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Branch {
+    pub name: String,
+    pub commit: String,
+}
+
+const USUAL_NAMES: [&str; 4] = ["main", "master", "trunk", "develop"];
+const ORIGIN: &str = "refs/remotes/origin/";
+
+impl Repo {
+    /// The branch named by `ADL_DEFAULT_BRANCH`, else by `origin/HEAD`, else one with a usual name,
+    /// else the oldest branch of a repository with no remote. The local branch wins over origin's.
+    pub fn default_branch(&self) -> Result<Option<Branch>> {
+        if let Some(name) = std::env::var("ADL_DEFAULT_BRANCH").ok().filter(|name| !name.is_empty())
+        {
+            return self.branch(&name);
+        }
+        let refs =
+            self.refs(USUAL_NAMES.iter().chain(&["HEAD"]).flat_map(|name| spellings(name)))?;
+        let target = refs.iter().find_map(|found| found.target.strip_prefix(ORIGIN));
+        match target {
+            Some(name) if USUAL_NAMES.contains(&name) => Ok(pick(&refs, name)),
+            Some(name) => self.branch(name),
+            None => match USUAL_NAMES.iter().find_map(|name| pick(&refs, name)) {
+                Some(branch) => Ok(Some(branch)),
+                None => self.oldest_branch_without_remote(),
+            },
+        }
+    }
+
+    /// A branch by its short name: the local one, else origin's.
+    pub fn branch(&self, name: &str) -> Result<Option<Branch>> {
+        Ok(pick(&self.refs(spellings(name))?, name))
+    }
+
+    /// `None` on a detached head.
+    pub fn current_branch(&self) -> Result<Option<String>> {
+        self.ask(["symbolic-ref", "--quiet", "--short", "HEAD"])
+    }
+
+    /// The work tree that has this branch checked out, if any does.
+    pub fn checked_out_in(&self, branch: &str) -> Result<Option<String>> {
+        let name = format!("refs/heads/{branch}");
+        let path = self.text(["for-each-ref", "--format=%(worktreepath)", &name])?;
+        Ok(Some(path.trim().to_owned()).filter(|path| !path.is_empty()))
+    }
+
+    fn oldest_branch_without_remote(&self) -> Result<Option<Branch>> {
+        let refs = self.refs(["refs/heads".to_owned(), "refs/remotes".to_owned()])?;
+        // In a clone, the only branch may well be someone's pull request.
+        if refs.iter().any(|found| found.name.starts_with("refs/remotes/")) {
+            return Ok(None);
+        }
+        let names = refs.iter().filter_map(|found| found.name.strip_prefix("refs/heads/"));
+        let name = names.into_iter().find(|name| !name.starts_with("ai/"));
+        Ok(name.and_then(|name| pick(&refs, name)))
+    }
+
+    fn refs(&self, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Ref>> {
+        let format = "--format=%(refname) %(objectname) %(symref)";
+        let args = ["for-each-ref", "--sort=committerdate", format].map(String::from);
+        let listing = self.text(args.into_iter().chain(patterns))?;
+        let parse = |line: &str| {
+            let mut fields = line.split(' ').map(String::from);
+            Some(Ref { name: fields.next()?, commit: fields.next()?, target: fields.next()? })
+        };
+        Ok(listing.lines().filter_map(parse).collect())
+    }
+}
+
+struct Ref {
+    name: String,
+    commit: String,
+    target: String,
+}
+
+fn spellings(name: &str) -> [String; 2] {
+    [format!("refs/heads/{name}"), format!("{ORIGIN}{name}")]
+}
+
+fn pick(refs: &[Ref], name: &str) -> Option<Branch> {
+    let found =
+        spellings(name).iter().find_map(|full| refs.iter().find(|found| found.name == *full))?;
+    Some(Branch { name: name.to_owned(), commit: found.commit.clone() })
+}

@@ -1,0 +1,82 @@
+//! Reads stdin as what the tool says it takes.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::os::fd::AsFd;
+use std::path::Path;
+
+use adl_dossier::Dossier;
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{Run, unreadable};
+
+const MOST_BYTES: u64 = 512 << 20;
+const BOM: &[u8] = b"\xef\xbb\xbf";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    Dossier,
+    /// Anything that does not open with `{` is a diff, and goes under `diff`.
+    DossierOrDiff,
+    /// Anything that opens with `[` goes to [`Run::text`].
+    DossierOrList,
+    /// The text comes from a file, so a dossier may or may not be piped in.
+    OptionalDossier,
+    /// Plain text for [`Run::text`], never looked at to see whether it is a dossier.
+    Text,
+    Nothing,
+}
+
+impl Input {
+    /// For `--prompt FILE` and `--reply FILE`, where `-` is stdin. See [`Run::text_of`].
+    pub fn with_text_from(file: Option<&Path>) -> Self {
+        match file {
+            None => Self::Dossier,
+            Some(file) if file == Path::new("-") => Self::Text,
+            Some(_) => Self::OptionalDossier,
+        }
+    }
+}
+
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let bytes = File::open(path).map_err(Into::into).and_then(read_bounded);
+    bytes.with_context(|| format!("cannot read {}", path.display())).map_err(unreadable)
+}
+
+fn read_bounded(file: File) -> Result<Vec<u8>> {
+    let size = file.metadata().map_or(0, |metadata| metadata.len()).min(MOST_BYTES);
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MOST_BYTES, "the input is over the limit of 512 MiB");
+    Ok(bytes)
+}
+
+pub(crate) fn read(input: Input, allow_empty: bool) -> Result<Run> {
+    let stdin = io::stdin();
+    match input {
+        Input::Nothing => return Ok(Run::default()),
+        Input::OptionalDossier if stdin.is_terminal() => return Ok(Run::default()),
+        Input::Text => {}
+        _ => ensure!(!stdin.is_terminal(), "nothing is piped in; see --help for an example"),
+    }
+    let bytes = read_bounded(stdin.as_fd().try_clone_to_owned()?.into())?;
+    if input != Input::Text && (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")) {
+        bail!("the input is UTF-16, as PowerShell's `>` writes it; save it as UTF-8");
+    }
+    let json = bytes.strip_prefix(BOM).unwrap_or(&bytes);
+    let dossier = match (input, json.trim_ascii_start().first()) {
+        (Input::OptionalDossier, None) => Dossier::default(),
+        (_, None) if allow_empty => Dossier::of_diff(Vec::new()),
+        (Input::DossierOrDiff, None) => bail!(
+            "the input is empty, so the command before this one may have failed\n  \
+             help: pass --allow-empty if an empty diff is expected"
+        ),
+        (_, None) => bail!("the input is empty, so the command before this one may have failed"),
+        (Input::Text, _) | (Input::DossierOrList, Some(b'[')) => {
+            return Ok(Run::of(Dossier::default(), Some(bytes)));
+        }
+        (Input::DossierOrDiff, Some(first)) if *first != b'{' => Dossier::of_diff(bytes),
+        _ => Dossier::parse(json)?,
+    };
+    Ok(Run::of(dossier, None))
+}
