@@ -1,8 +1,10 @@
 //! Reads a model's reply. What is cut off or ambiguous is an error, never repaired.
 
 mod json;
+mod patch;
 mod reasoning;
 mod spans;
 
 pub use json::{Header, MAX_REPLY_BYTES, ReplyError, json_header, json_object};
+pub use patch::{Change, Edit, MAX_EDITS, PatchError, PatchReply, patch_reply};
 pub use reasoning::without_reasoning;
