@@ -1,1 +1,44 @@
+//! `verdict-gate`: checks a reply against its contract and the facts, and decides.
 
+mod review;
+
+use std::path::PathBuf;
+
+use adl_dossier::Reply;
+use adl_runner::{Gate, Input, Run};
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+/// Check a model's reply against its contract and the recorded facts, and decide
+#[derive(Parser)]
+#[command(name = "verdict-gate", after_help = EXAMPLE)]
+pub struct Tool {
+    contract: Contract,
+    /// Judge this text in place of the dossier's replies; `-` is stdin
+    #[arg(long, value_name = "FILE")]
+    reply: Option<PathBuf>,
+}
+
+const EXAMPLE: &str = "Example:\n  verdict-gate review --reply answer.md --jq .verdict.decision";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Contract {
+    /// Whether the change is approved, and which findings stand
+    Review,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::with_text_from(self.reply.as_deref())
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        if let Some(file) = &self.reply {
+            let text = run.text_of(file)?;
+            run.dossier.set(&vec![Reply { text, ..Reply::default() }]);
+        }
+        match self.contract {
+            Contract::Review => review::judge(run),
+        }
+    }
+}
