@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Finding;
+use crate::{Finding, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,10 +16,24 @@ pub struct Review {
     pub resolved: Vec<String>,
     /// The ids of findings whose lines lie in one hunk, so that they can be posted inline.
     pub anchored: Vec<String>,
+    /// The ways in which the model says that the change could fail.
+    #[serde(skip_serializing_if = "is_default")]
+    pub risks: Vec<Risk>,
+    /// The axes whose line names something that is in the diff.
+    pub verified_axes: u32,
+    /// The model saw all the code and its review stood, so a later one may skip unchanged files.
+    pub complete: bool,
 }
 
 impl Review {
     pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| self.open.contains(&finding.id))
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Risk {
+    pub axis: String,
+    pub risk: String,
 }

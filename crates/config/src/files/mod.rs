@@ -10,12 +10,16 @@ pub use labels::*;
 mod r#loop;
 pub use r#loop::*;
 
+mod review;
+pub use review::*;
+
 type Settings = fn(&Config) -> Result<Vec<Setting>>;
 
 #[rustfmt::skip]
 const FILES: &[Settings] = &[
     Config::settings_of::<Loop>,
     Config::settings_of::<Labels>,
+    Config::settings_of::<ReviewContext>,
 ];
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {
