@@ -3,6 +3,7 @@
 mod o200k;
 mod slots;
 
+const LONGEST_TOKEN_BYTES: usize = 128;
 const O200K_FAMILIES: [&str; 8] =
     ["gpt-oss", "gpt-4o", "gpt-4.1", "gpt-5", "chatgpt-4o", "o1", "o3", "o4"];
 
@@ -24,11 +25,25 @@ impl Tokenizer {
 
     /// Never more than the text's length in bytes.
     pub fn count(self, text: &str) -> usize {
-        let pieces = o200k::pieces(text);
-        match self {
-            Self::O200k => pieces.map(|piece| o200k::tokens_in(piece.as_bytes())).sum(),
-            Self::Estimate => pieces.map(estimated_tenths).sum::<usize>().div_ceil(10),
+        self.count_within(text, usize::MAX).unwrap_or(usize::MAX)
+    }
+
+    /// The count, unless it is over `limit`. Stops as soon as that is known.
+    pub fn count_within(self, text: &str, limit: usize) -> Option<usize> {
+        if text.len().div_ceil(LONGEST_TOKEN_BYTES) > limit {
+            return None;
         }
+        let mut tenths = 0;
+        for piece in o200k::pieces(text) {
+            tenths += match self {
+                Self::O200k => 10 * o200k::tokens_in(piece.as_bytes()),
+                Self::Estimate => estimated_tenths(piece),
+            };
+            if tenths.div_ceil(10) > limit {
+                return None;
+            }
+        }
+        Some(tenths.div_ceil(10))
     }
 }
 

@@ -7,6 +7,12 @@ use crate::{Config, Setting};
 mod labels;
 pub use labels::*;
 
+mod models;
+pub use models::*;
+
+mod prices;
+pub use prices::*;
+
 mod r#loop;
 pub use r#loop::*;
 
@@ -20,6 +26,8 @@ const FILES: &[Settings] = &[
     Config::settings_of::<Loop>,
     Config::settings_of::<Labels>,
     Config::settings_of::<ReviewContext>,
+    Config::settings_of::<Models>,
+    Config::settings_of::<Prices>,
 ];
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {
