@@ -1,0 +1,188 @@
+//! Anthropic's Messages API.
+
+use adl_config::Model;
+use adl_dossier::Prompt;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::errors::{ApiError, excerpt};
+use super::{Progress, parse, schema};
+use crate::completion::Completion;
+use crate::failure::{Cause, Failure};
+
+/// Above this output cap a reply may take longer than an idle connection lasts.
+const LONGEST_UNSTREAMED: u64 = 21_333;
+
+pub(super) fn headers(
+    key: Option<String>,
+    server_side_fallback: bool,
+) -> Vec<(&'static str, String)> {
+    let mut headers = vec![("anthropic-version", "2026-10-21".to_owned())];
+    headers.extend(key.map(|key| ("x-api-key", key)));
+    if server_side_fallback {
+        headers.push(("anthropic-beta", "server-side-fallback-2026-07-01".to_owned()));
+    }
+    headers
+}
+
+pub(super) fn request(model: &Model, prompt: &Prompt, server_side_fallback: bool) -> Value {
+    let mut body = json!({"model": model.name, "max_tokens": model.max_tokens});
+    // The system prompt is the text that every call of a stage shares, so the cache ends there.
+    if !prompt.system.is_empty() {
+        let cache = json!({"type": "ephemeral"});
+        body["system"] = json!([{"type": "text", "text": prompt.system, "cache_control": cache}]);
+    }
+    body["messages"] = json!([{"role": "user", "content": prompt.user}]);
+    if let Some(effort) = &model.effort {
+        body["output_config"]["effort"] = effort.as_str().into();
+    }
+    if let Some(schema) = prompt.schema.as_ref().filter(|_| model.json_schema) {
+        body["output_config"]["format"] =
+            json!({"type": "json_schema", "schema": schema::strict(schema)});
+    }
+    if model.stream || model.max_tokens > LONGEST_UNSTREAMED {
+        body["stream"] = true.into();
+    }
+    if server_side_fallback {
+        body["fallbacks"] = "default".into();
+    }
+    body
+}
+
+/// A whole response, the message that opens a stream, or the delta that ends one.
+#[derive(Deserialize)]
+struct Message {
+    model: Option<String>,
+    content: Option<Vec<Block>>,
+    stop_reason: Option<String>,
+    stop_details: Option<StopDetails>,
+    usage: Option<Usage>,
+    error: Option<ApiError>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Block {
+    #[serde(alias = "text_delta")]
+    Text { text: String },
+    /// The model before this declined, and another takes over.
+    Fallback { to: Successor },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Successor {
+    model: String,
+}
+
+#[derive(Deserialize)]
+struct StopDetails {
+    category: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Usage {
+    input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Event {
+    MessageStart {
+        message: Message,
+    },
+    ContentBlockStart {
+        content_block: Block,
+    },
+    ContentBlockDelta {
+        delta: Block,
+    },
+    MessageDelta {
+        delta: Message,
+        usage: Option<Usage>,
+    },
+    MessageStop,
+    Error {
+        error: ApiError,
+    },
+    #[serde(other)]
+    Other,
+}
+
+pub(super) struct Shape;
+
+impl super::Shape for Shape {
+    fn read_whole(body: &[u8], completion: &mut Completion) -> Result<(), Failure> {
+        let message: Message = parse(body)?;
+        if message.content.is_none() && message.error.is_none() {
+            return Err(Failure::new(Cause::Unreadable, "the response has no content[].text"));
+        }
+        take(message, completion)
+    }
+
+    fn read_event(data: &[u8], completion: &mut Completion) -> Result<Progress, Failure> {
+        match parse(data)? {
+            Event::MessageStart { message } => take(message, completion)?,
+            Event::ContentBlockStart { content_block: block }
+            | Event::ContentBlockDelta { delta: block } => take_block(block, completion),
+            Event::MessageDelta { delta, usage } => take(Message { usage, ..delta }, completion)?,
+            Event::MessageStop => return Ok(Progress::Closed),
+            Event::Error { error } => return Err(error.inside_success()),
+            Event::Other => {}
+        }
+        Ok(Progress::Answering)
+    }
+}
+
+fn take(message: Message, completion: &mut Completion) -> Result<(), Failure> {
+    if let Some(error) = message.error {
+        return Err(error.inside_success());
+    }
+    let tokens = completion.tokens.get_or_insert_default();
+    // A stream's counts are running totals, and a later event may leave some out.
+    if let Some(usage) = message.usage {
+        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
+        let fresh = usage.input_tokens.unwrap_or(tokens.input.saturating_sub(cached));
+        tokens.cache_read = usage.cache_read_input_tokens.unwrap_or(tokens.cache_read);
+        tokens.cache_write = usage.cache_creation_input_tokens.unwrap_or(tokens.cache_write);
+        tokens.input = fresh.saturating_add(tokens.cache_read).saturating_add(tokens.cache_write);
+        tokens.output = usage.output_tokens.unwrap_or(tokens.output);
+    }
+    completion.model = message.model.or(completion.model.take());
+    for block in message.content.into_iter().flatten() {
+        take_block(block, completion);
+    }
+    let flaw = |cause, message: &str| Some(Failure::new(cause, message));
+    match message.stop_reason.as_deref() {
+        None | Some("end_turn" | "stop_sequence") => {}
+        Some("max_tokens" | "model_context_window_exceeded") => completion.note_cut_off(),
+        Some("refusal") => {
+            let category = message.stop_details.and_then(|details| details.category);
+            let category = excerpt(category.as_deref().unwrap_or("none"));
+            completion.note_refusal(&format!("stop_reason refusal, category {category}"));
+        }
+        Some(reason @ "schema_enforcement_failed") => {
+            completion.flaw = flaw(Cause::BadGeneration, reason)
+        }
+        Some(reason) => {
+            let message =
+                format!("the reply did not end normally: stop_reason {}", excerpt(reason));
+            completion.flaw = flaw(Cause::Unreadable, &message);
+        }
+    }
+    Ok(())
+}
+
+fn take_block(block: Block, completion: &mut Completion) {
+    match block {
+        Block::Text { text } => completion.text += &text,
+        Block::Fallback { to } => {
+            (completion.text, completion.model) = (String::new(), Some(to.model))
+        }
+        Block::Other => {}
+    }
+}
