@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::section;
+use crate::{is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,6 +50,9 @@ pub struct FileGrowth {
     pub added: u64,
     pub removed: u64,
     pub binary: bool,
+    /// The part of `added` and `removed` that lies in Rust's inline tests, and counts as test.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inline_tests: Lines,
 }
 
 /// In the order in which a reviewer should see them.

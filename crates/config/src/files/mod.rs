@@ -4,6 +4,9 @@ use anyhow::Result;
 
 use crate::{Config, Setting};
 
+mod growth;
+pub use growth::*;
+
 mod labels;
 pub use labels::*;
 
@@ -28,6 +31,7 @@ const FILES: &[Settings] = &[
     Config::settings_of::<ReviewContext>,
     Config::settings_of::<Models>,
     Config::settings_of::<Prices>,
+    Config::settings_of::<GrowthRules>,
 ];
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {

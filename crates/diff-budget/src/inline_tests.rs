@@ -1,0 +1,76 @@
+//! Rust keeps tests inside its source files; their lines are test growth.
+
+use adl_diff::{FileDiff, LineKind, Status};
+use adl_dossier::{Class, FileGrowth, Lines};
+use adl_events::Event;
+use adl_git::Objects;
+use anyhow::Result;
+use bstr::ByteSlice;
+use rayon::prelude::*;
+
+use crate::tally;
+
+/// Parsing is a thousand times dearer than counting, and a change this wide is past any budget.
+const MAX_FILES: usize = 300;
+
+/// A file whose old side is not in the repository, or that does not parse, stays all source.
+pub fn count(objects: &mut Objects, files: &[FileDiff], growth: &mut [FileGrowth]) -> Result<()> {
+    let mut rust: Vec<_> = (files.iter().zip(growth))
+        .filter(|(file, growth)| growth.class == Class::Src && file.path().ends_with(".rs"))
+        .filter(|(file, _)| !file.hunks.is_empty())
+        .map(|(file, growth)| (file, growth, (file.status == Status::Added).then(Vec::new)))
+        .collect();
+    if rust.len() > MAX_FILES {
+        let message =
+            format!("over {MAX_FILES} Rust files changed, so inline tests count as source");
+        Event::warn("inline_tests_skipped", message).emit();
+        return Ok(());
+    }
+    let blobs: Vec<&str> =
+        rust.iter().map(|(file, ..)| file.old_blob.unwrap_or_default()).collect();
+    objects.read_each(&blobs, |index, object| {
+        if let Some(blob) = object.filter(|object| object.is_blob) {
+            rust[index].2 = Some(blob.bytes);
+        }
+    })?;
+    let measure = |(file, growth, old): (&FileDiff, &mut FileGrowth, Option<Vec<u8>>)| {
+        growth.inline_tests = old.and_then(|old| in_tests(file, &old)).unwrap_or_default();
+    };
+    // Starting threads would cost more than one file takes.
+    match rust.len() {
+        0 | 1 => rust.into_iter().for_each(measure),
+        _ => rust.into_par_iter().for_each(measure),
+    }
+    Ok(())
+}
+
+fn in_tests(file: &FileDiff, old: &[u8]) -> Option<Lines> {
+    let new = file.rebuild(old).ok()?;
+    let changed = |kind| file.lines().filter(move |line| line.kind == kind);
+    let removed: Vec<u32> = changed(LineKind::Removed).filter_map(|line| line.old_line).collect();
+    let added: Vec<u32> = changed(LineKind::Added).filter_map(|line| line.new_line).collect();
+    if !may_reach_tests(old, &removed) && !may_reach_tests(&new, &added) {
+        return None;
+    }
+    let (old, new) = adl_syntax::outline_change(file.path(), old, &new).ok()?;
+    Some(tally::lines(within(&new.inline_tests, &added), within(&old.inline_tests, &removed)))
+}
+
+/// Spares the parse when every changed line is above the first attribute that speaks of tests.
+fn may_reach_tests(source: &[u8], changed: &[u32]) -> bool {
+    let mut above = source.lines().take(changed.last().map_or(0, |last| *last as usize));
+    let marks = |line: &[u8], start| {
+        line.contains_str(start) && (line.contains_str("test") || line.contains_str("quickcheck"))
+    };
+    above.any(|line| marks(line, "#["))
+        || (!changed.is_empty() && source.lines().any(|line| marks(line, "#![")))
+}
+
+/// How many of `lines` lie in `spans`, which are in order and apart.
+fn within(spans: &[adl_syntax::Lines], lines: &[u32]) -> u64 {
+    let inside = |line: usize| {
+        let span = spans.get(spans.partition_point(|span| span.end < line));
+        span.is_some_and(|span| span.contains(line))
+    };
+    lines.iter().filter(|line| inside(**line as usize)).count() as u64
+}
