@@ -1,1 +1,158 @@
+//! `patch-build`: turns a reply's edits into a candidate commit. The work tree, the index and the
+//! branches stay as they are.
 
+mod base;
+mod bundle;
+mod commit;
+pub mod edit;
+mod paths;
+mod resolve;
+
+use std::path::PathBuf;
+
+use adl_dossier::{
+    AgainReason, Bytes, Coverage, Dossier, Entry, Patch, Proposal, Range, Reply, StopCode,
+};
+use adl_events::Event;
+use adl_replies::{PatchReply, patch_reply};
+use adl_runner::{Gate, Input, Run, unreadable};
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use base::Base;
+use resolve::Problem;
+
+/// How many problems the model is told of.
+const TOLD: usize = 8;
+
+/// Turn a reply's edits into a candidate commit, leaving the work tree, index and branches alone
+#[derive(Parser)]
+#[command(
+    name = "patch-build",
+    after_help = "Example:\n  patch-build --reply - --jq .patch.diff < reply.txt"
+)]
+pub struct Tool {
+    /// Read the reply from FILE (`-` for stdin), not from the dossier
+    #[arg(long, value_name = "FILE")]
+    reply: Option<PathBuf>,
+    /// Add the candidate as a git bundle, for `--adopt` on another machine
+    #[arg(long)]
+    bundle: bool,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::with_text_from(self.reply.as_deref())
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let gate = match &self.reply {
+            Some(file) => {
+                let reply = patch_reply(&run.text_of(file)?).map_err(unreadable)?;
+                self.build(run, &reply)?
+            }
+            // An agent or a merge has made the candidate.
+            None if run.dossier.has::<Patch>() => Gate::Open,
+            None => {
+                let reply = run.dossier.require::<Vec<Reply>>("llm-call")?.pop();
+                match patch_reply(&reply.unwrap_or_default().text) {
+                    Ok(reply) => self.build(run, &reply)?,
+                    Err(error) => {
+                        run.again(AgainReason::BrokenReply, error.to_string(), Vec::new())?
+                    }
+                }
+            }
+        };
+        self.add_bundle(run)?;
+        Ok(gate)
+    }
+
+    fn adopt(&self, run: &mut Run, untrusted: &Dossier) -> Result<Gate> {
+        let claimed = untrusted.get::<Patch>()?.context("it holds no candidate")?;
+        let range = run.dossier.get::<Range>()?;
+        let head = Base::open(&run.repo, planned_head(range.as_ref()))?.commit;
+        let base_tip = range.as_ref().map(|range| range.base_tip.as_str());
+        let patch = bundle::adopt(&run.repo, &claimed, &head, base_tip)?;
+        if run.dossier.get::<Patch>()?.is_none_or(|own| own.commit != patch.commit) {
+            record(run, Ok(&patch.commit))?;
+        }
+        run.dossier.set(&patch);
+        self.add_bundle(run)?;
+        Ok(Gate::Open)
+    }
+}
+
+impl Tool {
+    fn build(&self, run: &mut Run, PatchReply { proposal, edits }: &PatchReply) -> Result<Gate> {
+        run.dossier.remove::<Patch>();
+        if self.reply.is_some() || !run.dossier.has::<Proposal>() {
+            run.dossier.set(proposal);
+        }
+        if proposal.blocked {
+            let reason = proposal.blocked_reason.as_ref().unwrap_or(&proposal.summary);
+            return Ok(run.refuse(StopCode::Blocked, reason));
+        }
+        if edits.is_empty() {
+            return Ok(run.refuse(StopCode::NoChanges, "the reply holds no edits"));
+        }
+        let mut base = Base::open(&run.repo, planned_head(run.dossier.get::<Range>()?.as_ref()))?;
+        let coverage = run.dossier.get::<Coverage>()?;
+        let files = match resolve::resolve(&mut base, edits, coverage.as_ref())? {
+            Ok(files) if files.is_empty() => {
+                return self.miss(run, "The edits leave every file as it is.".into(), Vec::new());
+            }
+            Ok(files) => files,
+            Err(problems) => {
+                let wanted = problems.iter().take(TOLD).filter_map(Problem::wanted_file).collect();
+                return self.miss(run, feedback(&problems), wanted);
+            }
+        };
+        let commit = commit::write(&run.repo, &base.commit, &files, &proposal.summary)?;
+        record(run, Ok(&commit))?;
+        let diff = Bytes(run.repo.diff(&base.commit, &commit)?);
+        run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
+        Ok(Gate::Open)
+    }
+
+    fn miss(&self, run: &mut Run, feedback: String, wanted: Vec<String>) -> Result<Gate> {
+        let feedback = adl_secrets::redact(&feedback).into_owned();
+        // With `--reply` a person is at the other end, and no later pass will read the feedback.
+        if self.reply.is_some() {
+            Event::warn("missed_edit", &feedback).emit();
+        }
+        record(run, Err(&feedback))?;
+        run.again(AgainReason::MissedEdit, feedback, wanted)
+    }
+
+    fn add_bundle(&self, run: &mut Run) -> Result<()> {
+        if self.bundle
+            && let Some(patch) = run.dossier.get::<Patch>()?
+        {
+            let bundle = Some(bundle::create(&run.repo, &patch)?);
+            run.dossier.set(&Patch { bundle, ..patch });
+        }
+        Ok(())
+    }
+}
+
+fn planned_head(range: Option<&Range>) -> &str {
+    range.map_or("HEAD", |range| &range.head)
+}
+
+fn record(run: &mut Run, attempt: Result<&str, &str>) -> Result<()> {
+    let (sha, output) =
+        (attempt.ok().map(str::to_owned), attempt.err().unwrap_or_default().to_owned());
+    Ok(run.dossier.record(&Entry::Commit { finding: None, ok: attempt.is_ok(), sha, output })?)
+}
+
+fn feedback(problems: &[Problem]) -> String {
+    let mut text =
+        String::from("No edit was made. Every block is matched against the original file.");
+    for Problem { path, text: problem, .. } in problems.iter().take(TOLD) {
+        text += &format!("\n\n{}: {problem}", adl_escape::clip(path, 200));
+    }
+    if problems.len() > TOLD {
+        text += &format!("\n\n{} more blocks missed.", problems.len() - TOLD);
+    }
+    text
+}

@@ -1,0 +1,196 @@
+//! Works out every file's new content in memory, so that all edits apply or none does.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use adl_diff::Mode;
+use adl_dossier::Coverage;
+use adl_replies::{Change, Edit};
+use adl_secrets::REDACTED;
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::base::{Base, Entry, FOLDER};
+use crate::edit::{self, Miss};
+use crate::paths;
+
+const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// By path, what each changed file becomes; `None` deletes it.
+pub type Files = BTreeMap<String, Option<(Mode, Vec<u8>)>>;
+
+/// Why the edits to one file cannot be made.
+pub struct Problem {
+    pub path: String,
+    pub text: String,
+    /// The line that the next prompt should show.
+    line: Option<usize>,
+    /// The file is there, so showing it would help.
+    worth_showing: bool,
+}
+
+impl Problem {
+    /// What the next prompt should show first, as `path` or `path:line`.
+    pub fn wanted_file(&self) -> Option<String> {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        self.worth_showing.then(|| format!("{}{line}", self.path))
+    }
+}
+
+/// With no `coverage`, as for a reply piped in, every file counts as shown.
+pub fn resolve(
+    base: &mut Base,
+    edits: &[Edit],
+    coverage: Option<&Coverage>,
+) -> Result<Result<Files, Vec<Problem>>> {
+    let mut by_path: BTreeMap<&str, Vec<&Change>> = BTreeMap::new();
+    for edit in edits {
+        by_path.entry(&edit.path).or_default().push(&edit.change);
+    }
+    let (mut files, mut problems) = (Files::new(), Vec::new());
+    for (path, mut changes) in by_path {
+        changes.dedup();
+        let outcome = match paths::unsafe_because(path) {
+            Some(why) => Err(refusal(path, why)),
+            None => match base.entry(path)? {
+                None => new_file(path, &changes),
+                Some(entry) => {
+                    old_file(base, path, &entry, &changes, shown(coverage, path).as_deref())?
+                }
+            },
+        };
+        match outcome {
+            Ok(Outcome::Same) => {}
+            Ok(Outcome::Deleted) => drop(files.insert(path.to_owned(), None)),
+            Ok(Outcome::Written(mode, bytes)) => {
+                drop(files.insert(path.to_owned(), Some((mode, bytes))))
+            }
+            Err(found) => problems.extend(found),
+        }
+    }
+    for (path, why) in paths::collisions(base, &files)? {
+        problems.extend(refusal(&path, &why));
+    }
+    Ok(if problems.is_empty() { Ok(files) } else { Err(problems) })
+}
+
+enum Outcome {
+    Same,
+    Deleted,
+    Written(Mode, Vec<u8>),
+}
+
+const MIXED: &str =
+    "a whole file or a DELETE cannot be combined with other blocks for the same file";
+
+fn new_file(path: &str, changes: &[&Change]) -> Result<Outcome, Vec<Problem>> {
+    match changes {
+        [Change::Create(content) | Change::Whole(content)] => {
+            Ok(Outcome::Written(Mode::FILE, content.as_bytes().to_vec()))
+        }
+        _ if changes
+            .iter()
+            .any(|change| matches!(change, Change::Create(_) | Change::Whole(_))) =>
+        {
+            Err(refusal(path, MIXED))
+        }
+        _ => Err(refusal(path, "there is no such file; paths start at the repository's root")),
+    }
+}
+
+fn old_file(
+    base: &mut Base,
+    path: &str,
+    entry: &Entry,
+    changes: &[&Change],
+    shown: Option<&[Range<usize>]>,
+) -> Result<Result<Outcome, Vec<Problem>>> {
+    let why = match entry.mode {
+        FOLDER => "it is a folder",
+        Mode::SUBMODULE => "it is a submodule",
+        _ if changes == [&Change::Delete] => return Ok(Ok(Outcome::Deleted)),
+        Mode::SYMLINK => "it is a symbolic link; edit the file that it points to",
+        mode => {
+            let old = base.content(entry)?;
+            let written =
+                |new| if new == old { Outcome::Same } else { Outcome::Written(mode, new) };
+            return Ok(edited(path, &old, changes, shown).map(written));
+        }
+    };
+    Ok(Err(refusal(path, why)))
+}
+
+fn edited(
+    path: &str,
+    old: &[u8],
+    changes: &[&Change],
+    shown: Option<&[Range<usize>]>,
+) -> Result<Vec<u8>, Vec<Problem>> {
+    if old.len() > MAX_FILE_BYTES {
+        return Err(refusal(path, &format!("it is over {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    let unseen = |text: &str| {
+        vec![Problem { path: path.into(), text: text.into(), line: None, worth_showing: true }]
+    };
+    let replacements = changes.iter().map(|change| match change {
+        Change::Replace { search, replace } => Some((search.as_str(), replace.as_str())),
+        _ => None,
+    });
+    let new = match (changes, replacements.collect::<Option<Vec<_>>>()) {
+        ([Change::Create(content)], _) if old.trim_ascii().is_empty() => {
+            edit::rewrite(old, content).map_err(|miss| vec![miss])
+        }
+        ([Change::Create(_)], _) => {
+            return Err(unseen("it exists already, and an empty SEARCH only creates a file"));
+        }
+        _ if shown.is_some_and(<[_]>::is_empty) => {
+            return Err(unseen("it was not shown, so it cannot be edited"));
+        }
+        ([Change::Whole(_)], _) if shown.is_some() => {
+            return Err(unseen(
+                "only parts of it were shown, so edit it with SEARCH/REPLACE blocks",
+            ));
+        }
+        ([Change::Whole(content)], _) => edit::rewrite(old, content).map_err(|miss| vec![miss]),
+        (_, Some(replacements)) => edit::replace(old, &replacements, shown),
+        (_, None) => return Err(refusal(path, MIXED)),
+    };
+    let new =
+        new.map_err(|misses| misses.iter().map(|miss| missed(path, miss)).collect::<Vec<_>>())?;
+    if writes_redaction(old, &new) {
+        return Err(refusal(
+            path,
+            &format!("{REDACTED} hides text that must stay; leave that line out of the edit"),
+        ));
+    }
+    Ok(new)
+}
+
+/// The model saw a placeholder where the file holds a key, and wrote the placeholder back.
+fn writes_redaction(old: &[u8], new: &[u8]) -> bool {
+    new.find_iter(REDACTED).count() > old.find_iter(REDACTED).count() && {
+        let old = old.to_str_lossy();
+        adl_secrets::redact(&old) != old
+    }
+}
+
+/// The lines of `path`, from 0, that the model saw; `None` when it saw them all.
+fn shown(coverage: Option<&Coverage>, path: &str) -> Option<Vec<Range<usize>>> {
+    let coverage = coverage.filter(|coverage| !coverage.shown.iter().any(|shown| shown == path))?;
+    let spans =
+        coverage.excerpts.iter().filter(|file| file.path == path).flat_map(|file| &file.spans);
+    Some(spans.map(|span| span.start.saturating_sub(1) as usize..span.end as usize).collect())
+}
+
+fn missed(path: &str, miss: &Miss) -> Problem {
+    let line = match miss {
+        Miss::NotFound(nearest) => nearest.first().map(|(line, _)| *line),
+        Miss::Unshown(line) => Some(*line),
+        _ => None,
+    };
+    Problem { path: path.into(), text: miss.to_string(), line, worth_showing: true }
+}
+
+fn refusal(path: &str, text: &str) -> Vec<Problem> {
+    vec![Problem { path: path.into(), text: text.into(), line: None, worth_showing: false }]
+}
