@@ -1,1 +1,136 @@
+//! `check-run`: runs the repository's checks on one commit, and records what it saw.
 
+mod ci;
+mod failures;
+mod format;
+mod observe;
+mod subject;
+mod workshop;
+
+use adl_config::ReviewEvidence;
+use adl_dossier::{CheckResult, CheckRun, Dossier, Entry, Evidence, Plan, TestStatus};
+use adl_runner::{Gate, Run};
+use anyhow::Result;
+use clap::Parser;
+
+use subject::{Selection, Subject};
+
+const FORBIDDEN: &str =
+    "the checks would run someone else's code on this machine; read it, then pass --run-checks";
+
+/// Run the repository's checks on a commit, in a separate clone with no credentials
+#[derive(Parser)]
+#[command(
+    name = "check-run",
+    after_help = "The commit is the candidate, else the pull request's head, else HEAD. The checks are those of\n\
+                  review-evidence.yaml. A red check is recorded, not refused, so it exits 0.\n\n\
+                  Example:\n  echo '{}' | check-run --jq .evidence.status"
+)]
+pub struct Tool {
+    /// Run the configured formatter on the candidate's own files instead
+    #[arg(long)]
+    format: bool,
+}
+
+impl adl_runner::Tool for Tool {
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let config: ReviewEvidence = run.load()?;
+        let forbidden = run.dossier.get_or_default::<Plan>()?.checks_forbidden;
+        if self.format {
+            return if forbidden { Ok(Gate::Open) } else { format::candidate(run, &config) };
+        }
+        let subject = Subject::of(run)?;
+        let selection = subject.select(&run.repo, &config)?;
+        let evidence = match (selection.checks.is_empty(), forbidden) {
+            (true, _) => Evidence::default(),
+            (false, true) => unverified(FORBIDDEN.into()),
+            (false, false) => observe::checks(&run.repo, &config, &subject, &selection)?,
+        };
+        record(run, &config, &subject, &selection, evidence)
+    }
+
+    fn adopt(&self, run: &mut Run, untrusted: &Dossier) -> Result<Gate> {
+        let config: ReviewEvidence = run.load()?;
+        let subject = Subject::of(run)?;
+        let selection = subject.select(&run.repo, &config)?;
+        let evidence = match untrusted.get::<Evidence>() {
+            _ if selection.checks.is_empty() => Evidence::default(),
+            Ok(Some(theirs)) if theirs.commit == subject.commit => adopted(theirs, &selection),
+            Ok(Some(_)) => unverified("the evidence is stale: it is for another commit".into()),
+            _ => {
+                unverified("the evidence is missing: the job that runs the checks left none".into())
+            }
+        };
+        record(run, &config, &subject, &selection, evidence)
+    }
+}
+
+fn unverified(problem: String) -> Evidence {
+    Evidence { problem, ..Evidence::default() }
+}
+
+/// Keeps the results of the configured checks alone, and notices one that is left out.
+fn adopted(theirs: Evidence, selection: &Selection) -> Evidence {
+    let mut evidence = Evidence { bites: theirs.bites, ..Evidence::default() };
+    let result = |name: &str| {
+        let found = theirs.checks.iter().find(|check| check.name == name)?;
+        let (stdout, stderr) = (workshop::excerpt(&found.stdout), workshop::excerpt(&found.stderr));
+        Some(CheckRun { stdout, stderr, ..found.clone() })
+    };
+    let setup = result(ReviewEvidence::SETUP).filter(|setup| setup.result != CheckResult::Pass);
+    if let Some(setup) = setup {
+        evidence.checks.push(setup);
+        return evidence;
+    }
+    for (name, check) in &selection.checks {
+        match result(name) {
+            Some(ran) => evidence.checks.push(CheckRun { command: check.command.0.clone(), ..ran }),
+            None if theirs.problem == FORBIDDEN => evidence.problem = FORBIDDEN.into(),
+            None => evidence.problem = format!("the evidence has no result for `{name}`"),
+        }
+    }
+    evidence
+}
+
+fn record(
+    run: &mut Run,
+    config: &ReviewEvidence,
+    subject: &Subject,
+    selection: &Selection,
+    mut evidence: Evidence,
+) -> Result<Gate> {
+    if subject.patch.is_none() {
+        evidence.checks.extend(ci::results(&run.dossier, &config.ci_checks)?);
+    }
+    evidence.commit = subject.commit.clone();
+    evidence.status = status(&evidence);
+    evidence.self_modified = selection.controlling_files(config);
+    let red = evidence.checks.iter().filter(|check| check.result != CheckResult::Pass);
+    let told = red.map(|check| format!("{}: {}\n{}", check.name, check.result, check.output()));
+    let output = told.chain([evidence.problem.clone()]).collect::<Vec<_>>().join("\n");
+    run.dossier.record(&Entry::Tests {
+        ok: evidence.status == TestStatus::Pass,
+        sha: Some(evidence.commit.clone()),
+        status: Some(evidence.status),
+        output: output.trim().to_owned(),
+    })?;
+    run.dossier.set(&evidence);
+    Ok(Gate::Open)
+}
+
+fn status(evidence: &Evidence) -> TestStatus {
+    let any = |wanted: fn(&CheckRun) -> bool| evidence.checks.iter().any(wanted);
+    if any(|check| check.result == CheckResult::Fail && !check.preexisting) {
+        TestStatus::Fail
+    } else if !evidence.problem.is_empty()
+        || any(|check| matches!(check.result, CheckResult::Timeout | CheckResult::Error))
+    {
+        TestStatus::Unverified
+    } else if any(|check| check.result == CheckResult::Fail) {
+        TestStatus::Preexisting
+    } else if evidence.checks.is_empty() {
+        TestStatus::None
+    } else {
+        TestStatus::Pass
+    }
+}

@@ -21,6 +21,8 @@ pub use r#loop::*;
 
 mod review;
 pub use review::*;
+mod review_evidence;
+pub use review_evidence::*;
 
 type Settings = fn(&Config) -> Result<Vec<Setting>>;
 
@@ -32,6 +34,7 @@ const FILES: &[Settings] = &[
     Config::settings_of::<Models>,
     Config::settings_of::<Prices>,
     Config::settings_of::<GrowthRules>,
+    Config::settings_of::<ReviewEvidence>,
 ];
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {

@@ -1,0 +1,111 @@
+//! Runs the checks, then finds out whether a failure is flaky or was there before.
+
+use adl_classify::{Class, by_convention};
+use adl_config::{Check, ReviewEvidence};
+use adl_dossier::CheckResult::{Error, Fail, Pass};
+use adl_dossier::{Evidence, Patch};
+use adl_git::Repo;
+use anyhow::Result;
+
+use crate::failures::adds_no_failure;
+use crate::subject::{Selection, Subject};
+use crate::workshop::{Ran, Workshop};
+
+type Checks<'a> = &'a [(&'a str, &'a Check)];
+
+pub(crate) fn checks(
+    repo: &Repo,
+    config: &ReviewEvidence,
+    subject: &Subject,
+    selection: &Selection,
+) -> Result<Evidence> {
+    let mut workshop = Workshop::open(repo, config)?;
+    // Every run starts from a checkout, or a check that repairs files would pass the second time.
+    let mut run_on =
+        |commit: &str, checks: Checks| workshop.checkout(commit).map(|()| workshop.run_all(checks));
+    let mut runs = run_on(&subject.commit, &selection.checks)?;
+    if is_setup(&runs) && runs[0].is(Fail) {
+        runs = run_on(&subject.commit, &selection.checks)?;
+    }
+    if is_setup(&runs) {
+        // Unless the change broke it, a failed setup says nothing of the change.
+        let works_at_base = match &selection.base {
+            Some(base) if runs[0].is(Fail) => run_on(base, &[])?.is_empty(),
+            _ => false,
+        };
+        if runs[0].is(Fail) && !works_at_base {
+            runs[0].check.result = Error;
+        }
+    } else {
+        if let Some(checks) = up_to_last_failure(&selection.checks, &runs) {
+            mark_flaky(&mut runs, run_on(&subject.commit, checks)?);
+        }
+        if let Some(checks) = up_to_last_failure(&selection.checks, &runs)
+            && let Some(base) = &selection.base
+        {
+            mark_preexisting(&mut runs, &run_on(base, checks)?);
+        }
+    }
+    let bites = match &subject.patch {
+        Some(patch) if patch.merged.is_none() && runs.iter().all(|ran| ran.is(Pass)) => {
+            bites(repo, &mut workshop, patch, &selection.checks)?
+        }
+        _ => None,
+    };
+    Ok(Evidence {
+        checks: runs.into_iter().map(|ran| ran.check).collect(),
+        bites,
+        ..<_>::default()
+    })
+}
+
+fn is_setup(runs: &[Ran]) -> bool {
+    runs.first().is_some_and(|ran| ran.check.name == ReviewEvidence::SETUP)
+}
+
+fn up_to_last_failure<'a>(checks: Checks<'a>, runs: &[Ran]) -> Option<Checks<'a>> {
+    runs.iter().rposition(|ran| ran.is(Fail)).map(|last| &checks[..=last])
+}
+
+/// The failure's output stays, since that is what someone has to look into.
+fn mark_flaky(runs: &mut [Ran], reruns: Vec<Ran>) {
+    for (ran, rerun) in runs.iter_mut().zip(reruns) {
+        if ran.is(Fail) && rerun.is(Pass) {
+            (ran.check.result, ran.check.exit_code, ran.check.flaky) = (Pass, Some(0), true);
+        }
+    }
+}
+
+fn mark_preexisting(runs: &mut [Ran], at_base: &[Ran]) {
+    for (ran, before) in runs.iter_mut().zip(at_base) {
+        let outputs = before.whole_output.as_ref().zip(ran.whole_output.as_ref());
+        ran.check.preexisting = ran.is(Fail)
+            && before.is(Fail)
+            && (&ran.check.name, ran.check.exit_code)
+                == (&before.check.name, before.check.exit_code)
+            && outputs.is_some_and(|(before, after)| adds_no_failure(before, after));
+    }
+}
+
+/// Whether the candidate's tests fail on the code as it was. Unknown unless it changes both.
+fn bites(
+    repo: &Repo,
+    workshop: &mut Workshop,
+    patch: &Patch,
+    checks: Checks,
+) -> Result<Option<bool>> {
+    let Some(base) = repo.commit(&patch.base)? else { return Ok(None) };
+    let changed = repo.changed_paths(&base, &patch.commit)?;
+    let of_class = |class| changed.iter().filter(move |path| by_convention(path) == class);
+    let tests: Vec<&str> = of_class(Class::Test).map(String::as_str).collect();
+    if tests.is_empty() || of_class(Class::Source).next().is_none() {
+        return Ok(None);
+    }
+    workshop.checkout(&base)?;
+    workshop.scratch.overlay(&patch.commit, &tests)?;
+    let runs = workshop.run_all(checks);
+    Ok(match runs.iter().all(|ran| ran.is(Pass)) {
+        true => Some(false),
+        false => (!is_setup(&runs) && runs.iter().any(|ran| ran.is(Fail))).then_some(true),
+    })
+}

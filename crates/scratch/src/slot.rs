@@ -1,0 +1,78 @@
+//! Where the clones live, and who is using which.
+
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use adl_events::variable;
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+
+/// Holds the path of the repository that a folder of clones belongs to.
+const OWNER: &str = "repository";
+
+pub(crate) struct Slot {
+    pub dir: PathBuf,
+    _lock: File,
+}
+
+impl Slot {
+    pub fn take(git_dir: &Path, purpose: &str) -> Result<Self> {
+        let (root, owner) = (root()?, git_dir.as_os_str().as_bytes());
+        let clones = root.join(digest(owner));
+        if !clones.join(OWNER).exists() {
+            remove_orphans(&root);
+            let help = || format!("cannot make {}; set XDG_CACHE_HOME", clones.display());
+            DirBuilder::new().recursive(true).mode(0o700).create(&clones).with_context(help)?;
+            fs::write(clones.join(OWNER), owner)?;
+        }
+        let mut number = 1;
+        loop {
+            let dir = clones.join(format!("{purpose}-{number}"));
+            fs::create_dir_all(&dir)?;
+            let lock = File::create(dir.join("lock"))?;
+            match lock.try_lock() {
+                Ok(()) => return Ok(Self { dir, _lock: lock }),
+                Err(TryLockError::WouldBlock) => number += 1,
+                Err(TryLockError::Error(error)) => {
+                    return Err(error).with_context(|| format!("cannot lock {}", dir.display()));
+                }
+            }
+        }
+    }
+}
+
+/// Outside the repository: below it, Node would resolve imports in the user's `node_modules`, and
+/// Jest finds no test whose path holds `.git`.
+fn root() -> Result<PathBuf> {
+    let absolute = |name| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
+    Ok(cache.context("set HOME or XDG_CACHE_HOME, under which checks run")?.join("adl/clones"))
+}
+
+/// The clones of repositories that are gone. One that cannot be removed only takes up room.
+fn remove_orphans(root: &Path) {
+    for clones in fs::read_dir(root).into_iter().flatten().flatten() {
+        let owner = fs::read(clones.path().join(OWNER)).unwrap_or_default();
+        if !owner.is_empty() && matches!(fs::exists(OsStr::from_bytes(&owner)), Ok(false)) {
+            let _ = fs::remove_dir_all(clones.path());
+        }
+    }
+}
+
+/// Removes a file, a link or a folder, if it is there.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    let removed = match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        _ => fs::remove_file(path),
+    };
+    removed.with_context(|| format!("cannot remove {}", path.display()))
+}
+
+pub(crate) fn digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
