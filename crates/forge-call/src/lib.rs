@@ -1,1 +1,200 @@
+//! Reads an item from, or applies actions to, GitHub or the local forge.
 
+mod apply;
+mod branch;
+mod commands;
+mod forge;
+mod local;
+mod posts;
+
+use std::path::PathBuf;
+
+use adl_dossier::Stage;
+use adl_runner::{Gate, Input, Run};
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use forge::Forge;
+use local::{Actor, Local};
+
+/// Read an item from, or apply actions to, GitHub or the local forge
+#[derive(Parser)]
+#[command(
+    name = "forge-call",
+    after_help = "Examples:\n  forge-call read 42 | marker-parse --only\n  \
+                  forge-call read --branch | diff-budget"
+)]
+pub struct Tool {
+    /// Where items live [default: ADL_FORGE, else github inside Actions, else local]
+    #[arg(long, global = true, ignore_case = true)]
+    forge: Option<ForgeName>,
+    /// Say what would be done, and change nothing (also ADL_DRY_RUN=1)
+    #[arg(long, global = true)]
+    dry_run: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum ForgeName {
+    Local,
+    Github,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a dossier from an issue, a pull request or the current branch
+    Read {
+        #[arg(value_parser = number, required_unless_present = "branch", conflicts_with = "Changes")]
+        number: Option<u64>,
+        #[command(flatten)]
+        changes: branch::Changes,
+    },
+    /// Carry out the dossier's actions, in order
+    Apply {
+        /// On GitHub, also start the workflow of the stage that `next` names
+        #[arg(long)]
+        dispatch: bool,
+    },
+    /// Open an issue, or with --branch a pull request
+    Open {
+        #[arg(long, allow_hyphen_values = true)]
+        title: String,
+        #[command(flatten)]
+        body: Body,
+        #[arg(long)]
+        branch: Option<String>,
+        /// The branch to merge into [default: the default branch]
+        #[arg(long, requires = "branch")]
+        base: Option<String>,
+    },
+    /// Change an item's title or body
+    Edit {
+        #[arg(value_parser = number)]
+        number: u64,
+        #[arg(long, allow_hyphen_values = true, required_unless_present = "Body")]
+        title: Option<String>,
+        #[command(flatten)]
+        body: Body,
+    },
+    /// Comment as yourself
+    Comment {
+        #[arg(value_parser = number)]
+        number: u64,
+        #[arg(allow_hyphen_values = true, required_unless_present = "body_file")]
+        text: Option<String>,
+        /// Take the text from a file, or from stdin for `-`
+        #[arg(long, value_name = "FILE", conflicts_with = "text")]
+        body_file: Option<PathBuf>,
+    },
+    /// Add or remove an item's labels
+    Label {
+        #[arg(value_parser = number)]
+        number: u64,
+        #[arg(long, value_name = "LABEL", required_unless_present = "remove")]
+        add: Vec<String>,
+        #[arg(long, value_name = "LABEL")]
+        remove: Vec<String>,
+    },
+    /// Close an item
+    Close {
+        #[arg(value_parser = number)]
+        number: u64,
+    },
+    /// Print the open items as JSON
+    List {
+        /// Only pull requests
+        #[arg(long)]
+        pulls: bool,
+    },
+    /// Start a workflow run for each open pull request that may need STAGE, and print their numbers
+    Sweep {
+        /// review, fix or conflicts
+        stage: Stage,
+    },
+    /// Create the configured labels
+    Labels {
+        /// Also correct the colours and descriptions of those that exist
+        #[arg(long)]
+        update: bool,
+    },
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+struct Body {
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    body: Option<String>,
+    /// Take the body from a file, or from stdin for `-`
+    #[arg(long, value_name = "FILE")]
+    body_file: Option<PathBuf>,
+}
+
+/// GitHub's numbers fit in 31 bits, and people write them with or without `#`.
+fn number(text: &str) -> Result<u64, &'static str> {
+    let parsed = text.trim().trim_start_matches('#').parse::<i32>().ok();
+    let positive = parsed.and_then(|number| u64::try_from(number).ok()).filter(|&n| n > 0);
+    positive.ok_or("expected the number of an issue or a pull request")
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        match &self.command {
+            Command::Apply { .. } => Input::Dossier,
+            Command::Open { body: Body { body_file, .. }, .. }
+            | Command::Edit { body: Body { body_file, .. }, .. }
+            | Command::Comment { body_file, .. }
+                if body_file.as_ref().is_some_and(|file| file.as_os_str() == "-") =>
+            {
+                Input::Text
+            }
+            _ => Input::Nothing,
+        }
+    }
+
+    fn works_after_stop(&self) -> bool {
+        true
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        match (commands::execute(self, run), &self.command) {
+            (Ok(()), _) => Ok(Gate::Open),
+            (Err(error), Command::Apply { .. }) => Err(error),
+            // With no item there is nobody to tell, so these fail with nothing on stdout.
+            (Err(error), _) => Err(adl_runner::unreadable(error)),
+        }
+    }
+}
+
+impl Tool {
+    fn is_dry_run(&self) -> bool {
+        let is_on = |value: String| !matches!(value.to_lowercase().as_str(), "0" | "false");
+        self.dry_run || adl_events::variable("ADL_DRY_RUN").is_some_and(is_on)
+    }
+
+    fn forge_name(&self) -> Result<ForgeName> {
+        match (self.forge, adl_events::variable("ADL_FORGE")) {
+            (Some(name), _) => Ok(name),
+            (None, Some(name)) => ForgeName::from_str(&name, true)
+                .map_err(|_| anyhow::anyhow!("ADL_FORGE is `{name}`; set it to local or github")),
+            (None, None) if adl_events::in_actions() => Ok(ForgeName::Github),
+            (None, None) => Ok(ForgeName::Local),
+        }
+    }
+
+    fn connect(&self, run: &Run, actor: Actor) -> Result<Box<dyn Forge>> {
+        Ok(match self.forge_name()? {
+            ForgeName::Local => Box::new(Local::open(&run.repo, actor)?),
+            ForgeName::Github => anyhow::bail!("this build has only the local forge"),
+        })
+    }
+}
+
+/// Tells the user what a dry run leaves undone.
+fn would(step: &str) {
+    let text = adl_escape::terminal(&adl_secrets::redact(step));
+    match adl_events::in_actions() {
+        true => adl_events::Event::info("dry_run").with("would", text).emit(),
+        false => eprintln!("forge-call: would {text}"),
+    }
+}

@@ -1,0 +1,162 @@
+//! Runs a subcommand.
+
+use std::path::Path;
+
+use adl_config::Labels;
+use adl_dossier::{Item, Stage};
+use adl_runner::Run;
+use adl_secrets::redact;
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::forge::{Forge, MOST_CHARS, NewPull, Reading};
+use crate::local::Actor;
+use crate::{Body, Command, Tool, apply, branch, would};
+
+const MOST_TITLE_CHARS: usize = 256;
+
+pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
+    let connect = |run: &Run| tool.connect(run, Actor::Person);
+    // Makes one change that has no result to print.
+    let change = |run: &mut Run, what: String, step: &dyn Fn(&mut dyn Forge) -> Result<()>| {
+        run.print(String::new());
+        if tool.is_dry_run() {
+            would(&what);
+            return Ok(());
+        }
+        step(&mut *connect(run)?)
+    };
+    match &tool.command {
+        Command::Read { number, changes } => {
+            let reading = match number {
+                Some(number) => connect(run)?.read(*number)?,
+                None => branch::read(&run.repo, changes)?,
+            };
+            record(run, reading)
+        }
+        Command::Open { title, body, branch, base } => {
+            let (title, body) = (checked_title(title)?, body.text(run)?.unwrap_or_default());
+            if tool.is_dry_run() {
+                run.print(String::new());
+                would(&format!("open \"{title}\""));
+                return Ok(());
+            }
+            let mut forge = connect(run)?;
+            let number = match branch {
+                Some(branch) => {
+                    let default = || Ok(crate::local::default_branch(&run.repo)?.name);
+                    let base: Result<String> = base.clone().map_or_else(default, Ok);
+                    let (base, title, body) = (&base?, &title, &body);
+                    forge.open_pull(&NewPull { issue: None, branch, base, title, body })?
+                }
+                None => forge.open_issue(&title, &body)?,
+            };
+            run.dossier.set(&Item { number, title, body, ..Item::default() });
+            Ok(())
+        }
+        Command::Edit { number, title, body } => {
+            let (title, body) = (title.as_deref().map(checked_title).transpose()?, body.text(run)?);
+            change(run, format!("edit #{number}"), &|forge| {
+                forge.edit(*number, title.as_deref(), body.as_deref())
+            })
+        }
+        Command::Comment { number, text, body_file } => {
+            let text = checked_text(run, text.as_deref(), body_file.as_deref())?;
+            let text = text.filter(|text| !text.is_empty()).context("the comment is empty")?;
+            change(run, format!("comment on #{number}"), &|forge| forge.comment(*number, &text))
+        }
+        Command::Label { number, add, remove } => {
+            ensure!(add.iter().all(|label| !label.trim().is_empty()), "a label needs a name");
+            change(run, format!("label #{number}"), &|forge| forge.label(*number, add, remove))
+        }
+        Command::Close { number } => {
+            change(run, format!("close #{number}"), &|forge| forge.close(*number))
+        }
+        Command::List { pulls } => {
+            let mut items = connect(run)?.list()?;
+            items.retain(|item| !pulls || item.pull.is_some());
+            run.print(serde_json::to_string(&items)? + "\n");
+            Ok(())
+        }
+        Command::Apply { dispatch } => apply::apply(tool, run, *dispatch),
+        Command::Sweep { stage } => sweep(tool, run, *stage),
+        Command::Labels { update } => {
+            let labels: Labels = run.load()?;
+            let all: Vec<_> = labels.all().into_iter().map(|(_, label)| label).collect();
+            let changes = connect(run)?.define_labels(&all, *update, tool.is_dry_run())?;
+            let prefix = if tool.is_dry_run() { "would " } else { "" };
+            run.print(changes.iter().map(|line| format!("{prefix}{line}\n")).collect());
+            Ok(())
+        }
+    }
+}
+
+fn record(run: &mut Run, Reading { item, thread, range }: Reading) -> Result<()> {
+    run.dossier.set(&item);
+    run.dossier.set(&thread);
+    run.dossier.set(&range);
+    if let (Some(_), Some(base)) = (&item.pull, &range.base) {
+        run.dossier.set_diff(run.repo.diff(base, &range.head)?);
+    }
+    Ok(())
+}
+
+fn sweep(tool: &Tool, run: &mut Run, stage: Stage) -> Result<()> {
+    if matches!(stage, Stage::Validation | Stage::Generation) {
+        bail!("a sweep is over pull requests: name review, fix or conflicts");
+    }
+    let labels: Labels = run.load()?;
+    let mut forge = tool.connect(run, Actor::Loop)?;
+    let mut numbers = Vec::new();
+    for item in forge.list()?.iter().filter(|item| may_need(stage, item, &labels)) {
+        match tool.is_dry_run() {
+            true => would(&format!("start {} for #{}", stage.command(), item.number)),
+            false => forge.dispatch(stage, item.number, &item.default_branch)?,
+        }
+        numbers.push(item.number);
+    }
+    run.print(serde_json::to_string(&numbers)? + "\n");
+    Ok(())
+}
+
+/// Spares a runner where a listing already shows that `round-plan` would find nothing to do.
+fn may_need(stage: Stage, item: &Item, labels: &Labels) -> bool {
+    let Some(pull) = &item.pull else { return false };
+    let has = |label: &adl_config::Label| item.has_label(&label.name);
+    !has(&labels.autofix.skip)
+        && match stage {
+            Stage::Conflicts => {
+                pull.conflicting != Some(false) || has(&labels.conflicts.conflicting)
+            }
+            Stage::Review => !pull.fork,
+            _ => {
+                let in_the_loop = pull.branch.starts_with("ai/")
+                    || has(&labels.autofix.takeover)
+                    || has(&labels.review.changes);
+                in_the_loop && (!pull.fork || pull.editable)
+            }
+        }
+}
+
+impl Body {
+    fn text(&self, run: &mut Run) -> Result<Option<String>> {
+        checked_text(run, self.body.as_deref(), self.body_file.as_deref())
+    }
+}
+
+fn checked_text(run: &mut Run, text: Option<&str>, file: Option<&Path>) -> Result<Option<String>> {
+    let text = match (text, file) {
+        (_, Some(file)) => run.text_of(file)?,
+        (Some(text), None) => text.to_owned(),
+        (None, None) => return Ok(None),
+    };
+    let text = redact(text.replace("\r\n", "\n").trim_end()).into_owned();
+    ensure!(text.chars().count() <= MOST_CHARS, "the text is over {MOST_CHARS} characters; cut it");
+    Ok(Some(text))
+}
+
+fn checked_title(title: &str) -> Result<String> {
+    let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+    let fits = (1..=MOST_TITLE_CHARS).contains(&title.chars().count());
+    ensure!(fits, "a title needs 1 to {MOST_TITLE_CHARS} characters; put the rest in the body");
+    Ok(redact(&title).into_owned())
+}
