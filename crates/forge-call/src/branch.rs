@@ -79,7 +79,7 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
     let (title, body) = describe(&messages);
     let pull = Pull {
         branch: status.branch.unwrap_or_else(|| "HEAD".into()),
-        base_branch: base.name.clone(),
+        base_branch: base.name,
         ..Pull::default()
     };
     let item = Item {
@@ -87,7 +87,7 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
         body,
         author: Person { trusted: true, ..Person::default() },
         created_at: adl_events::now(),
-        default_branch: default.map_or(base.name, |default| default.name),
+        default_branch: default.map(|default| default.name).unwrap_or_default(),
         pull: Some(pull),
         asked_by: adl_events::variable("ADL_ASKED_BY"),
         ..Item::default()

@@ -50,7 +50,7 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
                 }
                 None => forge.open_issue(&title, &body)?,
             };
-            run.dossier.set(&Item { number, title, body, ..Item::default() });
+            run.dossier.set(&forge.item(number)?);
             Ok(())
         }
         Command::Edit { number, title, body } => {

@@ -10,6 +10,8 @@ pub const MOST_CHARS: usize = 65_536;
 pub trait Forge {
     /// The item, with its commits brought into the local repository.
     fn read(&mut self, number: u64) -> Result<Reading>;
+    /// The item alone, as a listing shows it.
+    fn item(&mut self, number: u64) -> Result<Item>;
     fn thread(&mut self, number: u64) -> Result<Thread>;
     /// The open items, oldest first.
     fn list(&mut self) -> Result<Vec<Item>>;

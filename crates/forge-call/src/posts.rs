@@ -175,9 +175,9 @@ fn first_in_review_thread<'a>(thread: &'a Thread, id: &str) -> Option<&'a Commen
 /// GitHub refuses a whole review for one comment that is not.
 fn is_in_one_hunk(inline: &Inline, files: &[adl_diff::FileDiff]) -> bool {
     let start = inline.start_line.unwrap_or(inline.line).min(inline.line);
-    let hunks = files.iter().filter(|file| file.path() == inline.path.as_bytes());
+    let hunks = files.iter().filter(|file| file.path() == inline.path);
     hunks.flat_map(|file| &file.hunks).any(|hunk| {
-        hunk.new_start <= start && inline.line < hunk.new_start.saturating_add(hunk.new_count)
+        hunk.new_start <= start && inline.line < hunk.new_start.saturating_add(hunk.new_len)
     })
 }
 

@@ -2,6 +2,7 @@
 //! the work tree, the index and the branches stay as they are.
 
 mod branches;
+mod credentials;
 mod objects;
 mod snapshot;
 
@@ -13,6 +14,7 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context, Result, bail};
 
 pub use branches::Branch;
+pub use credentials::{authenticate, github_server};
 pub use objects::{Object, Objects, TreeEntry};
 
 /// The name on the loop's commits, so that they need no git identity and pass for nobody's.

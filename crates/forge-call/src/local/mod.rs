@@ -90,6 +90,10 @@ impl Forge for Local {
         Ok(Reading { item, thread: thread_of(comments), range })
     }
 
+    fn item(&mut self, number: u64) -> Result<Item> {
+        Ok(self.store.load(number)?.item)
+    }
+
     fn thread(&mut self, number: u64) -> Result<Thread> {
         Ok(thread_of(self.store.load(number)?.comments))
     }
