@@ -1,1 +1,113 @@
+//! `guardrail-check`: rules on what a patch may do.
 
+mod brief;
+mod cases;
+mod imports;
+mod intent;
+mod judge;
+mod loss;
+mod merge;
+mod patch;
+mod rules;
+mod sides;
+mod snapshot;
+
+use adl_dossier::{AgainReason, Finding, Guardrails, Patch, Range};
+use adl_runner::{Gate, Input, Run, unreadable};
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+use crate::brief::Brief;
+use crate::judge::Source;
+
+/// How many findings a refusal spells out for the next pass.
+const MAX_FEEDBACK: usize = 12;
+
+/// Check a diff against the guardrails: protected paths, lost code and tests, broken syntax,
+/// invented imports, secrets and more
+#[derive(Parser)]
+#[command(
+    name = "guardrail-check",
+    after_help = "Example:\n  git diff main | guardrail-check --intent 'remove parseLegacy' --jq '.guardrails.findings'"
+)]
+pub struct Tool {
+    /// Whose change this is
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Profile::Write)]
+    profile: Profile,
+    /// What a person asked for; it waives the functions, cases and files that it names
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    intent: Vec<String>,
+    /// Use no repository, and report what that leaves unchecked as skipped
+    #[arg(long)]
+    diff_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Profile {
+    /// A machine's patch: every rule refuses
+    Write,
+    /// Anyone's pull request: what cannot be right blocks, and the rest warns
+    Review,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::DossierOrDiff
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let candidate = run.dossier.get::<Patch>()?;
+        let commit = match &candidate {
+            Some(candidate) => Some(candidate.commit.clone()),
+            None => run.dossier.get::<Range>()?.map(|range| range.head),
+        };
+        let commit = commit.filter(|commit| !commit.is_empty());
+        let brief = Brief::gather(run, self, candidate.as_ref())?;
+        let source = (!self.diff_only).then_some(Source { repo: &run.repo, commit: commit.as_deref() });
+        let judged = match &candidate {
+            Some(Patch { base, commit, merged: Some(merged), .. }) => merge::judge(&run.repo, [base, merged], commit, &brief)?,
+            _ => {
+                let missing = || unreadable("the dossier has no `diff` or `patch`; pipe in `git diff` or `patch-build`");
+                judge::judge(&run.dossier.judged_diff()?.ok_or_else(missing)?, source, &brief)?
+            }
+        };
+        let mut guardrails = judged.into_guardrails(commit);
+        if candidate.is_none() {
+            hide_secrets(run, &mut guardrails)?;
+        }
+        run.dossier.set(&guardrails);
+        match candidate.filter(|_| !guardrails.passed) {
+            None => Ok(Gate::open_if(guardrails.passed)),
+            Some(Patch { merged: Some(_), .. }) => Ok(run.refuse(AgainReason::Guardrail.stop_code(), feedback(&guardrails))),
+            Some(_) => run.again(AgainReason::Guardrail, feedback(&guardrails), unseen_files(&guardrails)),
+        }
+    }
+}
+
+/// The diff flows on to stdout, so the keys found in it are masked. Their findings outlast the masking.
+fn hide_secrets(run: &mut Run, guardrails: &mut Guardrails) -> Result<()> {
+    let is_secret = |finding: &Finding| finding.rule == "secret";
+    if guardrails.findings.iter().any(is_secret) {
+        let masked = rules::mask_added_secrets(&run.dossier.diff()?.unwrap_or_default());
+        run.dossier.set_diff(masked);
+    } else if let Some(earlier) = run.dossier.get::<Guardrails>()?.filter(|earlier| earlier.commit == guardrails.commit) {
+        guardrails.findings.extend(earlier.findings.into_iter().filter(is_secret));
+        guardrails.passed = !guardrails.findings.iter().any(Finding::blocks);
+    }
+    Ok(())
+}
+
+fn feedback(guardrails: &Guardrails) -> String {
+    let blocking: Vec<&Finding> = guardrails.findings.iter().filter(|finding| finding.blocks()).collect();
+    let line = |finding: &&Finding| format!("- {} ({}): {}; {}", finding.place(), finding.rule, finding.message, finding.remedy);
+    let mut lines = vec!["The guardrails refused the patch:".to_owned()];
+    lines.extend(blocking.iter().take(MAX_FEEDBACK).map(line));
+    lines.extend((blocking.len() > MAX_FEEDBACK).then(|| format!("- and {} more", blocking.len() - MAX_FEEDBACK)));
+    lines.join("\n")
+}
+
+/// Showing these is all that the next pass needs in order to edit them.
+fn unseen_files(guardrails: &Guardrails) -> Vec<String> {
+    let unseen = guardrails.findings.iter().filter(|finding| matches!(&*finding.rule, "unshown_file" | "withheld_file"));
+    unseen.map(|finding| finding.path.clone()).collect()
+}

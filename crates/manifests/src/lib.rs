@@ -49,6 +49,14 @@ pub struct Manifest {
 /// Adds one file's declarations; `None` when it cannot be understood.
 type Read = fn(&str, &mut Manifest) -> Option<()>;
 
+impl Manifest {
+    fn take_in(&mut self, read: Read, bytes: Option<&[u8]>) {
+        let bytes = bytes.filter(|bytes| bytes.len() <= MAX_MANIFEST_BYTES && !bytes.contains(&0));
+        let understood = bytes.and_then(|bytes| read(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'), self));
+        self.incomplete |= understood.is_none();
+    }
+}
+
 impl Ecosystem {
     /// The ecosystem that a source file's imports are resolved in.
     pub fn of(source_path: &str) -> Option<Self> {
@@ -81,6 +89,15 @@ impl Ecosystem {
         }
     }
 
+    /// What one version of one manifest file declares.
+    pub fn dependencies_in(self, path: &str, bytes: &[u8]) -> BTreeSet<String> {
+        let mut manifest = Manifest::default();
+        if let Some(read) = path.rsplit('/').next().and_then(|name| self.reader(name)) {
+            manifest.take_in(read, Some(bytes));
+        }
+        manifest.dependencies
+    }
+
     /// The manifests in exactly this folder.
     pub fn manifest_in(self, files: &(impl Files + ?Sized), folder: &str) -> Option<Manifest> {
         let join = |folder: &str, name: &str| {
@@ -98,13 +115,7 @@ impl Ecosystem {
         let mut manifest = Manifest { folder: folder.to_owned(), ..Manifest::default() };
         for (name, read) in names.iter().filter_map(|name| Some((name, self.reader(name)?))) {
             let path = join(folder, name);
-            let bytes = files
-                .read(&path)
-                .filter(|bytes| bytes.len() <= MAX_MANIFEST_BYTES && !bytes.contains(&0));
-            let understood = bytes.and_then(|bytes| {
-                read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), &mut manifest)
-            });
-            manifest.incomplete |= understood.is_none();
+            manifest.take_in(read, files.read(&path).as_deref());
             manifest.paths.push(path);
         }
         (!manifest.paths.is_empty()).then_some(manifest)

@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 pub const FLOOR_SUMMARY: &str = "`.git/`, `.github/`, `.autonomous-dev-loop/`, dependency manifests, lock files and \
     package-manager settings, CODEOWNERS, `.gitattributes`, `.gitmodules` and agent instruction files";
 
+const CONFIGURATION: &str = "this loop's configuration";
+
 /// In the forms of [`Entry`], in lower case. Lock files and agent instructions are known to `adl-classify`.
 #[rustfmt::skip]
 const FLOOR: &[(&str, &[&str])] = &[
     ("git's own data or settings", &[".git/", ".gitattributes", ".gitmodules"]),
     ("a workflow or repository setting", &[".github/", "codeowners"]),
-    ("this loop's configuration", &[".autonomous-dev-loop/", "config/protected-paths.yaml"]),
+    (CONFIGURATION, &[".autonomous-dev-loop/", "config/protected-paths.yaml"]),
     ("a dependency manifest", &[
         "package.json", "pnpm-workspace.yaml", "deno.json", "deno.jsonc",
         "requirements*.txt", "*-requirements.txt", "requirements*.in", "pyproject.toml", "setup.py", "setup.cfg", "pipfile",
@@ -31,6 +33,9 @@ const FLOOR: &[(&str, &[&str])] = &[
 #[serde(transparent)]
 pub struct Protected {
     entries: Vec<Entry>,
+    /// Part of the floor, for a repository that keeps its config somewhere else.
+    #[serde(skip)]
+    config_folder: Option<String>,
 }
 
 impl Protected {
@@ -40,7 +45,7 @@ impl Protected {
 
     /// What makes `path` protected, worded to follow "it is".
     pub fn reason(&self, path: &str) -> Option<String> {
-        floor_reason(path).map(str::to_owned).or_else(|| {
+        self.floor_reason(path).map(str::to_owned).or_else(|| {
             let path = normalize(path);
             let entry = self.entries().find(|entry| matches(&entry.to_lowercase(), &path))?;
             Some(format!("listed in protected-paths.yaml as {entry}"))
@@ -52,23 +57,41 @@ impl Protected {
         self.entries.iter().map(|entry| entry.0.as_str())
     }
 
-    /// Also protects a folder, given from the repository's root.
-    pub fn with_folder(mut self, folder: &str) -> Self {
-        self.entries.push(Entry(format!("{}/", normalize(folder))));
-        self
+    pub fn with_config_folder(self, folder: &str) -> Self {
+        Self { config_folder: Some(format!("{}/", normalize(folder))), ..self }
+    }
+
+    /// Whether no config can lift the protection of `path`.
+    pub fn is_floor(&self, path: &str) -> bool {
+        self.floor_reason(path).is_some()
+    }
+
+    fn floor_reason(&self, path: &str) -> Option<&'static str> {
+        let path = normalize(path);
+        let listed = FLOOR.iter().find(|(_, entries)| entries.iter().any(|entry| matches(entry, &path)));
+        (listed.map(|&(reason, _)| reason))
+            .or_else(|| self.config_folder.as_ref().filter(|folder| matches(folder, &path)).map(|_| CONFIGURATION))
+            .or_else(|| adl_classify::is_lock_file(&path).then_some("a lock file"))
+            .or_else(|| adl_classify::is_agent_instructions(&path).then_some("instructions for coding agents"))
     }
 }
 
-/// What puts `path` on the floor, worded to follow "it is".
-pub fn floor_reason(path: &str) -> Option<&'static str> {
-    let path = normalize(path);
-    let listed =
-        FLOOR.iter().find(|(_, entries)| entries.iter().any(|entry| matches(entry, &path)));
-    (listed.map(|&(reason, _)| reason))
-        .or_else(|| adl_classify::is_lock_file(&path).then_some("a lock file"))
-        .or_else(|| {
-            adl_classify::is_agent_instructions(&path).then_some("instructions for coding agents")
-        })
+/// What makes a path unsafe to write on some system, worded to follow "the path".
+pub fn unsafe_reason(path: &str) -> Option<&'static str> {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    // macOS ignores invisible characters in a name, and Windows has short names and streams.
+    let is_git = |part: &str| matches!(part.replace(|c: char| !c.is_ascii() && !c.is_alphanumeric(), "").split(':').next(), Some(".git" | "git~1"));
+    if path.starts_with(['/', '\\']) || has_drive {
+        Some("is absolute")
+    } else if path.split(['/', '\\']).any(|part| part == "..") {
+        Some("climbs out of its folder with `..`")
+    } else if normalize(path).split('/').any(is_git) {
+        Some("enters git's own folder")
+    } else if path.contains(char::is_control) {
+        Some("holds a control character")
+    } else {
+        None
+    }
 }
 
 /// The one spelling of the many that name the same file on Windows or macOS.
@@ -129,12 +152,8 @@ mod tests {
     use super::*;
 
     fn listing(entries: &[&str]) -> Result<Protected, String> {
-        Ok(Protected {
-            entries: entries
-                .iter()
-                .map(|&entry| entry.to_owned().try_into())
-                .collect::<Result<_, _>>()?,
-        })
+        let entries = entries.iter().map(|&entry| entry.to_owned().try_into()).collect::<Result<_, _>>()?;
+        Ok(Protected { entries, config_folder: None })
     }
 
     #[test]

@@ -6,6 +6,8 @@ use crate::{Config, Setting};
 
 mod growth;
 pub use growth::*;
+mod guardrails;
+pub use guardrails::*;
 
 mod labels;
 pub use labels::*;
@@ -23,6 +25,8 @@ mod review;
 pub use review::*;
 mod review_evidence;
 pub use review_evidence::*;
+mod protected_paths;
+pub use protected_paths::*;
 
 type Settings = fn(&Config) -> Result<Vec<Setting>>;
 
@@ -35,6 +39,8 @@ const FILES: &[Settings] = &[
     Config::settings_of::<Prices>,
     Config::settings_of::<GrowthRules>,
     Config::settings_of::<ReviewEvidence>,
+    Config::settings_of::<GuardrailSettings>,
+    Config::settings_of::<ProtectedPaths>,
 ];
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {

@@ -1,0 +1,31 @@
+# A file loses too much when more than `lines` of its non-blank lines go, and more than `percent` of them.
+mass_deletion:
+  lines: 20
+  percent: 30
+
+# A file of at least `min_lines` may not be left under `percent` of its lines or characters.
+shrink:
+  min_lines: 20
+  percent: 50
+
+# Every rule refuses a machine's patch. `review` says what it does to a person's: block or warn.
+# A rule also takes `enabled: false`, `paths: [globs]` to apply only there, and `ignore: [globs]`.
+# None of the three lifts unsafe_path, or the built-in part of protected_path.
+rules:
+  unsafe_path: { review: warn }
+  protected_path: { review: warn }
+  non_regular_target: { review: warn }
+  secret: { review: block }
+  conflict_marker: { review: block }
+  withheld_file: { review: warn }
+  unshown_file: { review: warn }
+  elided_code: { review: warn }
+  syntax_error: { review: block }
+  mass_deletion: { review: warn }
+  shrink: { review: warn }
+  test_count_drop: { review: warn }
+  test_weakened: { review: warn }
+  exported_signature: { review: warn }
+  module_system: { review: block }
+  unresolved_import: { review: block }
+  check_config: { review: warn }

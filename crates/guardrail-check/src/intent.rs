@@ -1,0 +1,180 @@
+//! What people asked for. Naming a thing is not always asking to be rid of it: "`test_total` fails" and "fix
+//! `cart.js`" are reasons to keep both, so each sentence is read for what it wants.
+
+use adl_syntax::Lines;
+
+/// The beginnings of words that ask for something to go.
+#[rustfmt::skip]
+const REMOVING: &[&str] = &[
+    "remov", "delet", "drop", "retir", "obsolete", "unused", "dead", "deprecat", "redundant", "duplicat", "rid",
+    "rewrit", "replac", "renam", "inlin", "split", "extract", "move", "moving", "merg", "consolidat", "revert", "prun",
+    "skip", "disabl", "ignor", "longer",
+];
+const FAILING: &[&str] = &["fail", "pass", "fix", "broke", "break", "flak", "crash"];
+const NEGATIONS: &[&str] = &["not", "don", "dont", "never", "without", "shouldn", "mustn", "cannot", "avoid"];
+const KEEPING: &[&str] = &["keep", "preserv", "retain", "restor", "unchanged", "untouched"];
+const CHANGING: &[&str] = &["chang", "touch", "alter", "modif", "edit"];
+/// A shorter title of a test case, if it is prose, turns up in sentences by chance.
+const MIN_TITLE_BYTES: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stance {
+    Remove,
+    Neutral,
+    /// Says that the thing is failing, or should pass.
+    Repair,
+    Keep,
+}
+
+#[derive(Default)]
+pub(crate) struct Intent {
+    /// Sentences that a person wrote.
+    asked: Vec<String>,
+    /// Sentences of the loop's own review, which may ask for a new signature and nothing else.
+    reviewed: Vec<String>,
+    /// The files, or lines of them, that a validated audit listed for removal.
+    audited: Vec<(String, Option<Lines>)>,
+}
+
+impl Intent {
+    pub fn add_request(&mut self, text: &str) {
+        self.asked.extend(sentences(text));
+    }
+
+    pub fn add_review_finding(&mut self, text: &str) {
+        self.reviewed.extend(sentences(text));
+    }
+
+    pub fn add_audited(&mut self, path: String, lines: Option<Lines>) {
+        self.audited.push((path, lines));
+    }
+
+    /// Whether an audit listed this line of the file as it was before the patch.
+    pub fn is_audited(&self, path: &str, line: usize) -> bool {
+        self.audited.iter().any(|(listed, lines)| listed == path && lines.is_none_or(|lines| lines.contains(line)))
+    }
+
+    pub fn allows_new_signature(&self, function: &str) -> bool {
+         agrees(self.asked.iter().chain(&self.reviewed), function, |_| true)
+    }
+
+    pub fn allows_removing(&self, name: &str) -> bool {
+         agrees(&self.asked, name, |stance| stance == Stance::Remove)
+    }
+
+    /// By its path, its file name or a folder above it.
+    pub fn allows_removing_file(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
+        self.audited.iter().any(|(listed, lines)| listed == path && lines.is_none())
+ || spellings(path).chain(folders).any(|name| self.allows_removing(name))
+    }
+
+    pub fn allows_losing_case(&self, title: &str) -> bool {
+        let is_distinct = title.len() >= MIN_TITLE_BYTES || title.to_ascii_lowercase().starts_with("test");
+        let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{title}{quote}"));
+        let mut names = is_distinct.then_some(title).into_iter().chain(quoted.iter().map(String::as_str));
+         names.any(|name| agrees(&self.asked, name, |stance| stance != Stance::Repair))
+    }
+
+    pub fn names_file(&self, path: &str) -> bool {
+        spellings(path).any(|name|  agrees(&self.asked, name, |_| true))
+    }
+
+    
+}
+
+fn spellings(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(path.rsplit_once('/').map(|(_, name)| name))
+}
+
+fn sentences(text: &str) -> impl Iterator<Item = String> {
+    let clauses = text.lines().flat_map(|line| line.split(". ")).flat_map(|part| part.split("; ")).flat_map(|part| part.split(" but "));
+    clauses.map(str::trim).filter(|clause| !clause.is_empty()).map(str::to_owned)
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_character(c)).filter(|word| !word.is_empty())
+}
+
+fn is_word_character(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '$')
+}
+
+/// Whether a sentence that names `name` takes a wanted stance on it, and none asks to keep it.
+fn agrees<'a>(sentences: impl IntoIterator<Item = &'a String>, name: &str, wanted: impl Fn(Stance) -> bool) -> bool {
+    let stances: Vec<Stance> = sentences.into_iter().filter_map(|sentence| stance(sentence, name)).collect();
+    !stances.contains(&Stance::Keep) && stances.into_iter().any(wanted)
+}
+
+fn stance(sentence: &str, name: &str) -> Option<Stance> {
+    let is_path = name.contains(['/', '.']);
+    let stands_alone = |&at: &usize| {
+        let (before, after) = (&sentence[..at], &sentence[at + name.len()..]);
+        let is_part_of_path = is_path && before.ends_with(['/', '-']) && !before.ends_with("./") || after.starts_with('/');
+        let has_extension = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(is_word_character));
+        !(before.ends_with(is_word_character) || after.starts_with(is_word_character) || is_part_of_path || has_extension)
+    };
+    let at = sentence.match_indices(name).map(|(at, _)| at).find(stands_alone).filter(|_| !name.is_empty())?;
+    let (before, after) = (sentence[..at].to_lowercase(), sentence[at + name.len()..].to_lowercase());
+    let (before, after): (Vec<&str>, Vec<&str>) = (words(&before).collect(), words(&after).collect());
+    let begins = |word: &str, stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
+    let says = |stems: &[&str]| before.iter().chain(&after).any(|word| begins(word, stems));
+    let forbids = |words: &[&str]| {
+        let acts = |word: &&str| begins(word, REMOVING) || begins(word, CHANGING);
+        words.iter().enumerate().any(|(at, word)| NEGATIONS.contains(word) && words[at + 1..].iter().take(2).any(acts))
+    };
+    // "Remove the retry from `fetch`" takes something out of a thing that stays.
+    let is_container = before.iter().rev().find(|word| **word != "the").is_some_and(|word| matches!(*word, "from" | "in" | "into" | "to" | "with" | "inside"));
+    let near = |words: &[&str], stems: &[&str]| words.iter().any(|word| begins(word, stems));
+    let (just_before, just_after) = (&before[before.len().saturating_sub(4)..], &after[..after.len().min(4)]);
+    Some(if forbids(&before) || forbids(just_after) || near(just_before, KEEPING) || near(just_after, &KEEPING[4..]) {
+        Stance::Keep
+    } else if says(REMOVING) && !is_container || before.is_empty() && after.is_empty() {
+        Stance::Remove
+    } else if says(FAILING) {
+        Stance::Repair
+    } else {
+        Stance::Neutral
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn asking(text: &str) -> Intent {
+        let mut intent = Intent::default();
+        intent.add_request(text);
+        intent
+    }
+
+    #[test]
+    fn a_file_goes_only_when_that_is_what_was_asked() {
+        for text in ["Delete src/old.js.", "`old.js` is no longer used", "Remove src/ entirely", "src/old.js"] {
+            assert!(asking(text).allows_removing_file("src/old.js"), "{text}");
+        }
+        for text in ["Fix the typo in src/old.js", "Remove the log line from src/old.js", "Don't delete src/old.js", "Delete lib/old.js", "Remove src/other.js", "Remove a.js but keep old.js"] {
+            assert!(!asking(text).allows_removing_file("src/old.js"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_failing_case_is_not_waived_by_its_report() {
+        assert!(asking("test_total is covered elsewhere").allows_losing_case("test_total"));
+        assert!(asking("Remove the failing test_total").allows_losing_case("test_total"));
+        assert!(asking("drop 'adds'").allows_losing_case("adds"));
+        assert!(!asking("test_total fails on main").allows_losing_case("test_total"));
+        assert!(!asking("drop test_total_tax").allows_losing_case("test_total"));
+        assert!(!asking("this adds a flag").allows_losing_case("adds"));
+    }
+
+    #[test]
+    fn the_loops_review_may_change_a_signature_and_delete_nothing() {
+        let mut intent = Intent::default();
+        intent.add_review_finding("Remove parse, or give parse a second argument");
+        assert!(intent.allows_new_signature("parse"));
+        assert!(!intent.allows_removing("parse"));
+        assert!(!asking("Do not change the signature of parse").allows_new_signature("parse"));
+        assert!(asking("parse does not take a locale").allows_new_signature("parse"));
+    }
+}

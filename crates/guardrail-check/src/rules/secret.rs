@@ -1,0 +1,50 @@
+//! A key that is pushed is leaked, even if a later commit removes it.
+
+use std::collections::HashSet;
+
+use adl_diff::LineKind;
+use bstr::ByteSlice;
+
+use super::{Report, Rule};
+use crate::patch::Patch;
+
+pub(super) const RULE: Rule = Rule { id: "secret", remedy: "revoke the key if it is real, and read it from the environment", check };
+
+/// Marks of the stand-ins that documentation uses.
+const STAND_INS: [&str; 3] = ["EXAMPLE", "xxxxxxxx", "XXXXXXXX"];
+
+fn check(patch: &Patch, report: &mut Report) {
+    for change in patch.changes {
+        let added = bstr::join("\n", change.added.iter().map(|(_, text)| text));
+        let found = adl_secrets::find(&added);
+        if found.is_empty() {
+            continue;
+        }
+        let removed = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
+        let removed = bstr::join("\n", removed.map(|line| line.text.trim_end()));
+        let already_there: HashSet<&[u8]> = adl_secrets::find(&removed).into_iter().map(|key| &removed[key.at]).collect();
+        let line_ends: Vec<usize> = added.find_iter("\n").collect();
+        for key in found.into_iter().filter(|key| !already_there.contains(&added[key.at.clone()])) {
+            let (line, _) = change.added[line_ends.partition_point(|&end| end < key.at.start)];
+            if STAND_INS.iter().any(|mark| added[key.at.clone()].contains_str(mark)) {
+                report.skip(change.path, format!("line {line} has the form of a key ({}), but reads as a stand-in", key.name));
+            } else {
+                report.accuse(change.path, Some(line), format!("a secret was added ({})", key.name)).subject = key.name.into();
+            }
+        }
+    }
+}
+
+/// The diff with the keys on its added lines starred out. It keeps its length, and still applies.
+pub(crate) fn mask_added_secrets(diff: &[u8]) -> Vec<u8> {
+    let mut masked = adl_diff::clean(diff).into_owned();
+    let keys = adl_secrets::find(&masked);
+    let line_starts: Vec<usize> = std::iter::once(0).chain(masked.find_iter("\n").map(|end| end + 1)).collect();
+    for at in keys.into_iter().flat_map(|key| key.at) {
+        let line_start = line_starts[line_starts.partition_point(|&start| start <= at) - 1];
+        if masked[line_start] == b'+' && masked[at].is_ascii_alphanumeric() {
+            masked[at] = b'*';
+        }
+    }
+    masked
+}
