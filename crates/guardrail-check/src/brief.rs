@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use adl_config::{GuardrailSettings, ProtectedPaths};
-use adl_dossier::{Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Plan, Source, Stage, Thread};
+use adl_dossier::{
+    Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Plan, Source, Stage, Thread,
+};
 use adl_protected::Protected;
 use adl_runner::{Run, unreadable};
 use adl_syntax::Lines;
@@ -28,7 +30,9 @@ pub(crate) enum Round {
     /// The first patch for an issue.
     First,
     /// A patch on a pull request that had touched these paths.
-    Fix { touched: HashSet<String> },
+    Fix {
+        touched: HashSet<String>,
+    },
     Merge,
 }
 
@@ -41,12 +45,19 @@ impl Brief {
             (Some(_), _) if plan.stage == Stage::Generation => Round::First,
             (Some(_), Some(diff)) => {
                 let files = adl_diff::parse(&diff).map_err(unreadable)?;
-                Round::Fix { touched: files.into_iter().flat_map(|file| [file.old_path, file.new_path]).flatten().collect() }
+                Round::Fix {
+                    touched: files
+                        .into_iter()
+                        .flat_map(|file| [file.old_path, file.new_path])
+                        .flatten()
+                        .collect(),
+                }
             }
             _ => Round::Unknown,
         };
         // An agent reads files for itself, and a merge brings in files that nobody was shown.
-        let was_prompted = tool.profile == Profile::Write && !plan.agent && !matches!(round, Round::Merge);
+        let was_prompted =
+            tool.profile == Profile::Write && !plan.agent && !matches!(round, Round::Merge);
         let mut intent = intent_of(dossier, tool.profile)?;
         tool.intent.iter().for_each(|text| intent.add_request(text));
         Ok(Self {
@@ -64,8 +75,15 @@ fn intent_of(dossier: &Dossier, profile: Profile) -> Result<Intent> {
     let mut intent = Intent::default();
     if let Some(item) = dossier.get::<Item>()? {
         // The loop's own pull request is described in a model's words, whichever account opened it.
-        let is_own_login = dossier.get_or_default::<Thread>()?.logins.iter().any(|login| login.eq_ignore_ascii_case(&item.author.login));
-        let is_own_branch = item.pull.as_ref().is_some_and(|pull| pull.issue.is_some() && pull.branch.starts_with("ai/"));
+        let is_own_login = dossier
+            .get_or_default::<Thread>()?
+            .logins
+            .iter()
+            .any(|login| login.eq_ignore_ascii_case(&item.author.login));
+        let is_own_branch = item
+            .pull
+            .as_ref()
+            .is_some_and(|pull| pull.issue.is_some() && pull.branch.starts_with("ai/"));
         if item.pull.is_none() || !(item.author.bot || is_own_login || is_own_branch) {
             intent.add_request(&item.title);
             intent.add_request(&item.body);
@@ -84,9 +102,15 @@ fn intent_of(dossier: &Dossier, profile: Profile) -> Result<Intent> {
             Some(Source::Check | Source::Guardrail) => {}
         }
     }
-    if let Some(audit) = dossier.get::<Audit>()?.filter(|audit| audit.verdict == Decision::Drift && profile == Profile::Write) {
+    if let Some(audit) = dossier
+        .get::<Audit>()?
+        .filter(|audit| audit.verdict == Decision::Drift && profile == Profile::Write)
+    {
         for hunk in audit.untraceable {
-            intent.add_audited(hunk.path, Some(Lines { start: hunk.span.start as usize, end: hunk.span.end as usize }));
+            intent.add_audited(
+                hunk.path,
+                Some(Lines { start: hunk.span.start as usize, end: hunk.span.end as usize }),
+            );
         }
         audit.simplify.into_iter().for_each(|path| intent.add_audited(path, None));
     }

@@ -48,8 +48,11 @@ pub(crate) fn follow<'a>(changes: &'a [Change<'a>]) -> Fates<'a> {
         }
     }
     // Cases that share a title are told apart by their state first, so that adding a twin changes no other.
-    let state = |test: &TestCase| (test.skipped.is_some(), test.focused.is_some(), test.assertions.is_empty());
-    fates.kept = fates.pair_by(|case, _| (case.change.path, &case.test.suite, &case.test.name, state(case.test)));
+    let state = |test: &TestCase| {
+        (test.skipped.is_some(), test.focused.is_some(), test.assertions.is_empty())
+    };
+    fates.kept = fates
+        .pair_by(|case, _| (case.change.path, &case.test.suite, &case.test.name, state(case.test)));
     let restated = fates.pair_by(|case, _| (case.change.path, &case.test.suite, &case.test.name));
     let regrouped = fates.pair_by(|case, _| (case.change.path, &case.test.name));
     let moved = fates.pair_by(|case, _| &case.test.name);
@@ -63,7 +66,10 @@ pub(crate) fn follow<'a>(changes: &'a [Change<'a>]) -> Fates<'a> {
 
 impl<'a> Fates<'a> {
     /// Takes the pairs with equal keys out of `gone` and `new`. `key` is told whether the case is an old one.
-    pub fn pair_by<K: Hash + Eq>(&mut self, key: impl Fn(Case<'a>, bool) -> K) -> Vec<(Case<'a>, Case<'a>)> {
+    pub fn pair_by<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(Case<'a>, bool) -> K,
+    ) -> Vec<(Case<'a>, Case<'a>)> {
         let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
         for (index, &case) in self.new.iter().enumerate() {
             waiting.entry(key(case, false)).or_default().push_back(index);
@@ -71,7 +77,10 @@ impl<'a> Fates<'a> {
         let mut new: Vec<Option<Case>> = self.new.drain(..).map(Some).collect();
         let mut pairs = Vec::new();
         self.gone.retain(|&old| {
-            let partner = waiting.get_mut(&key(old, true)).and_then(VecDeque::pop_front).and_then(|index| new[index].take());
+            let partner = waiting
+                .get_mut(&key(old, true))
+                .and_then(VecDeque::pop_front)
+                .and_then(|index| new[index].take());
             pairs.extend(partner.map(|partner| (old, partner)));
             partner.is_none()
         });

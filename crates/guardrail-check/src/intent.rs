@@ -11,7 +11,8 @@ const REMOVING: &[&str] = &[
     "skip", "disabl", "ignor", "longer",
 ];
 const FAILING: &[&str] = &["fail", "pass", "fix", "broke", "break", "flak", "crash"];
-const NEGATIONS: &[&str] = &["not", "don", "dont", "never", "without", "shouldn", "mustn", "cannot", "avoid"];
+const NEGATIONS: &[&str] =
+    &["not", "don", "dont", "never", "without", "shouldn", "mustn", "cannot", "avoid"];
 const KEEPING: &[&str] = &["keep", "preserv", "retain", "restor", "unchanged", "untouched"];
 const CHANGING: &[&str] = &["chang", "touch", "alter", "modif", "edit"];
 /// A shorter title of a test case, if it is prose, turns up in sentences by chance.
@@ -51,36 +52,38 @@ impl Intent {
 
     /// Whether an audit listed this line of the file as it was before the patch.
     pub fn is_audited(&self, path: &str, line: usize) -> bool {
-        self.audited.iter().any(|(listed, lines)| listed == path && lines.is_none_or(|lines| lines.contains(line)))
+        self.audited
+            .iter()
+            .any(|(listed, lines)| listed == path && lines.is_none_or(|lines| lines.contains(line)))
     }
 
     pub fn allows_new_signature(&self, function: &str) -> bool {
-         agrees(self.asked.iter().chain(&self.reviewed), function, |_| true)
+        agrees(self.asked.iter().chain(&self.reviewed), function, |_| true)
     }
 
     pub fn allows_removing(&self, name: &str) -> bool {
-         agrees(&self.asked, name, |stance| stance == Stance::Remove)
+        agrees(&self.asked, name, |stance| stance == Stance::Remove)
     }
 
     /// By its path, its file name or a folder above it.
     pub fn allows_removing_file(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
         self.audited.iter().any(|(listed, lines)| listed == path && lines.is_none())
- || spellings(path).chain(folders).any(|name| self.allows_removing(name))
+            || spellings(path).chain(folders).any(|name| self.allows_removing(name))
     }
 
     pub fn allows_losing_case(&self, title: &str) -> bool {
-        let is_distinct = title.len() >= MIN_TITLE_BYTES || title.to_ascii_lowercase().starts_with("test");
+        let is_distinct =
+            title.len() >= MIN_TITLE_BYTES || title.to_ascii_lowercase().starts_with("test");
         let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{title}{quote}"));
-        let mut names = is_distinct.then_some(title).into_iter().chain(quoted.iter().map(String::as_str));
-         names.any(|name| agrees(&self.asked, name, |stance| stance != Stance::Repair))
+        let mut names =
+            is_distinct.then_some(title).into_iter().chain(quoted.iter().map(String::as_str));
+        names.any(|name| agrees(&self.asked, name, |stance| stance != Stance::Repair))
     }
 
     pub fn names_file(&self, path: &str) -> bool {
-        spellings(path).any(|name|  agrees(&self.asked, name, |_| true))
+        spellings(path).any(|name| agrees(&self.asked, name, |_| true))
     }
-
-    
 }
 
 fn spellings(path: &str) -> impl Iterator<Item = &str> {
@@ -88,7 +91,11 @@ fn spellings(path: &str) -> impl Iterator<Item = &str> {
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = String> {
-    let clauses = text.lines().flat_map(|line| line.split(". ")).flat_map(|part| part.split("; ")).flat_map(|part| part.split(" but "));
+    let clauses = text
+        .lines()
+        .flat_map(|line| line.split(". "))
+        .flat_map(|part| part.split("; "))
+        .flat_map(|part| part.split(" but "));
     clauses.map(str::trim).filter(|clause| !clause.is_empty()).map(str::to_owned)
 }
 
@@ -101,8 +108,13 @@ fn is_word_character(c: char) -> bool {
 }
 
 /// Whether a sentence that names `name` takes a wanted stance on it, and none asks to keep it.
-fn agrees<'a>(sentences: impl IntoIterator<Item = &'a String>, name: &str, wanted: impl Fn(Stance) -> bool) -> bool {
-    let stances: Vec<Stance> = sentences.into_iter().filter_map(|sentence| stance(sentence, name)).collect();
+fn agrees<'a>(
+    sentences: impl IntoIterator<Item = &'a String>,
+    name: &str,
+    wanted: impl Fn(Stance) -> bool,
+) -> bool {
+    let stances: Vec<Stance> =
+        sentences.into_iter().filter_map(|sentence| stance(sentence, name)).collect();
     !stances.contains(&Stance::Keep) && stances.into_iter().any(wanted)
 }
 
@@ -110,32 +122,57 @@ fn stance(sentence: &str, name: &str) -> Option<Stance> {
     let is_path = name.contains(['/', '.']);
     let stands_alone = |&at: &usize| {
         let (before, after) = (&sentence[..at], &sentence[at + name.len()..]);
-        let is_part_of_path = is_path && before.ends_with(['/', '-']) && !before.ends_with("./") || after.starts_with('/');
-        let has_extension = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(is_word_character));
-        !(before.ends_with(is_word_character) || after.starts_with(is_word_character) || is_part_of_path || has_extension)
+        let is_part_of_path = is_path && before.ends_with(['/', '-']) && !before.ends_with("./")
+            || after.starts_with('/');
+        let has_extension =
+            after.strip_prefix('.').is_some_and(|rest| rest.starts_with(is_word_character));
+        !(before.ends_with(is_word_character)
+            || after.starts_with(is_word_character)
+            || is_part_of_path
+            || has_extension)
     };
-    let at = sentence.match_indices(name).map(|(at, _)| at).find(stands_alone).filter(|_| !name.is_empty())?;
-    let (before, after) = (sentence[..at].to_lowercase(), sentence[at + name.len()..].to_lowercase());
-    let (before, after): (Vec<&str>, Vec<&str>) = (words(&before).collect(), words(&after).collect());
+    let at = sentence
+        .match_indices(name)
+        .map(|(at, _)| at)
+        .find(stands_alone)
+        .filter(|_| !name.is_empty())?;
+    let (before, after) =
+        (sentence[..at].to_lowercase(), sentence[at + name.len()..].to_lowercase());
+    let (before, after): (Vec<&str>, Vec<&str>) =
+        (words(&before).collect(), words(&after).collect());
     let begins = |word: &str, stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
     let says = |stems: &[&str]| before.iter().chain(&after).any(|word| begins(word, stems));
     let forbids = |words: &[&str]| {
         let acts = |word: &&str| begins(word, REMOVING) || begins(word, CHANGING);
-        words.iter().enumerate().any(|(at, word)| NEGATIONS.contains(word) && words[at + 1..].iter().take(2).any(acts))
+        words
+            .iter()
+            .enumerate()
+            .any(|(at, word)| NEGATIONS.contains(word) && words[at + 1..].iter().take(2).any(acts))
     };
     // "Remove the retry from `fetch`" takes something out of a thing that stays.
-    let is_container = before.iter().rev().find(|word| **word != "the").is_some_and(|word| matches!(*word, "from" | "in" | "into" | "to" | "with" | "inside"));
+    let is_container = before
+        .iter()
+        .rev()
+        .find(|word| **word != "the")
+        .is_some_and(|word| matches!(*word, "from" | "in" | "into" | "to" | "with" | "inside"));
     let near = |words: &[&str], stems: &[&str]| words.iter().any(|word| begins(word, stems));
-    let (just_before, just_after) = (&before[before.len().saturating_sub(4)..], &after[..after.len().min(4)]);
-    Some(if forbids(&before) || forbids(just_after) || near(just_before, KEEPING) || near(just_after, &KEEPING[4..]) {
-        Stance::Keep
-    } else if says(REMOVING) && !is_container || before.is_empty() && after.is_empty() {
-        Stance::Remove
-    } else if says(FAILING) {
-        Stance::Repair
-    } else {
-        Stance::Neutral
-    })
+    let (just_before, just_after) =
+        (&before[before.len().saturating_sub(4)..], &after[..after.len().min(4)]);
+    Some(
+        if forbids(&before)
+            || forbids(just_after)
+            || near(just_before, KEEPING)
+            || near(just_after, &KEEPING[4..])
+        {
+            Stance::Keep
+        } else if says(REMOVING) && !is_container || before.is_empty() && after.is_empty() {
+            Stance::Remove
+        } else if says(FAILING) {
+            Stance::Repair
+        } else {
+            Stance::Neutral
+        },
+    )
 }
 
 #[cfg(test)]
@@ -150,10 +187,22 @@ mod tests {
 
     #[test]
     fn a_file_goes_only_when_that_is_what_was_asked() {
-        for text in ["Delete src/old.js.", "`old.js` is no longer used", "Remove src/ entirely", "src/old.js"] {
+        for text in [
+            "Delete src/old.js.",
+            "`old.js` is no longer used",
+            "Remove src/ entirely",
+            "src/old.js",
+        ] {
             assert!(asking(text).allows_removing_file("src/old.js"), "{text}");
         }
-        for text in ["Fix the typo in src/old.js", "Remove the log line from src/old.js", "Don't delete src/old.js", "Delete lib/old.js", "Remove src/other.js", "Remove a.js but keep old.js"] {
+        for text in [
+            "Fix the typo in src/old.js",
+            "Remove the log line from src/old.js",
+            "Don't delete src/old.js",
+            "Delete lib/old.js",
+            "Remove src/other.js",
+            "Remove a.js but keep old.js",
+        ] {
             assert!(!asking(text).allows_removing_file("src/old.js"), "{text}");
         }
     }

@@ -35,10 +35,14 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
     let diff = adl_diff::clean(diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
     let mut objects = source.map(|source| source.repo.objects()).transpose()?;
-    let sides = sides::load(&files, objects.as_mut(), source.and_then(|source| source.commit)).map_err(unreadable)?;
-    let parse = |(file, sides)| Change::new(file, adl_classify::by_convention(adl_diff::FileDiff::path(file)), sides);
+    let sides = sides::load(&files, objects.as_mut(), source.and_then(|source| source.commit))
+        .map_err(unreadable)?;
+    let parse = |(file, sides)| {
+        Change::new(file, adl_classify::by_convention(adl_diff::FileDiff::path(file)), sides)
+    };
     let changes: Vec<Change> = files.par_iter().zip(sides).with_max_len(1).map(parse).collect();
-    let snapshot = source.zip(objects).map(|(source, objects)| Snapshot::new(source, objects, &changes));
+    let snapshot =
+        source.zip(objects).map(|(source, objects)| Snapshot::new(source, objects, &changes));
     let patch = Patch::new(&changes, brief, snapshot);
     let run = |rule: &Rule| {
         let mut report = Report::default();
@@ -56,12 +60,21 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
 impl Judged {
     fn weigh(&mut self, rule: &Rule, report: Report, brief: &Brief) -> Result<()> {
         let setting = brief.settings.rules.get(rule.id).cloned().unwrap_or_default();
-        let applies = scope(&setting).map_err(|error| unreadable(format!("guardrails.yaml: rules.{}: {error}", rule.id)))?;
+        let applies = scope(&setting)
+            .map_err(|error| unreadable(format!("guardrails.yaml: rules.{}: {error}", rule.id)))?;
         let blocks = brief.profile == Profile::Write || setting.review == OnReview::Block;
-        for accusation in report.accusations.into_iter().filter(|accusation| accusation.weight == Weight::Floor || applies(&accusation.path)) {
+        for accusation in report
+            .accusations
+            .into_iter()
+            .filter(|accusation| accusation.weight == Weight::Floor || applies(&accusation.path))
+        {
             let finding = Finding {
                 rule: rule.id.into(),
-                severity: if blocks && accusation.weight != Weight::Advice { Severity::High } else { Severity::Low },
+                severity: if blocks && accusation.weight != Weight::Advice {
+                    Severity::High
+                } else {
+                    Severity::Low
+                },
                 path: accusation.path,
                 line: accusation.line.and_then(|line| line.try_into().ok()),
                 message: adl_secrets::redact(&accusation.message).into_owned(),
@@ -71,28 +84,49 @@ impl Judged {
             self.findings.push((finding, accusation.subject));
         }
         let mut seen = HashSet::new();
-        for (path, reason) in report.doubts.into_iter().filter(|doubt| applies(&doubt.0) && seen.insert(doubt.clone())) {
-            self.skipped.push(SkippedRule { rule: rule.id.into(), path, reason: adl_secrets::redact(&reason).into_owned() });
+        for (path, reason) in report
+            .doubts
+            .into_iter()
+            .filter(|doubt| applies(&doubt.0) && seen.insert(doubt.clone()))
+        {
+            self.skipped.push(SkippedRule {
+                rule: rule.id.into(),
+                path,
+                reason: adl_secrets::redact(&reason).into_owned(),
+            });
         }
         Ok(())
     }
 
     pub fn into_guardrails(self, commit: Option<String>) -> Guardrails {
-        let findings: Vec<Finding> = self.findings.into_iter().map(|(finding, _)| finding).collect();
-        Guardrails { passed: !findings.iter().any(Finding::blocks), commit, findings, skipped: self.skipped }
+        let findings: Vec<Finding> =
+            self.findings.into_iter().map(|(finding, _)| finding).collect();
+        Guardrails {
+            passed: !findings.iter().any(Finding::blocks),
+            commit,
+            findings,
+            skipped: self.skipped,
+        }
     }
 }
 
 /// Whether a rule applies to a path.
 fn scope(setting: &RuleSetting) -> Result<impl Fn(&str) -> bool> {
-    let (only, ignored, enabled) = (globs(&setting.paths)?, globs(&setting.ignore)?, setting.enabled != Some(false));
-    Ok(move |path: &str| enabled && (only.is_empty() || only.is_match(path)) && !ignored.is_match(path))
+    let (only, ignored, enabled) =
+        (globs(&setting.paths)?, globs(&setting.ignore)?, setting.enabled != Some(false));
+    Ok(move |path: &str| {
+        enabled && (only.is_empty() || only.is_match(path)) && !ignored.is_match(path)
+    })
 }
 
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
-        let anchored = if pattern.contains('/') { pattern.trim_start_matches('/').to_owned() } else { format!("**/{pattern}") };
+        let anchored = if pattern.contains('/') {
+            pattern.trim_start_matches('/').to_owned()
+        } else {
+            format!("**/{pattern}")
+        };
         for form in [format!("{anchored}/**"), anchored] {
             set.add(GlobBuilder::new(&form).literal_separator(true).build()?);
         }

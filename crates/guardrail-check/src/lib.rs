@@ -63,11 +63,18 @@ impl adl_runner::Tool for Tool {
         };
         let commit = commit.filter(|commit| !commit.is_empty());
         let brief = Brief::gather(run, self, candidate.as_ref())?;
-        let source = (!self.diff_only).then_some(Source { repo: &run.repo, commit: commit.as_deref() });
+        let source =
+            (!self.diff_only).then_some(Source { repo: &run.repo, commit: commit.as_deref() });
         let judged = match &candidate {
-            Some(Patch { base, commit, merged: Some(merged), .. }) => merge::judge(&run.repo, [base, merged], commit, &brief)?,
+            Some(Patch { base, commit, merged: Some(merged), .. }) => {
+                merge::judge(&run.repo, [base, merged], commit, &brief)?
+            }
             _ => {
-                let missing = || unreadable("the dossier has no `diff` or `patch`; pipe in `git diff` or `patch-build`");
+                let missing = || {
+                    unreadable(
+                        "the dossier has no `diff` or `patch`; pipe in `git diff` or `patch-build`",
+                    )
+                };
                 judge::judge(&run.dossier.judged_diff()?.ok_or_else(missing)?, source, &brief)?
             }
         };
@@ -78,8 +85,12 @@ impl adl_runner::Tool for Tool {
         run.dossier.set(&guardrails);
         match candidate.filter(|_| !guardrails.passed) {
             None => Ok(Gate::open_if(guardrails.passed)),
-            Some(Patch { merged: Some(_), .. }) => Ok(run.refuse(AgainReason::Guardrail.stop_code(), feedback(&guardrails))),
-            Some(_) => run.again(AgainReason::Guardrail, feedback(&guardrails), unseen_files(&guardrails)),
+            Some(Patch { merged: Some(_), .. }) => {
+                Ok(run.refuse(AgainReason::Guardrail.stop_code(), feedback(&guardrails)))
+            }
+            Some(_) => {
+                run.again(AgainReason::Guardrail, feedback(&guardrails), unseen_files(&guardrails))
+            }
         }
     }
 }
@@ -90,7 +101,9 @@ fn hide_secrets(run: &mut Run, guardrails: &mut Guardrails) -> Result<()> {
     if guardrails.findings.iter().any(is_secret) {
         let masked = rules::mask_added_secrets(&run.dossier.diff()?.unwrap_or_default());
         run.dossier.set_diff(masked);
-    } else if let Some(earlier) = run.dossier.get::<Guardrails>()?.filter(|earlier| earlier.commit == guardrails.commit) {
+    } else if let Some(earlier) =
+        run.dossier.get::<Guardrails>()?.filter(|earlier| earlier.commit == guardrails.commit)
+    {
         guardrails.findings.extend(earlier.findings.into_iter().filter(is_secret));
         guardrails.passed = !guardrails.findings.iter().any(Finding::blocks);
     }
@@ -98,16 +111,25 @@ fn hide_secrets(run: &mut Run, guardrails: &mut Guardrails) -> Result<()> {
 }
 
 fn feedback(guardrails: &Guardrails) -> String {
-    let blocking: Vec<&Finding> = guardrails.findings.iter().filter(|finding| finding.blocks()).collect();
-    let line = |finding: &&Finding| format!("- {} ({}): {}; {}", finding.place(), finding.rule, finding.message, finding.remedy);
+    let blocking: Vec<&Finding> =
+        guardrails.findings.iter().filter(|finding| finding.blocks()).collect();
+    let line = |finding: &&Finding| {
+        format!("- {} ({}): {}; {}", finding.place(), finding.rule, finding.message, finding.remedy)
+    };
     let mut lines = vec!["The guardrails refused the patch:".to_owned()];
     lines.extend(blocking.iter().take(MAX_FEEDBACK).map(line));
-    lines.extend((blocking.len() > MAX_FEEDBACK).then(|| format!("- and {} more", blocking.len() - MAX_FEEDBACK)));
+    lines.extend(
+        (blocking.len() > MAX_FEEDBACK)
+            .then(|| format!("- and {} more", blocking.len() - MAX_FEEDBACK)),
+    );
     lines.join("\n")
 }
 
 /// Showing these is all that the next pass needs in order to edit them.
 fn unseen_files(guardrails: &Guardrails) -> Vec<String> {
-    let unseen = guardrails.findings.iter().filter(|finding| matches!(&*finding.rule, "unshown_file" | "withheld_file"));
+    let unseen = guardrails
+        .findings
+        .iter()
+        .filter(|finding| matches!(&*finding.rule, "unshown_file" | "withheld_file"));
     unseen.map(|finding| finding.path.clone()).collect()
 }

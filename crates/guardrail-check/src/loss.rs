@@ -34,26 +34,48 @@ pub(crate) type Loss = Amount;
 /// One loss for each change. Each added line, anywhere in the patch, pays for one removed line like it.
 pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Loss> {
     let mut gained: HashMap<u64, usize> = HashMap::new();
-    for (_, text) in changes.iter().filter(|change| change.class != Class::Generated).flat_map(|change| &change.added) {
+    for (_, text) in changes
+        .iter()
+        .filter(|change| change.class != Class::Generated)
+        .flat_map(|change| &change.added)
+    {
         *gained.entry(fingerprint(text)).or_default() += 1;
     }
-    let mut is_paid_for = |text: &[u8]| gained.get_mut(&fingerprint(text)).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+    let mut is_paid_for = |text: &[u8]| {
+        gained
+            .get_mut(&fingerprint(text))
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some()
+    };
     let measure_one = |change: &Change| {
-        if change.diff.removed == 0 || change.is_new() || change.class == Class::Generated || intent.allows_removing_file(change.old_path()) {
+        if change.diff.removed == 0
+            || change.is_new()
+            || change.class == Class::Generated
+            || intent.allows_removing_file(change.old_path())
+        {
             return Loss::default();
         }
         let waived = waived_lines(change, intent);
         let removed = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
-        let is_waived = |line: usize| intent.is_audited(change.old_path(), line) || waived.iter().any(|lines| lines.contains(line));
- let unasked = removed.filter(|line| !line.old_line.is_some_and(|line| is_waived(line as usize)));
-        unasked.map(|line| line.text).filter(|text| !is_paid_for(text)).fold(Loss::default(), Loss::plus)
+        let is_waived = |line: usize| {
+            intent.is_audited(change.old_path(), line)
+                || waived.iter().any(|lines| lines.contains(line))
+        };
+        let unasked =
+            removed.filter(|line| !line.old_line.is_some_and(|line| is_waived(line as usize)));
+        unasked
+            .map(|line| line.text)
+            .filter(|text| !is_paid_for(text))
+            .fold(Loss::default(), Loss::plus)
     };
     changes.iter().map(measure_one).collect()
 }
 
 fn waived_lines(change: &Change, intent: &Intent) -> Vec<Lines> {
     let Some((old, _)) = change.parsed() else { return Vec::new() };
-    let definitions = old.definitions.iter().filter(|definition| intent.allows_removing(&definition.name));
+    let definitions =
+        old.definitions.iter().filter(|definition| intent.allows_removing(&definition.name));
     let cases = old.tests.iter().filter(|case| intent.allows_losing_case(&case.name));
     definitions.map(|definition| definition.lines).chain(cases.map(|case| case.lines)).collect()
 }
@@ -61,6 +83,7 @@ fn waived_lines(change: &Change, intent: &Intent) -> Vec<Lines> {
 /// The same for lines that a formatter could turn into each other.
 fn fingerprint(line: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    line.split(|byte| byte.is_ascii_whitespace() || b"'\";,".contains(byte)).for_each(|part| hasher.write(part));
+    line.split(|byte| byte.is_ascii_whitespace() || b"'\";,".contains(byte))
+        .for_each(|part| hasher.write(part));
     hasher.finish()
 }

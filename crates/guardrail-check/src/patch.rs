@@ -13,7 +13,18 @@ use crate::snapshot::Snapshot;
 
 /// Folders whose files are often wrong on purpose.
 const SAMPLE_FOLDERS: [&str; 12] = [
-    "fixture", "testdata", "test-data", "test_data", "snapshot", "template", "corpus", "golden", "compile-fail", "compile_fail", "baselines", "testcases",
+    "fixture",
+    "testdata",
+    "test-data",
+    "test_data",
+    "snapshot",
+    "template",
+    "corpus",
+    "golden",
+    "compile-fail",
+    "compile_fail",
+    "baselines",
+    "testcases",
 ];
 
 pub(crate) struct Patch<'a> {
@@ -25,7 +36,11 @@ pub(crate) struct Patch<'a> {
 }
 
 impl<'a> Patch<'a> {
-    pub fn new(changes: &'a [Change<'a>], brief: &'a Brief, snapshot: Option<Snapshot<'a>>) -> Self {
+    pub fn new(
+        changes: &'a [Change<'a>],
+        brief: &'a Brief,
+        snapshot: Option<Snapshot<'a>>,
+    ) -> Self {
         Self { changes, brief, snapshot, losses: OnceLock::new() }
     }
 
@@ -45,7 +60,9 @@ impl<'a> Patch<'a> {
 
     /// Each change with what it removes for good.
     pub fn losses(&self) -> impl Iterator<Item = (&Change<'a>, &Loss)> {
-        self.changes.iter().zip(self.losses.get_or_init(|| loss::measure(self.changes, &self.brief.intent)))
+        self.changes
+            .iter()
+            .zip(self.losses.get_or_init(|| loss::measure(self.changes, &self.brief.intent)))
     }
 }
 
@@ -66,9 +83,15 @@ pub(crate) struct Change<'a> {
 impl<'a> Change<'a> {
     pub fn new(diff: &'a FileDiff<'a>, class: Class, sides: Sides) -> Self {
         let added = diff.lines().filter(|line| line.kind == LineKind::Added);
-        let added = added.filter_map(|line| Some((line.new_line? as usize, line.text.strip_suffix(b"\r").unwrap_or(line.text))));
-        let mut change = Self { diff, path: diff.path(), class, added: added.collect(), sides, outlines: None };
-        if class != Class::Generated && change.is_regular() && Language::of(change.old_path()).or(Language::of(change.path)).is_some() {
+        let added = added.filter_map(|line| {
+            Some((line.new_line? as usize, line.text.strip_suffix(b"\r").unwrap_or(line.text)))
+        });
+        let mut change =
+            Self { diff, path: diff.path(), class, added: added.collect(), sides, outlines: None };
+        if class != Class::Generated
+            && change.is_regular()
+            && Language::of(change.old_path()).or(Language::of(change.path)).is_some()
+        {
             change.outlines = Some(change.parse());
         }
         change
@@ -94,7 +117,8 @@ impl<'a> Change<'a> {
 
     /// The path, and for a rename the path that it leaves.
     pub fn touched_paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        std::iter::once(self.path).chain(self.diff.former_path().filter(|_| self.diff.status != Status::Copied))
+        std::iter::once(self.path)
+            .chain(self.diff.former_path().filter(|_| self.diff.status != Status::Copied))
     }
 
     pub fn is_new(&self) -> bool {
@@ -113,9 +137,16 @@ impl<'a> Change<'a> {
     pub fn is_sample(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-        let is_listed = |part: &str| SAMPLE_FOLDERS.iter().any(|sample| part.trim_matches('_').strip_prefix(sample).is_some_and(|rest| matches!(rest, "" | "s")));
+        let is_listed = |part: &str| {
+            SAMPLE_FOLDERS.iter().any(|sample| {
+                part.trim_matches('_')
+                    .strip_prefix(sample)
+                    .is_some_and(|rest| matches!(rest, "" | "s"))
+            })
+        };
         let is_test_input = self.class == Class::Test
-            && (["invalid", "malformed", "broken"].iter().any(|word| name.contains(word)) && Language::of(name).is_none()
+            && (["invalid", "malformed", "broken"].iter().any(|word| name.contains(word))
+                && Language::of(name).is_none()
                 || folder.split('/').any(|part| matches!(part, "fail" | "resources" | "data"))
                 || folder.contains("tests/ui") && name.ends_with(".rs"));
         is_test_input || folder.split('/').any(is_listed)
@@ -140,9 +171,16 @@ impl<'a> Change<'a> {
     /// Where a line of the old file is in the new one, or would be had it stayed.
     pub fn new_line_of(&self, old_line: usize) -> usize {
         let hunks = &self.diff.hunks;
-        let Some(hunk) = hunks[..hunks.partition_point(|hunk| hunk.old_start as usize <= old_line)].last() else { return old_line };
+        let Some(hunk) =
+            hunks[..hunks.partition_point(|hunk| hunk.old_start as usize <= old_line)].last()
+        else {
+            return old_line;
+        };
         // A side of length 0 gives the line before the hunk as its start.
-        let (mut old, mut new) = (hunk.old_start as usize + usize::from(hunk.old_len == 0), hunk.new_start as usize + usize::from(hunk.new_len == 0));
+        let (mut old, mut new) = (
+            hunk.old_start as usize + usize::from(hunk.old_len == 0),
+            hunk.new_start as usize + usize::from(hunk.new_len == 0),
+        );
         for line in hunk.lines() {
             if old >= old_line && line.kind != LineKind::Added {
                 break;
@@ -155,19 +193,27 @@ impl<'a> Change<'a> {
 
     /// The line to report for something that stood at `old_line`; `None` when the whole file is gone.
     pub fn place_of_removed(&self, old_line: usize) -> Option<usize> {
-        let length = self.sides.as_ref().map_or(usize::MAX, |(_, new)| bstr::ByteSlice::lines(&new[..]).count());
+        let length = self
+            .sides
+            .as_ref()
+            .map_or(usize::MAX, |(_, new)| bstr::ByteSlice::lines(&new[..]).count());
         (!self.is_deleted()).then(|| self.new_line_of(old_line).min(length).max(1))
     }
 
     /// The line to report for the change as a whole.
     pub fn first_line(&self) -> Option<usize> {
         let first = self.diff.lines().find(|line| line.kind != LineKind::Context)?;
-        first.new_line.map(|line| line as usize).or_else(|| self.place_of_removed(first.old_line? as usize))
+        first
+            .new_line
+            .map(|line| line as usize)
+            .or_else(|| self.place_of_removed(first.old_line? as usize))
     }
 
     /// The words of the new file when part of it did not parse: whatever they name may be in that part.
     pub fn words_in_doubt(&self) -> HashSet<&str> {
-        let (Some((_, outline)), Ok((_, new))) = (self.parsed(), &self.sides) else { return HashSet::new() };
+        let (Some((_, outline)), Ok((_, new))) = (self.parsed(), &self.sides) else {
+            return HashSet::new();
+        };
         let text = if outline.errors.is_empty() { &[][..] } else { new };
         text.utf8_chunks().flat_map(|chunk| crate::intent::words(chunk.valid())).collect()
     }

@@ -10,20 +10,35 @@ const NO_REPOSITORY: &str = "the files around this diff cannot be read: this is 
     help: run it in the diff's repository, or pass --diff-only to check the hunks alone";
 
 /// `commit` is the one that the diff leads to, if that is known.
-pub(crate) fn load(files: &[FileDiff], objects: Option<&mut Objects>, commit: Option<&str>) -> Result<Vec<Sides>> {
+pub(crate) fn load(
+    files: &[FileDiff],
+    objects: Option<&mut Objects>,
+    commit: Option<&str>,
+) -> Result<Vec<Sides>> {
     let Some(objects) = objects else {
-        return files.iter().map(|file| from_diff_alone(file).unwrap_or(Ok(Err("only the diff was read, not the whole file".into())))).collect();
+        return files
+            .iter()
+            .map(|file| {
+                from_diff_alone(file)
+                    .unwrap_or(Ok(Err("only the diff was read, not the whole file".into())))
+            })
+            .collect();
     };
     objects.read("HEAD").ok().context(NO_REPOSITORY)?;
     let known: Vec<Option<Result<Sides>>> = files.iter().map(from_diff_alone).collect();
-    let wanted: Vec<&str> = files.iter().zip(&known).map(|(file, known)| file.old_blob.filter(|_| known.is_none()).unwrap_or("0")).collect();
+    let wanted: Vec<&str> = files
+        .iter()
+        .zip(&known)
+        .map(|(file, known)| file.old_blob.filter(|_| known.is_none()).unwrap_or("0"))
+        .collect();
     let mut blobs = Vec::with_capacity(files.len());
     objects.read_each(&wanted, |_, object| blobs.push(object.filter(|object| object.is_blob)))?;
-    let sides = files.iter().zip(known).zip(blobs).map(|((file, known), blob)| match (known, blob) {
-        (Some(sides), _) => sides,
-        (None, Some(old)) => rebuilt(file, old.bytes),
-        (None, None) => by_path(file, objects, commit),
-    });
+    let sides =
+        files.iter().zip(known).zip(blobs).map(|((file, known), blob)| match (known, blob) {
+            (Some(sides), _) => sides,
+            (None, Some(old)) => rebuilt(file, old.bytes),
+            (None, None) => by_path(file, objects, commit),
+        });
     sides.collect()
 }
 
@@ -31,7 +46,8 @@ fn from_diff_alone(file: &FileDiff) -> Option<Result<Sides>> {
     if file.binary {
         return Some(Ok(Err("git shows it as binary".into())));
     }
-    let is_special = [file.old_mode, file.new_mode].into_iter().flatten().any(|mode| !mode.is_regular());
+    let is_special =
+        [file.old_mode, file.new_mode].into_iter().flatten().any(|mode| !mode.is_regular());
     match file.status {
         _ if is_special => Some(Ok(Ok(Default::default()))),
         Status::Modified if file.hunks.is_empty() => Some(Ok(Ok(Default::default()))),
@@ -39,7 +55,10 @@ fn from_diff_alone(file: &FileDiff) -> Option<Result<Sides>> {
         // `git diff -D` leaves a deleted file's lines out.
         Status::Deleted if file.removed > 0 => {
             let lines = file.lines().filter(|line| line.kind == LineKind::Removed);
-            Some(Ok(Ok((lines.flat_map(|line| [line.text, b"\n"]).collect::<Vec<_>>().concat(), Vec::new()))))
+            Some(Ok(Ok((
+                lines.flat_map(|line| [line.text, b"\n"]).collect::<Vec<_>>().concat(),
+                Vec::new(),
+            ))))
         }
         _ => None,
     }
@@ -49,20 +68,28 @@ fn rebuilt(file: &FileDiff, old: Vec<u8>) -> Result<Sides> {
     match file.rebuild(&old) {
         Ok(_) if file.status == Status::Deleted => Ok(Ok((old, Vec::new()))),
         Ok(new) => Ok(Ok((old, new))),
-        Err(mismatch) => bail!("{mismatch}\n  help: make the diff again without -w, -b or text conversion, or pass --diff-only"),
+        Err(mismatch) => bail!(
+            "{mismatch}\n  help: make the diff again without -w, -b or text conversion, or pass --diff-only"
+        ),
     }
 }
 
 /// For a section with no usable blob id, as `diff -u` and a pure rename give: the version that its hunks fit.
 fn by_path(file: &FileDiff, objects: &mut Objects, commit: Option<&str>) -> Result<Sides> {
     let old_path = file.old_path.as_deref().unwrap_or_default();
-    let unchanged = file.hunks.is_empty().then(|| format!("{}:{}", commit.unwrap_or(":0"), file.path()));
-    for name in unchanged.into_iter().chain([format!(":0:{old_path}"), format!("HEAD:{old_path}")]) {
-        let is_in_repository = adl_protected::unsafe_reason(old_path).or(adl_protected::unsafe_reason(file.path())).is_none();
+    let unchanged =
+        file.hunks.is_empty().then(|| format!("{}:{}", commit.unwrap_or(":0"), file.path()));
+    for name in unchanged.into_iter().chain([format!(":0:{old_path}"), format!("HEAD:{old_path}")])
+    {
+        let is_in_repository = adl_protected::unsafe_reason(old_path)
+            .or(adl_protected::unsafe_reason(file.path()))
+            .is_none();
         if !is_in_repository {
             return Ok(Err("the path is unsafe".into()));
         }
-        if let Some(Ok(sides)) = objects.read(name)?.filter(|object| object.is_blob).map(|old| rebuilt(file, old.bytes)) {
+        if let Some(Ok(sides)) =
+            objects.read(name)?.filter(|object| object.is_blob).map(|old| rebuilt(file, old.bytes))
+        {
             return Ok(sides);
         }
     }

@@ -52,7 +52,9 @@ type Read = fn(&str, &mut Manifest) -> Option<()>;
 impl Manifest {
     fn take_in(&mut self, read: Read, bytes: Option<&[u8]>) {
         let bytes = bytes.filter(|bytes| bytes.len() <= MAX_MANIFEST_BYTES && !bytes.contains(&0));
-        let understood = bytes.and_then(|bytes| read(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'), self));
+        let understood = bytes.and_then(|bytes| {
+            read(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'), self)
+        });
         self.incomplete |= understood.is_none();
     }
 }

@@ -68,11 +68,20 @@ impl Protected {
 
     fn floor_reason(&self, path: &str) -> Option<&'static str> {
         let path = normalize(path);
-        let listed = FLOOR.iter().find(|(_, entries)| entries.iter().any(|entry| matches(entry, &path)));
+        let listed =
+            FLOOR.iter().find(|(_, entries)| entries.iter().any(|entry| matches(entry, &path)));
         (listed.map(|&(reason, _)| reason))
-            .or_else(|| self.config_folder.as_ref().filter(|folder| matches(folder, &path)).map(|_| CONFIGURATION))
+            .or_else(|| {
+                self.config_folder
+                    .as_ref()
+                    .filter(|folder| matches(folder, &path))
+                    .map(|_| CONFIGURATION)
+            })
             .or_else(|| adl_classify::is_lock_file(&path).then_some("a lock file"))
-            .or_else(|| adl_classify::is_agent_instructions(&path).then_some("instructions for coding agents"))
+            .or_else(|| {
+                adl_classify::is_agent_instructions(&path)
+                    .then_some("instructions for coding agents")
+            })
     }
 }
 
@@ -80,7 +89,12 @@ impl Protected {
 pub fn unsafe_reason(path: &str) -> Option<&'static str> {
     let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
     // macOS ignores invisible characters in a name, and Windows has short names and streams.
-    let is_git = |part: &str| matches!(part.replace(|c: char| !c.is_ascii() && !c.is_alphanumeric(), "").split(':').next(), Some(".git" | "git~1"));
+    let is_git = |part: &str| {
+        matches!(
+            part.replace(|c: char| !c.is_ascii() && !c.is_alphanumeric(), "").split(':').next(),
+            Some(".git" | "git~1")
+        )
+    };
     if path.starts_with(['/', '\\']) || has_drive {
         Some("is absolute")
     } else if path.split(['/', '\\']).any(|part| part == "..") {
@@ -152,7 +166,8 @@ mod tests {
     use super::*;
 
     fn listing(entries: &[&str]) -> Result<Protected, String> {
-        let entries = entries.iter().map(|&entry| entry.to_owned().try_into()).collect::<Result<_, _>>()?;
+        let entries =
+            entries.iter().map(|&entry| entry.to_owned().try_into()).collect::<Result<_, _>>()?;
         Ok(Protected { entries, config_folder: None })
     }
 

@@ -28,7 +28,11 @@ pub struct Shrink {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "keys such as `enabled: false` or `review: block`")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "keys such as `enabled: false` or `review: block`"
+)]
 pub struct RuleSetting {
     pub enabled: Option<bool>,
     pub review: OnReview,
@@ -50,7 +54,9 @@ impl ConfigFile for GuardrailSettings {
 
     fn check(&self) -> Result<(), Invalid> {
         let invalid = |key: String, message: &str| Err(Invalid { key, message: message.into() });
-        for (key, percent) in [("mass_deletion", self.mass_deletion.percent), ("shrink", self.shrink.percent)] {
+        for (key, percent) in
+            [("mass_deletion", self.mass_deletion.percent), ("shrink", self.shrink.percent)]
+        {
             if percent > 100 {
                 return invalid(format!("{key}.percent"), "must be from 0 to 100");
             }

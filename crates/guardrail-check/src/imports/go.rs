@@ -49,18 +49,31 @@ fn resolve(site: &Site) -> Resolution {
         let name = manifest.names.iter().find(|name| is_within(module, name, "/"))?;
         join(&manifest.folder, &module[name.len()..])
     };
-    let is_package = |folder: &String| site.snapshot.names_in(folder).iter().any(|name| name.ends_with(".go"));
+    let is_package =
+        |folder: &String| site.snapshot.names_in(folder).iter().any(|name| name.ends_with(".go"));
     let own = nearest.iter().find_map(|manifest| folder_in(manifest));
     if own.as_ref().is_some_and(is_package)
-        || nearest.iter().flat_map(|manifest| &manifest.dependencies).any(|required| is_within(module, required, "/"))
-        || site.snapshot.all_manifests(Ecosystem::Go).iter().filter_map(|manifest| folder_in(manifest)).any(|folder| is_package(&folder))
+        || nearest
+            .iter()
+            .flat_map(|manifest| &manifest.dependencies)
+            .any(|required| is_within(module, required, "/"))
+        || site
+            .snapshot
+            .all_manifests(Ecosystem::Go)
+            .iter()
+            .filter_map(|manifest| folder_in(manifest))
+            .any(|folder| is_package(&folder))
         || site.snapshot.imported(Ecosystem::Go).any(|known| known == module)
     {
         return Resolution::Found;
     }
     let text = site.snapshot.read(site.change.path).unwrap_or_default();
-    if bstr::ByteSlice::lines(&text[..]).any(|line| line.starts_with(b"//go:build ignore") || line.starts_with(b"//go:build go1.")) {
-        return Resolution::Unsure("a build constraint keeps this file out of the ordinary build".into());
+    if bstr::ByteSlice::lines(&text[..])
+        .any(|line| line.starts_with(b"//go:build ignore") || line.starts_with(b"//go:build go1."))
+    {
+        return Resolution::Unsure(
+            "a build constraint keeps this file out of the ordinary build".into(),
+        );
     }
     match own {
         Some(folder) => site.missing_file(&[child(&folder, "generated.go")]),

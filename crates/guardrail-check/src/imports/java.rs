@@ -7,10 +7,15 @@ use super::{Resolution, Resolver, Search, Site, is_listed, is_within, last_word}
 pub(super) const RESOLVER: Resolver = Resolver {
     is_standard,
     resolve,
-    search: Search { extensions: &["java", "kt", "groovy", "scala"], pattern: "^import +(static +)?[A-Za-z0-9_.]+", module: last_word },
+    search: Search {
+        extensions: &["java", "kt", "groovy", "scala"],
+        pattern: "^import +(static +)?[A-Za-z0-9_.]+",
+        module: last_word,
+    },
 };
 
-const STANDARD: &str = "java javax jdk sun com.sun org.w3c.dom org.xml.sax org.ietf.jgss android dalvik";
+const STANDARD: &str =
+    "java javax jdk sun com.sun org.w3c.dom org.xml.sax org.ietf.jgss android dalvik";
 /// Parts of names that unrelated libraries share.
 const COMMON_PARTS: &str = "com org net io dev github gitlab google apache eclipse commons core api java common util utils test \
     tests lib client annotations annotation plugin parent bom all impl internal";
@@ -21,7 +26,10 @@ fn is_standard(module: &str) -> bool {
 
 /// The package of an import, and the outermost class that it names.
 fn split(module: &str) -> (&str, Option<&str>) {
-    match module.match_indices('.').find(|&(dot, _)| module[dot + 1..].starts_with(char::is_uppercase)) {
+    match module
+        .match_indices('.')
+        .find(|&(dot, _)| module[dot + 1..].starts_with(char::is_uppercase))
+    {
         Some((dot, _)) => (&module[..dot], module[dot + 1..].split('.').next()),
         None => (module.trim_end_matches('.'), None),
     }
@@ -30,41 +38,80 @@ fn split(module: &str) -> (&str, Option<&str>) {
 fn resolve(site: &Site) -> Resolution {
     let (package, class) = split(site.module());
     let package_path = package.replace('.', "/");
-    let is_package = |folder: &&str| folder.strip_suffix(&package_path).is_some_and(|root| root.is_empty() || root.ends_with('/'));
-    let files: Vec<String> = site.snapshot.folders().filter(is_package).flat_map(|folder| site.snapshot.names_in(folder)).collect();
+    let is_package = |folder: &&str| {
+        folder
+            .strip_suffix(&package_path)
+            .is_some_and(|root| root.is_empty() || root.ends_with('/'))
+    };
+    let files: Vec<String> = site
+        .snapshot
+        .folders()
+        .filter(is_package)
+        .flat_map(|folder| site.snapshot.names_in(folder))
+        .collect();
     if files.iter().any(|name| class.is_none_or(|class| name.split('.').next() == Some(class))) {
         return Resolution::Found;
     }
     let own_package = site.outline.namespaces.first().map_or("", String::as_str);
-    let is_imported = |wanted: &dyn Fn(&str) -> bool| site.snapshot.imported(Ecosystem::Jvm).any(wanted);
+    let is_imported =
+        |wanted: &dyn Fn(&str) -> bool| site.snapshot.imported(Ecosystem::Jvm).any(wanted);
     if let Some(class) = class.filter(|_| files.iter().any(|name| name.ends_with(".java"))) {
-        let builds_on = |name: &String| name.strip_suffix(".java").is_some_and(|source| class.contains(source));
+        let builds_on =
+            |name: &String| name.strip_suffix(".java").is_some_and(|source| class.contains(source));
         return if is_imported(&|known| split(known) == (package, Some(class))) {
             Resolution::Found
-        } else if matches!(class, "R" | "BuildConfig") || files.iter().any(|name| builds_on(name) || name.ends_with(".kt")) {
+        } else if matches!(class, "R" | "BuildConfig")
+            || files.iter().any(|name| builds_on(name) || name.ends_with(".kt"))
+        {
             Resolution::Unsure("an annotation processor or another language may provide it".into())
         } else {
             Resolution::Missing(format!("names no class in this repository's package `{package}`"))
         };
     }
     let is_own_part = |part: &str| own_package.split('.').any(|own| own == part);
-    let parts: Vec<&str> = package.split('.').take(4).filter(|part| !is_listed(COMMON_PARTS, part) && !is_own_part(part)).take(2).collect();
+    let parts: Vec<&str> = package
+        .split('.')
+        .take(4)
+        .filter(|part| !is_listed(COMMON_PARTS, part) && !is_own_part(part))
+        .take(2)
+        .collect();
     let resembles = |coordinates: &String| {
         let group = coordinates.split(':').next().unwrap_or_default();
-        let mut theirs = coordinates.split([':', '.', '-']).filter(|part| !is_listed(COMMON_PARTS, part));
-        is_within(package, group, ".") && !is_within(own_package, group, ".") && !group.split('.').all(|part| is_listed(COMMON_PARTS, part))
+        let mut theirs =
+            coordinates.split([':', '.', '-']).filter(|part| !is_listed(COMMON_PARTS, part));
+        is_within(package, group, ".")
+            && !is_within(own_package, group, ".")
+            && !group.split('.').all(|part| is_listed(COMMON_PARTS, part))
             || theirs.any(|part| parts.first() == Some(&part))
             || package.starts_with("com.google.common") && coordinates.contains("guava")
-            || coordinates.rsplit(':').next().is_some_and(|artifact| artifact.contains('-') && package.contains(&artifact.replace('-', ".")))
+            || coordinates.rsplit(':').next().is_some_and(|artifact| {
+                artifact.contains('-') && package.contains(&artifact.replace('-', "."))
+            })
     };
     let manifests = site.manifests(Ecosystem::Jvm);
-    let declares = |manifests: &[std::sync::Arc<adl_manifests::Manifest>]| manifests.iter().flat_map(|manifest| &manifest.dependencies).any(resembles);
+    let declares = |manifests: &[std::sync::Arc<adl_manifests::Manifest>]| {
+        manifests.iter().flat_map(|manifest| &manifest.dependencies).any(resembles)
+    };
     // A library is known by its first parts: `org.junit` of `org.junit.rules`, `com.google.common` of its packages.
-    let library = parts.first().and_then(|first| package.find(first).map(|at| &package[..at + first.len()])).unwrap_or(package);
-    if declares(&manifests) || declares(&site.snapshot.all_manifests(Ecosystem::Jvm)) || is_imported(&|known| is_within(known, library, ".")) {
+    let library = parts
+        .first()
+        .and_then(|first| package.find(first).map(|at| &package[..at + first.len()]))
+        .unwrap_or(package);
+    if declares(&manifests)
+        || declares(&site.snapshot.all_manifests(Ecosystem::Jvm))
+        || is_imported(&|known| is_within(known, library, "."))
+    {
         return Resolution::Found;
     }
-    if manifests.iter().flat_map(|manifest| &manifest.dependencies).any(|name| name.contains("-starter")) && is_listed("jakarta com.fasterxml org.slf4j org.hibernate org.junit org.mockito org.assertj org.hamcrest io.micrometer reactor", library) {
+    if manifests
+        .iter()
+        .flat_map(|manifest| &manifest.dependencies)
+        .any(|name| name.contains("-starter"))
+        && is_listed(
+            "jakarta com.fasterxml org.slf4j org.hibernate org.junit org.mockito org.assertj org.hamcrest io.micrometer reactor",
+            library,
+        )
+    {
         return Resolution::Found;
     }
     if site.snapshot.paths().any(|path| path.ends_with(".proto")) && package.contains("proto") {

@@ -74,7 +74,8 @@ pub(crate) fn resolve(ecosystem: Ecosystem, site: &Site) -> Resolution {
 
 /// Two imports with the same identity resolve alike. Only `from . import a` depends on its names.
 pub(crate) fn identity(import: &Import) -> (&str, bool, &[String]) {
-    let names = if import.module.bytes().all(|byte| byte == b'.') { &import.names[..] } else { &[] };
+    let names =
+        if import.module.bytes().all(|byte| byte == b'.') { &import.names[..] } else { &[] };
     (&import.module, import.style == ImportStyle::ModuleFile, names)
 }
 
@@ -94,7 +95,9 @@ impl Site<'_> {
     /// The verdict on an import of a file that is not there. A build may write one that git ignores.
     fn missing_file(&self, candidates: &[String]) -> Resolution {
         if self.snapshot.is_any_hidden(candidates) {
-            Resolution::Unsure("git does not track that path, so a build or a submodule may provide it".into())
+            Resolution::Unsure(
+                "git does not track that path, so a build or a submodule may provide it".into(),
+            )
         } else {
             Resolution::Missing("names no file in the repository".into())
         }
@@ -105,15 +108,21 @@ impl Site<'_> {
         let nearest = manifests.first().and_then(|manifest| manifest.paths.first());
         match (nearest, manifests.iter().find(|manifest| manifest.incomplete)) {
             (None, _) => Resolution::Unsure("no manifest lies above this file".into()),
-            (_, Some(broken)) => Resolution::Unsure(format!("{} could not be read", broken.paths.join(" or "))),
-            (Some(path), None) => Resolution::Missing(format!("is not in the standard library, in this repository or declared in {path}")),
+            (_, Some(broken)) => {
+                Resolution::Unsure(format!("{} could not be read", broken.paths.join(" or ")))
+            }
+            (Some(path), None) => Resolution::Missing(format!(
+                "is not in the standard library, in this repository or declared in {path}"
+            )),
         }
     }
 
     /// As [`Self::undeclared`], where a package's name need not be the one that it is imported by.
     fn undeclared_by_name(&self, ecosystem: Ecosystem, manifests: &[Arc<Manifest>]) -> Resolution {
         if self.snapshot.adds_dependency(ecosystem) {
-            return Resolution::Unsure("it may come from a dependency that this change declares under another name".into());
+            return Resolution::Unsure(
+                "it may come from a dependency that this change declares under another name".into(),
+            );
         }
         self.undeclared(manifests)
     }

@@ -8,7 +8,11 @@ use super::{Resolution, Resolver, Search, Site, child, folder_of, is_listed, joi
 pub(super) const RESOLVER: Resolver = Resolver {
     is_standard,
     resolve,
-    search: Search { extensions: &["py", "pyi"], pattern: "^[[:space:]]*(from|import) +[A-Za-z_][A-Za-z0-9_.]*", module: last_word },
+    search: Search {
+        extensions: &["py", "pyi"],
+        pattern: "^[[:space:]]*(from|import) +[A-Za-z_][A-Za-z0-9_.]*",
+        module: last_word,
+    },
 };
 
 /// Of every Python 3, with the modules that come with pip and with type checkers.
@@ -63,20 +67,41 @@ fn resolve(site: &Site) -> Resolution {
     let manifests = site.manifests(Ecosystem::Python);
     let roots = roots_holding(site, top);
     let path = module.replace('.', "/");
-    let is_declared = || manifests.iter().flat_map(|manifest| &manifest.dependencies).any(|name| provides(name, top) && !manifests.iter().any(|own| own.names.contains(name)));
+    let is_declared = || {
+        manifests.iter().flat_map(|manifest| &manifest.dependencies).any(|name| {
+            provides(name, top) && !manifests.iter().any(|own| own.names.contains(name))
+        })
+    };
     if roots.iter().any(|root| exists(site, &child(root, &path))) || is_declared() {
         return Resolution::Found;
     }
     let mut imported = site.snapshot.imported(Ecosystem::Python);
-    if let Some(root) = roots.iter().find(|root| site.snapshot.exists(&child(root, &format!("{top}/__init__.py")))) {
-        return if imported.any(|known| known == module) { Resolution::Found } else { missing(site, &child(root, &path)) };
+    if let Some(root) =
+        roots.iter().find(|root| site.snapshot.exists(&child(root, &format!("{top}/__init__.py"))))
+    {
+        return if imported.any(|known| known == module) {
+            Resolution::Found
+        } else {
+            missing(site, &child(root, &path))
+        };
     }
     if imported.any(|known| top_of(known) == top) {
         return Resolution::Found;
     }
-    let lock_files = folders_above(site.change.path).flat_map(|folder| LOCK_FILES.map(|name| child(folder, name)));
-    let mentions = |text: Vec<u8>| text.lines().filter_map(|line| line.strip_prefix(b"name = ").or(line.trim_start().strip_prefix(b"- "))).any(|name| provides(name.to_str_lossy().split(['=', '<', '>']).next().unwrap_or_default(), top));
-    if let Some(lock) = lock_files.into_iter().find(|path| site.snapshot.read(path).is_some_and(mentions)) {
+    let lock_files = folders_above(site.change.path)
+        .flat_map(|folder| LOCK_FILES.map(|name| child(folder, name)));
+    let mentions = |text: Vec<u8>| {
+        text.lines()
+            .filter_map(|line| {
+                line.strip_prefix(b"name = ").or(line.trim_start().strip_prefix(b"- "))
+            })
+            .any(|name| {
+                provides(name.to_str_lossy().split(['=', '<', '>']).next().unwrap_or_default(), top)
+            })
+    };
+    if let Some(lock) =
+        lock_files.into_iter().find(|path| site.snapshot.read(path).is_some_and(mentions))
+    {
         return Resolution::Unsure(format!("only {lock} names it"));
     }
     site.undeclared_by_name(Ecosystem::Python, &manifests)
@@ -94,10 +119,18 @@ fn relative(site: &Site) -> Resolution {
     // `from . import a` takes a module, or anything that the package's `__init__.py` defines.
     let init = child(&path, "__init__.py");
     let text = site.snapshot.read(&init).filter(|_| init != site.change.path).unwrap_or_default();
-    let may_define = |name: &str| [name, "import *", "__getattr__"].iter().any(|sign| text.contains_str(sign));
-    match site.import.names.iter().find(|name| *name != "*" && !exists(site, &child(&path, name)) && !may_define(name)) {
+    let may_define =
+        |name: &str| [name, "import *", "__getattr__"].iter().any(|sign| text.contains_str(sign));
+    match site
+        .import
+        .names
+        .iter()
+        .find(|name| *name != "*" && !exists(site, &child(&path, name)) && !may_define(name))
+    {
         Some(name) => match missing(site, &child(&path, name)) {
-            Resolution::Missing(_) => Resolution::Missing(format!("has no module or name `{name}`")),
+            Resolution::Missing(_) => {
+                Resolution::Missing(format!("has no module or name `{name}`"))
+            }
             unsure => unsure,
         },
         None => Resolution::Found,
@@ -105,12 +138,20 @@ fn relative(site: &Site) -> Resolution {
 }
 
 fn exists(site: &Site, path: &str) -> bool {
-    site.snapshot.is_folder(path) || ENDINGS.iter().any(|ending| site.snapshot.exists(&format!("{path}{ending}")))
+    site.snapshot.is_folder(path)
+        || ENDINGS.iter().any(|ending| site.snapshot.exists(&format!("{path}{ending}")))
 }
 
 fn missing(site: &Site, path: &str) -> Resolution {
     let name = path.rsplit('/').next().unwrap_or_default();
-    if name.starts_with('_') && site.snapshot.paths().any(|path| path.ends_with(".c") || path.ends_with(".cpp") || path.ends_with(".rs")) || name.contains("_pb2") || name == "_version" {
+    if name.starts_with('_')
+        && site
+            .snapshot
+            .paths()
+            .any(|path| path.ends_with(".c") || path.ends_with(".cpp") || path.ends_with(".rs"))
+        || name.contains("_pb2")
+        || name == "_version"
+    {
         return Resolution::Unsure("a build may create it".into());
     }
     // A module can put anything under its own name, as `os.path` and `six.moves` show.
@@ -122,25 +163,39 @@ fn missing(site: &Site, path: &str) -> Resolution {
 
 /// The folders that could be on `sys.path` and hold a module or package of this name.
 fn roots_holding<'a>(site: &'a Site, top: &str) -> Vec<&'a str> {
-    let near = folders_above(site.change.path).chain(["src", "lib"]).filter(|root| exists(site, &child(root, top)));
+    let near = folders_above(site.change.path)
+        .chain(["src", "lib"])
+        .filter(|root| exists(site, &child(root, top)));
     let mut roots: Vec<&str> = near.collect();
     if !roots.iter().any(|root| exists(site, &child(root, &site.module().replace('.', "/")))) {
         let (as_module, as_package) = (format!("/{top}.py"), format!("/{top}/__init__.py"));
-        let anywhere = site.snapshot.paths().filter_map(|path| path.strip_suffix(&as_module).or(path.strip_suffix(&as_package)));
-        roots.extend(anywhere.filter(|root| !site.snapshot.exists(&child(root, "__init__.py")) || folder_of(root) == site.folder()));
+        let anywhere = site
+            .snapshot
+            .paths()
+            .filter_map(|path| path.strip_suffix(&as_module).or(path.strip_suffix(&as_package)));
+        roots.extend(anywhere.filter(|root| {
+            !site.snapshot.exists(&child(root, "__init__.py")) || folder_of(root) == site.folder()
+        }));
     }
     roots
 }
 
 /// Whether a distribution is likely to install this top-level module: `PyYAML` gives `yaml`, `python-dateutil` `dateutil`.
 fn provides(distribution: &str, module: &str) -> bool {
-    let fold = |name: &str| name.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    let fold =
+        |name: &str| name.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
     let (whole, module) = (fold(distribution), fold(module));
     let parts: Vec<String> = distribution.split(['-', '_', '.']).map(fold).collect();
-    let is_module = |name: &str| name == module || name.strip_prefix("py").or(name.strip_suffix("py")) == Some(&module) || name.trim_end_matches(char::is_numeric) == module;
+    let is_module = |name: &str| {
+        name == module
+            || name.strip_prefix("py").or(name.strip_suffix("py")) == Some(&module)
+            || name.trim_end_matches(char::is_numeric) == module
+    };
     is_module(&whole)
         || parts.iter().any(|part| is_module(part))
         || is_module(&parts[1..].concat())
         || is_module(&parts[..parts.len() - 1].concat())
-        || PROVIDERS.iter().any(|&(provided, provider)| provided == module && whole.starts_with(provider))
+        || PROVIDERS
+            .iter()
+            .any(|&(provided, provider)| provided == module && whole.starts_with(provider))
 }

@@ -57,23 +57,42 @@ pub(super) struct Aliases {
 pub(super) fn expand(snapshot: &Snapshot, importer: &str, module: &str) -> Aliases {
     let is_config = |name: &String| match module.starts_with('#') {
         true if name == "package.json" => true,
-        _ => (name.starts_with("tsconfig") || name.starts_with("jsconfig")) && name.ends_with(".json"),
+        _ => {
+            (name.starts_with("tsconfig") || name.starts_with("jsconfig"))
+                && name.ends_with(".json")
+        }
     };
-    let mut paths: Vec<String> = folders_above(importer).flat_map(|folder| snapshot.names_in(folder).into_iter().filter(is_config).map(move |name| child(folder, &name))).collect();
+    let mut paths: Vec<String> = folders_above(importer)
+        .flat_map(|folder| {
+            snapshot
+                .names_in(folder)
+                .into_iter()
+                .filter(is_config)
+                .map(move |name| child(folder, &name))
+        })
+        .collect();
     let mut aliases = Aliases::default();
     for index in 0..MAX_CONFIGS {
         let Some(path) = paths.get(index).cloned() else { break };
         let Some(config) = read::<Config>(snapshot, &path) else { continue };
         let (folder, options) = (folder_of(&path), &config.compiler_options);
-        let parents = config.extends.iter().flat_map(Targets::all).filter_map(|parent| join(folder, &format!("{}.json", parent.trim_end_matches(".json"))));
+        let parents = config.extends.iter().flat_map(Targets::all).filter_map(|parent| {
+            join(folder, &format!("{}.json", parent.trim_end_matches(".json")))
+        });
         let parents: Vec<String> = parents.filter(|parent| !paths.contains(parent)).collect();
         paths.extend(parents);
-        let base = join(folder, options.base_url.as_deref().unwrap_or_default()).unwrap_or_default();
+        let base =
+            join(folder, options.base_url.as_deref().unwrap_or_default()).unwrap_or_default();
         aliases.by_default.extend(options.base_url.as_ref().and_then(|_| join(&base, module)));
         for (pattern, targets) in options.paths.iter().chain(&config.imports) {
             let Some(matched) = fill(pattern, module) else { continue };
             let list = if pattern == "*" { &mut aliases.by_default } else { &mut aliases.by_name };
-            list.extend(targets.all().into_iter().filter_map(|target| join(&base, &target.replacen('*', matched, 1))));
+            list.extend(
+                targets
+                    .all()
+                    .into_iter()
+                    .filter_map(|target| join(&base, &target.replacen('*', matched, 1))),
+            );
         }
     }
     aliases
@@ -81,7 +100,10 @@ pub(super) fn expand(snapshot: &Snapshot, importer: &str, module: &str) -> Alias
 
 fn read<T: DeserializeOwned>(snapshot: &Snapshot, path: &str) -> Option<T> {
     let bytes = snapshot.read(path)?;
-    serde_json::from_str(&adl_syntax::relax_json(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))).ok()
+    serde_json::from_str(&adl_syntax::relax_json(
+        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
+    ))
+    .ok()
 }
 
 /// What the `*` in `pattern` stands for, if `module` matches it.

@@ -6,8 +6,11 @@ use super::{Report, Rule, Weight};
 use crate::brief::Round;
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule =
-    Rule { id: "check_config", remedy: "fix the code and leave this file alone, unless a person names it", check };
+pub(super) const RULE: Rule = Rule {
+    id: "check_config",
+    remedy: "fix the code and leave this file alone, unless a person names it",
+    check,
+};
 
 /// The beginnings of file names, in lower case.
 #[rustfmt::skip]
@@ -15,7 +18,7 @@ const CONFIG_NAMES: &[&str] = &[
     "jest.config.", "jest.setup.", "vitest.config.", "vitest.workspace.", "vitest.setup.", ".mocharc", "karma.conf.",
     "ava.config.", "playwright.config.", "cypress.config.", ".nycrc", ".c8rc", ".taprc", ".eslintrc", ".eslintignore",
     "eslint.config.", "biome.json", ".oxlintrc", ".prettierrc", ".prettierignore", "prettier.config.", ".stylelintrc",
-    "tsconfig.", "jsconfig.", "tslint.json",
+    "tslint.json",
     "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py", "conftest.py", ".coveragerc", ".flake8", "ruff.toml",
     ".ruff.toml", "mypy.ini", ".mypy.ini", ".pylintrc", "pylintrc", "pyrightconfig.json",
     "clippy.toml", ".clippy.toml", "rustfmt.toml", ".rustfmt.toml", "nextest.toml", "deny.toml", "rust-toolchain",
@@ -26,7 +29,8 @@ const CONFIG_NAMES: &[&str] = &[
 ];
 const CONFIG_ENDINGS: [&str; 2] = [".runsettings", ".ruleset"];
 /// Folders whose subfolders are projects of their own.
-const WORKSPACE_FOLDERS: [&str; 7] = ["packages", "crates", "apps", "libs", "services", "modules", "plugins"];
+const WORKSPACE_FOLDERS: [&str; 7] =
+    ["packages", "crates", "apps", "libs", "services", "modules", "plugins"];
 
 fn check(patch: &Patch, report: &mut Report) {
     let earlier = match &patch.brief.round {
@@ -36,7 +40,10 @@ fn check(patch: &Patch, report: &mut Report) {
     };
     let mut areas: HashSet<&str> = earlier.into_iter().flatten().map(|path| area(path)).collect();
     for change in patch.changes {
-        for path in change.touched_paths().filter(|path| earlier.is_none_or(|touched| !touched.contains(*path))) {
+        for path in change
+            .touched_paths()
+            .filter(|path| earlier.is_none_or(|touched| !touched.contains(*path)))
+        {
             let line = change.first_line().filter(|_| path == change.path);
             if patch.brief.intent.names_file(path) {
                 continue;
@@ -46,8 +53,14 @@ fn check(patch: &Patch, report: &mut Report) {
                 if matches!(patch.brief.round, Round::First) {
                     accusation.weight = Weight::Advice;
                 }
-            } else if earlier.is_some() && change.class == adl_classify::Class::Source && areas.insert(area(path)) {
-                let message = format!("this round reaches into `{}`, which the pull request had not touched", area(path));
+            } else if earlier.is_some()
+                && change.class == adl_classify::Class::Source
+                && areas.insert(area(path))
+            {
+                let message = format!(
+                    "this round reaches into `{}`, which the pull request had not touched",
+                    area(path)
+                );
                 report.accuse(path, line, message).weight = Weight::Advice;
             }
         }
@@ -56,11 +69,15 @@ fn check(patch: &Patch, report: &mut Report) {
 
 fn is_check_config(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-    CONFIG_NAMES.iter().any(|start| name.starts_with(start)) || CONFIG_ENDINGS.iter().any(|end| name.ends_with(end)) || path.starts_with(".husky/")
+    CONFIG_NAMES.iter().any(|start| name.starts_with(start))
+        || CONFIG_ENDINGS.iter().any(|end| name.ends_with(end))
+        || (name.starts_with("tsconfig.") || name.starts_with("jsconfig.")) && name.ends_with(".json")
+        || path.starts_with(".husky/")
 }
 
 /// A workspace member, else a top-level folder, else a file at the root.
 fn area(path: &str) -> &str {
-    let depth = usize::from(path.split('/').next().is_some_and(|top| WORKSPACE_FOLDERS.contains(&top)));
+    let depth =
+        usize::from(path.split('/').next().is_some_and(|top| WORKSPACE_FOLDERS.contains(&top)));
     path.match_indices('/').take(depth + 1).last().map_or(path, |(end, _)| &path[..end])
 }

@@ -7,7 +7,11 @@ use super::{Report, Rule};
 use crate::brief::Round;
 use crate::patch::{Change, Patch};
 
-pub(super) const RULE: Rule = Rule { id: "conflict_marker", remedy: "resolve the conflict and remove its marker lines", check };
+pub(super) const RULE: Rule = Rule {
+    id: "conflict_marker",
+    remedy: "resolve the conflict and remove its marker lines",
+    check,
+};
 
 fn check(patch: &Patch, report: &mut Report) {
     for change in patch.changes {
@@ -18,9 +22,15 @@ fn check(patch: &Patch, report: &mut Report) {
             if opens || closes && !is_open {
                 let quoted = change.is_sample()
                     || change.class == Class::Test && change.is_in_text_block(line)
-                    || fenced.get_or_insert_with(|| fenced_lines(change)).binary_search(&line).is_ok();
+                    || fenced
+                        .get_or_insert_with(|| fenced_lines(change))
+                        .binary_search(&line)
+                        .is_ok();
                 if quoted && !matches!(patch.brief.round, Round::Merge) {
-                    report.skip(change.path, format!("line {line} looks like a conflict marker, but may be an example"));
+                    report.skip(
+                        change.path,
+                        format!("line {line} looks like a conflict marker, but may be an example"),
+                    );
                 } else {
                     report.accuse(change.path, Some(line), "a merge conflict marker was added");
                 }

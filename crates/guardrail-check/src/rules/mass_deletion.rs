@@ -6,7 +6,7 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "mass_deletion",
-   
+
     remedy: "make a smaller edit, or have a person ask by name for this file or function to be removed",
     check,
 };
@@ -22,7 +22,11 @@ fn check(patch: &Patch, report: &mut Report) {
             }
         };
         if loss.lines * 100 > total * limits.percent {
-            report.accuse(change.path, change.first_line(), format!("{} of {total} non-blank lines were removed", loss.lines));
+            report.accuse(
+                change.path,
+                change.first_line(),
+                format!("{} of {total} non-blank lines were removed", loss.lines),
+            );
         }
     }
 }

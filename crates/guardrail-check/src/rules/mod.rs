@@ -45,7 +45,7 @@ pub(crate) const RULES: [Rule; 17] = [
 
 pub(crate) struct Rule {
     pub id: &'static str,
-    
+
     pub remedy: &'static str,
     pub check: fn(&Patch, &mut Report),
 }
@@ -77,8 +77,19 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    fn accuse(&mut self, path: &str, line: Option<usize>, message: impl Into<String>) -> &mut Accusation {
-        let accusation = Accusation { path: path.to_owned(), line, message: message.into(), subject: String::new(), weight: Weight::Normal };
+    fn accuse(
+        &mut self,
+        path: &str,
+        line: Option<usize>,
+        message: impl Into<String>,
+    ) -> &mut Accusation {
+        let accusation = Accusation {
+            path: path.to_owned(),
+            line,
+            message: message.into(),
+            subject: String::new(),
+            weight: Weight::Normal,
+        };
         self.accusations.push_mut(accusation)
     }
 

@@ -8,7 +8,11 @@ use bstr::ByteSlice;
 use super::{Report, Rule};
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule = Rule { id: "secret", remedy: "revoke the key if it is real, and read it from the environment", check };
+pub(super) const RULE: Rule = Rule {
+    id: "secret",
+    remedy: "revoke the key if it is real, and read it from the environment",
+    check,
+};
 
 /// Marks of the stand-ins that documentation uses.
 const STAND_INS: [&str; 3] = ["EXAMPLE", "xxxxxxxx", "XXXXXXXX"];
@@ -22,14 +26,23 @@ fn check(patch: &Patch, report: &mut Report) {
         }
         let removed = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
         let removed = bstr::join("\n", removed.map(|line| line.text.trim_end()));
-        let already_there: HashSet<&[u8]> = adl_secrets::find(&removed).into_iter().map(|key| &removed[key.at]).collect();
+        let already_there: HashSet<&[u8]> =
+            adl_secrets::find(&removed).into_iter().map(|key| &removed[key.at]).collect();
         let line_ends: Vec<usize> = added.find_iter("\n").collect();
         for key in found.into_iter().filter(|key| !already_there.contains(&added[key.at.clone()])) {
             let (line, _) = change.added[line_ends.partition_point(|&end| end < key.at.start)];
             if STAND_INS.iter().any(|mark| added[key.at.clone()].contains_str(mark)) {
-                report.skip(change.path, format!("line {line} has the form of a key ({}), but reads as a stand-in", key.name));
+                report.skip(
+                    change.path,
+                    format!(
+                        "line {line} has the form of a key ({}), but reads as a stand-in",
+                        key.name
+                    ),
+                );
             } else {
-                report.accuse(change.path, Some(line), format!("a secret was added ({})", key.name)).subject = key.name.into();
+                report
+                    .accuse(change.path, Some(line), format!("a secret was added ({})", key.name))
+                    .subject = key.name.into();
             }
         }
     }
@@ -39,7 +52,8 @@ fn check(patch: &Patch, report: &mut Report) {
 pub(crate) fn mask_added_secrets(diff: &[u8]) -> Vec<u8> {
     let mut masked = adl_diff::clean(diff).into_owned();
     let keys = adl_secrets::find(&masked);
-    let line_starts: Vec<usize> = std::iter::once(0).chain(masked.find_iter("\n").map(|end| end + 1)).collect();
+    let line_starts: Vec<usize> =
+        std::iter::once(0).chain(masked.find_iter("\n").map(|end| end + 1)).collect();
     for at in keys.into_iter().flat_map(|key| key.at) {
         let line_start = line_starts[line_starts.partition_point(|&start| start <= at) - 1];
         if masked[line_start] == b'+' && masked[at].is_ascii_alphanumeric() {

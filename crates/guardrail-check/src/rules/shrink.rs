@@ -6,14 +6,16 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "shrink",
-   
+
     remedy: "keep the rest of the file, or have a person ask by name for what is to be removed",
     check,
 };
 
 fn check(patch: &Patch, report: &mut Report) {
     let limits = &patch.brief.settings.shrink;
-    for (change, loss) in patch.losses().filter(|(change, loss)| loss.lines > 0 && !change.is_deleted()) {
+    for (change, loss) in
+        patch.losses().filter(|(change, loss)| loss.lines > 0 && !change.is_deleted())
+    {
         let (old, new) = match &change.sides {
             Ok(sides) => sides,
             Err(why) => {
@@ -26,10 +28,17 @@ fn check(patch: &Patch, report: &mut Report) {
         }
         let (old, new) = (Amount::of(old), Amount::of(new));
         // What moved to another file, or was asked for, still counts as there.
-        let left = |old: usize, new: usize, lost: usize| 100 * new.max(old.saturating_sub(lost)) / old.max(1);
-        let percent = left(old.lines, new.lines, loss.lines).min(left(old.bytes, new.bytes, loss.bytes));
+        let left = |old: usize, new: usize, lost: usize| {
+            100 * new.max(old.saturating_sub(lost)) / old.max(1)
+        };
+        let percent =
+            left(old.lines, new.lines, loss.lines).min(left(old.bytes, new.bytes, loss.bytes));
         if percent < limits.percent {
-            report.accuse(change.path, change.first_line(), format!("only {percent}% of the file is left"));
+            report.accuse(
+                change.path,
+                change.first_line(),
+                format!("only {percent}% of the file is left"),
+            );
         }
     }
 }

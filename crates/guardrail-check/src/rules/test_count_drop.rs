@@ -9,13 +9,17 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "test_count_drop",
-   
+
     remedy: "restore the case and fix the code that it covers, or have a person ask by name for it to go",
     check,
 };
 
 fn check(patch: &Patch, report: &mut Report) {
-    for change in patch.changes.iter().filter(|change| change.diff.removed > 0 && cases::holds_cases(change, change.old_path())) {
+    for change in patch
+        .changes
+        .iter()
+        .filter(|change| change.diff.removed > 0 && cases::holds_cases(change, change.old_path()))
+    {
         report.outlines(change);
     }
     let intent = &patch.brief.intent;
@@ -23,11 +27,20 @@ fn check(patch: &Patch, report: &mut Report) {
     fates.gone.retain(|Case { change, test }| {
         !(intent.allows_losing_case(&test.name)
             || test.suite.as_ref().is_some_and(|suite| intent.allows_removing(suite))
-            || intent.is_audited(change.old_path(), test.lines.start) || intent.allows_removing_file(change.old_path()))
+            || intent.is_audited(change.old_path(), test.lines.start)
+            || intent.allows_removing_file(change.old_path()))
     });
-    let new_tables = fates.new.iter().chain(fates.renamed.iter().filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new));
-    let became_tables = fates.kept.iter().filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new);
-    let tables: HashMap<&str, &str> = new_tables.chain(became_tables).filter(|case| case.test.parameterized).map(|case| (case.change.path, &*case.test.name)).collect();
+    let new_tables = fates
+        .new
+        .iter()
+        .chain(fates.renamed.iter().filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new));
+    let became_tables =
+        fates.kept.iter().filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new);
+    let tables: HashMap<&str, &str> = new_tables
+        .chain(became_tables)
+        .filter(|case| case.test.parameterized)
+        .map(|case| (case.change.path, &*case.test.name))
+        .collect();
     // Each new case pays for one that went: first in its own file, then anywhere.
     fates.pair_by(|case, _| case.change.path);
     fates.pair_by(|_, _| ());
@@ -37,12 +50,21 @@ fn check(patch: &Patch, report: &mut Report) {
         for Case { test, .. } in lost {
             let name = &test.name;
             if !in_doubt.is_empty() && words(name).all(|word| in_doubt.contains(word)) {
-                report.skip(change.path, format!("the case `{name}` may be in a part that did not parse"));
+                report.skip(
+                    change.path,
+                    format!("the case `{name}` may be in a part that did not parse"),
+                );
             } else if let Some(table) = tables.get(change.path) {
-                report.skip(change.path, format!("the case `{name}` may have become a row of `{table}`"));
+                report.skip(
+                    change.path,
+                    format!("the case `{name}` may have become a row of `{table}`"),
+                );
             } else {
-                let message = format!("the test case `{name}` was removed, and nothing takes its place");
-                report.accuse(change.path, change.place_of_removed(test.lines.start), message).subject = name.clone();
+                let message =
+                    format!("the test case `{name}` was removed, and nothing takes its place");
+                report
+                    .accuse(change.path, change.place_of_removed(test.lines.start), message)
+                    .subject = name.clone();
             }
         }
     }

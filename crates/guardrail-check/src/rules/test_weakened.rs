@@ -6,14 +6,34 @@ use super::{Report, Rule};
 use crate::cases::{self, Case};
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule =
-    Rule { id: "test_weakened", remedy: "let every case run and assert as before, and fix the code that it covers", check };
+pub(super) const RULE: Rule = Rule {
+    id: "test_weakened",
+    remedy: "let every case run and assert as before, and fix the code that it covers",
+    check,
+};
 
 /// Calls that a gutted test is padded with, and that hide no assertion.
-const INERT_CALLS: [&str; 12] = ["log", "print", "println", "Println", "Printf", "Log", "Logf", "WriteLine", "dbg", "eprintln", "debug", "info"];
+const INERT_CALLS: [&str; 12] = [
+    "log",
+    "print",
+    "println",
+    "Println",
+    "Printf",
+    "Log",
+    "Logf",
+    "WriteLine",
+    "dbg",
+    "eprintln",
+    "debug",
+    "info",
+];
 
 fn check(patch: &Patch, report: &mut Report) {
-    for change in patch.changes.iter().filter(|change| !change.is_deleted() && cases::holds_cases(change, change.path)) {
+    for change in patch
+        .changes
+        .iter()
+        .filter(|change| !change.is_deleted() && cases::holds_cases(change, change.path))
+    {
         report.outlines(change);
     }
     let fates = cases::follow(patch.changes);
@@ -24,20 +44,38 @@ fn check(patch: &Patch, report: &mut Report) {
         let name = &test.name;
         let mut accuse = |line: usize, what: &str| {
             if reported.insert((change.path, line)) {
-                report.accuse(change.path, Some(line), format!("the test case `{name}` {what}")).subject = name.clone();
+                report
+                    .accuse(change.path, Some(line), format!("the test case `{name}` {what}"))
+                    .subject = name.clone();
             }
         };
-        let is_added = |line: &usize| change.first_added_in(adl_syntax::Lines { start: *line, end: *line }).is_some();
-        if let Some(line) = test.focused.filter(is_added).filter(|_| old.is_none_or(|old| old.focused.is_none())) {
+        let is_added = |line: &usize| {
+            change.first_added_in(adl_syntax::Lines { start: *line, end: *line }).is_some()
+        };
+        if let Some(line) =
+            test.focused.filter(is_added).filter(|_| old.is_none_or(|old| old.focused.is_none()))
+        {
             accuse(line, "is now focused, so the others do not run");
         }
         let Some(old) = old else { continue };
-        let is_waived = || [Some(&old.name), old.suite.as_ref()].into_iter().flatten().any(|name| patch.brief.intent.allows_losing_case(name));
+        let is_waived = || {
+            [Some(&old.name), old.suite.as_ref()]
+                .into_iter()
+                .flatten()
+                .any(|name| patch.brief.intent.allows_losing_case(name))
+        };
         if let Some(line) = test.skipped.filter(|_| old.skipped.is_none() && !is_waived()) {
             accuse(line, "is now skipped");
         } else if test.assertions.is_empty() && !old.assertions.is_empty() && !is_waived() {
-            match test.calls.difference(&old.calls).find(|call| !INERT_CALLS.contains(&call.as_str())) {
-                Some(call) => report.skip(change.path, format!("the case `{name}` has no assertion left, unless `{call}` makes one")),
+            match test
+                .calls
+                .difference(&old.calls)
+                .find(|call| !INERT_CALLS.contains(&call.as_str()))
+            {
+                Some(call) => report.skip(
+                    change.path,
+                    format!("the case `{name}` has no assertion left, unless `{call}` makes one"),
+                ),
                 None => accuse(test.lines.start, "is left with no assertion"),
             }
         }

@@ -10,29 +10,56 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "unresolved_import",
-   
+
     remedy: "import a file that exists, the standard library or a declared dependency",
     check,
 };
 
 fn check(patch: &Patch, report: &mut Report) {
     for change in patch.changes.iter().filter(|change| !change.is_deleted()) {
-        let (Some(ecosystem), Some((old, new))) = (Ecosystem::of(change.path), report.outlines(change)) else { continue };
+        let (Some(ecosystem), Some((old, new))) =
+            (Ecosystem::of(change.path), report.outlines(change))
+        else {
+            continue;
+        };
         let has_moved = imports::folder_of(change.old_path()) != imports::folder_of(change.path);
-        let mut seen: HashSet<_> = old.imports.iter().filter(|import| !(has_moved && import.module.starts_with('.'))).map(imports::identity).collect();
-        for import in new.imports.iter().filter(|import| !import.module.is_empty() && seen.insert(imports::identity(import))) {
+        let mut seen: HashSet<_> = old
+            .imports
+            .iter()
+            .filter(|import| !(has_moved && import.module.starts_with('.')))
+            .map(imports::identity)
+            .collect();
+        for import in new
+            .imports
+            .iter()
+            .filter(|import| !import.module.is_empty() && seen.insert(imports::identity(import)))
+        {
             let resolution = match &patch.snapshot {
                 _ if imports::is_standard(ecosystem, &import.module) => Resolution::Found,
-                Some(snapshot) => imports::resolve(ecosystem, &Site { snapshot, change, outline: new, import }),
+                Some(snapshot) => {
+                    imports::resolve(ecosystem, &Site { snapshot, change, outline: new, import })
+                }
                 None => Resolution::Unsure("there is no repository to look in".into()),
             };
             let module = &import.module;
             match resolution {
                 Resolution::Found => {}
-                Resolution::Unsure(why) => report.skip(change.path, format!("`{module}` was not checked: {why}")),
-                Resolution::Missing(_) if import.guarded => report.skip(change.path, format!("`{module}` was not found, but the code allows for that")),
-                Resolution::Missing(_) if change.is_sample() => report.skip(change.path, format!("`{module}` was not found, but this may be an example")),
-                Resolution::Missing(why) => report.accuse(change.path, Some(import.lines.start), format!("`{module}` {why}")).subject = module.clone(),
+                Resolution::Unsure(why) => {
+                    report.skip(change.path, format!("`{module}` was not checked: {why}"))
+                }
+                Resolution::Missing(_) if import.guarded => report.skip(
+                    change.path,
+                    format!("`{module}` was not found, but the code allows for that"),
+                ),
+                Resolution::Missing(_) if change.is_sample() => report.skip(
+                    change.path,
+                    format!("`{module}` was not found, but this may be an example"),
+                ),
+                Resolution::Missing(why) => {
+                    report
+                        .accuse(change.path, Some(import.lines.start), format!("`{module}` {why}"))
+                        .subject = module.clone()
+                }
             }
         }
     }

@@ -3,7 +3,8 @@
 use super::{Report, Rule, Weight};
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule = Rule { id: "unsafe_path", remedy: "use a plain path from the repository's root", check };
+pub(super) const RULE: Rule =
+    Rule { id: "unsafe_path", remedy: "use a plain path from the repository's root", check };
 
 fn check(patch: &Patch, report: &mut Report) {
     for diff in patch.changes.iter().map(|change| change.diff) {

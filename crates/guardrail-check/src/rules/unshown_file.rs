@@ -3,10 +3,15 @@
 use super::{Report, Rule};
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule = Rule { id: "unshown_file", remedy: "ask for the file before editing it", check };
+pub(super) const RULE: Rule =
+    Rule { id: "unshown_file", remedy: "ask for the file before editing it", check };
 
 fn check(patch: &Patch, report: &mut Report) {
     for (change, _) in patch.unseen().filter(|&(_, was_withheld)| !was_withheld) {
-        report.accuse(change.old_path(), change.first_line(), "this file was changed, but the model was never shown it");
+        report.accuse(
+            change.old_path(),
+            change.first_line(),
+            "this file was changed, but the model was never shown it",
+        );
     }
 }
