@@ -40,8 +40,27 @@ pub struct Coverage {
     /// The numbered hunks of an audit.
     #[serde(skip_serializing_if = "is_default")]
     pub hunks: Vec<NumberedHunk>,
+    /// In a review of a change to adl's own prompts, what it costs each stage.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompt_impact: Vec<PromptImpact>,
 }
 section!("coverage", Coverage);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PromptImpact {
+    pub stage: Stage,
+    pub added_tokens: i64,
+    /// What the fixed text now leaves of the budget.
+    pub headroom: i64,
+    pub budget: u64,
+}
+
+impl PromptImpact {
+    /// Under a tenth of the budget is left.
+    pub fn is_low(&self) -> bool {
+        self.headroom < (self.budget / 10) as i64
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

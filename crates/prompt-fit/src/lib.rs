@@ -1,1 +1,114 @@
+//! `prompt-fit`: fills a stage's prompt within a token budget, and records what it shows.
 
+mod allot;
+mod blocks;
+mod changes;
+mod files;
+mod frame;
+mod impact;
+mod parts;
+mod placeholders;
+mod sections;
+mod stages;
+mod templates;
+mod untrusted;
+
+use adl_config::{Loop, Models};
+use adl_dossier::{Lesson, Plan, Stage, StopCode};
+use adl_runner::{Gate, Input, Run};
+use anyhow::{Result, anyhow};
+use clap::Parser;
+
+use frame::{Frame, TooLarge};
+use stages::Inputs;
+use templates::{Templates, built_in};
+
+/// Fill a stage's prompt within a token budget, and record what it shows
+#[derive(Parser)]
+#[command(
+    name = "prompt-fit",
+    after_help = "Example:\n  git diff main... | prompt-fit review --max-input-tokens 4000 --jq .coverage"
+)]
+pub struct Tool {
+    /// validation, generation, review, audit, autofix (or fix) or conflicts
+    stage: Stage,
+    /// The most tokens in one prompt [default: from models.yaml, for the stage's provider]
+    #[arg(long, value_name = "N")]
+    max_input_tokens: Option<u32>,
+    /// Split a review into at most this many prompts [default: review_max_parts in models.yaml]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    max_parts: Option<u8>,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::DossierOrDiff
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let plan = run.dossier.get::<Plan>()?;
+        if self.stage == Stage::Audit && plan.as_ref().is_some_and(|plan| !plan.audit) {
+            return Ok(Gate::Open);
+        }
+        let mut models: Models = run.load()?;
+        models.review_max_parts = self.max_parts.unwrap_or(models.review_max_parts);
+        let model = models.route(self.stage)?.primary;
+        let mut frame =
+            Frame::new(&model, &Templates::of(self.stage, built_in), &self.rules(run)?)?;
+        frame.budget = self.max_input_tokens.map_or(frame.budget, |tokens| tokens as usize);
+
+        let (plan, context) = (&plan.unwrap_or_default(), run.dossier.get_or_default()?);
+        match stages::fit(&Inputs {
+            run,
+            models: &models,
+            model: &model,
+            frame: &frame,
+            plan,
+            context,
+        }) {
+            Ok((prompts, coverage)) => {
+                run.dossier.set(&prompts);
+                run.dossier.set(&coverage);
+            }
+            Err(error) if error.is::<TooLarge>() => {
+                let source = match self.max_input_tokens {
+                    Some(_) => "--max-input-tokens".to_owned(),
+                    None => format!("{} in models.yaml", model.input_budget_keys()),
+                };
+                let error = anyhow!(
+                    "{error}, over the budget of {}\n  help: the budget is {source}",
+                    frame.budget
+                );
+                run.fail(StopCode::PromptTooLarge, &error);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(Gate::Open)
+    }
+}
+
+impl Tool {
+    /// The values that the system prompt states as rules.
+    fn rules(&self, run: &Run) -> Result<Vec<(&'static str, String)>> {
+        if !matches!(self.stage, Stage::Validation | Stage::Generation | Stage::Autofix) {
+            return Ok(Vec::new());
+        }
+        let limits: Loop = run.load()?;
+        let lessons: Vec<Lesson> = run.dossier.get_or_default()?;
+        let lessons: String = lessons
+            .iter()
+            .map(|lesson| format!("\n- {}", untrusted::label(&lesson.text)))
+            .collect();
+        let lessons = if lessons.is_empty() {
+            lessons
+        } else {
+            format!("Mistakes that recur in this repository:{lessons}")
+        };
+        Ok(vec![
+            ("validation_score", limits.validation_score.to_string()),
+            ("max_files", limits.max_files.to_string()),
+            ("protected", adl_protected::FLOOR_SUMMARY.to_owned()),
+            ("lessons", lessons),
+        ])
+    }
+}

@@ -1,0 +1,108 @@
+//! The sections that several stages share, built from the dossier.
+
+use adl_dossier::{
+    CheckResult, Context, Dossier, Evidence, Finding, Guardrails, Item, Plan, TestStatus,
+};
+use anyhow::Result;
+
+use crate::blocks::{Block, Blocks, Cut};
+use crate::untrusted::{code, label, prose};
+
+/// The issue, or the pull request and the issue that it closes.
+pub(crate) fn item(dossier: &Dossier) -> Result<Blocks> {
+    let item: Item = dossier.get_or_default()?;
+    let block = |caption: &str, title: &str, body: &str| {
+        let text = format!("{}\n\n{}", label(title), prose(body)).trim().to_owned();
+        (!text.is_empty()).then(|| Block::new(caption, text, Cut::Prose))
+    };
+    let own = block(
+        if item.pull.is_some() { "Pull request:" } else { "Issue:" },
+        &item.title,
+        &item.body,
+    );
+    let linked = item.pull.and_then(|pull| pull.issue).filter(|issue| issue.body != item.body);
+    let linked =
+        linked.and_then(|issue| block("The issue that it closes:", &issue.title, &issue.body));
+    Ok(Blocks::even("", own.into_iter().chain(linked)))
+}
+
+pub(crate) fn notes(context: &Context, required: bool) -> Blocks {
+    let notes = context.notes.iter().filter(|note| note.required == required);
+    let blocks = notes
+        .map(|note| Block::new(format!("{}:", label(&note.title)), code(&note.text), Cut::Lines));
+    if required { Blocks::even("", blocks) } else { Blocks::ranked(blocks) }
+}
+
+/// With `in_full` false, each finding has its message alone.
+pub(crate) fn findings(heading: &'static str, findings: &[Finding], in_full: bool) -> Blocks {
+    let block = |finding: &Finding| {
+        let name = if finding.id.is_empty() { &finding.rule } else { &finding.id };
+        let caption = label(format!("{name} [{}] {}", finding.severity, finding.place()).trim());
+        let mut body = prose(&finding.message);
+        if !in_full {
+            return Block::new(caption, body, Cut::Prose);
+        }
+        if finding.source == Some(adl_dossier::Source::Check) {
+            return Block::new(caption, format!("{body}\n{}", code(&finding.detail)), Cut::Log);
+        }
+        let suggestion = finding.suggestion.as_deref().unwrap_or_default();
+        let parts = [
+            ("", prose(&finding.detail)),
+            ("Fix: ", prose(&finding.remedy)),
+            ("Suggested text:\n", code(suggestion)),
+        ];
+        body.extend(
+            parts
+                .iter()
+                .filter(|(_, text)| !text.is_empty())
+                .map(|(lead, text)| format!("\n{lead}{text}")),
+        );
+        Block::new(caption, body, Cut::Prose)
+    };
+    Blocks::even(heading, findings.iter().map(block))
+}
+
+/// What the checks did on the commit under review.
+pub(crate) fn evidence(dossier: &Dossier) -> Result<Blocks> {
+    let Some(evidence) = dossier.get::<Evidence>()? else { return Ok(Blocks::even("", [])) };
+    let mut summary = match evidence.status {
+        TestStatus::None => "Checks: none ran, so the change is untested.".to_owned(),
+        TestStatus::Preexisting => {
+            "Checks: some fail, and failed before this change too.".to_owned()
+        }
+        status => format!("Checks: {status}."),
+    };
+    if !evidence.self_modified.is_empty() {
+        summary += " The change edits files that control them, so a pass proves little.";
+    }
+    let checks = evidence.checks.iter().map(|check| {
+        let output =
+            if check.result == CheckResult::Pass { String::new() } else { code(&check.output()) };
+        Block::new(format!("- {}: {}", label(&check.name), check.result), output, Cut::Log)
+    });
+    Ok(Blocks::even(
+        "",
+        std::iter::once(Block::new(summary, String::new(), Cut::Lines)).chain(checks),
+    ))
+}
+
+pub(crate) fn guardrails(dossier: &Dossier) -> Result<Blocks> {
+    let guardrails: Guardrails = dossier.get_or_default()?;
+    Ok(findings("Guardrail findings:", &guardrails.findings, false))
+}
+
+/// Why the last answer was turned down.
+pub(crate) fn feedback(plan: &Plan) -> Blocks {
+    let caption = "Your last answer was not used, and nothing of it was applied. Write a whole new one, given this:";
+    Blocks::even(
+        "",
+        plan.retry.iter().map(|retry| Block::new(caption, code(&retry.feedback), Cut::Log)),
+    )
+}
+
+pub(crate) fn rejected_reply(plan: &Plan) -> Blocks {
+    let rejected = plan.retry.iter().filter(|retry| !retry.reply.trim().is_empty());
+    Blocks::ranked(
+        rejected.map(|retry| Block::new("Your last answer:", code(&retry.reply), Cut::Lines)),
+    )
+}

@@ -1,0 +1,123 @@
+//! The two prompts that ask for a patch.
+
+use std::collections::HashMap;
+
+use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Item, Prompt, Range};
+use adl_runner::Run;
+use anyhow::Result;
+
+use super::Inputs;
+use crate::allot::Slot;
+use crate::blocks::{Block, Blocks, Cut};
+use crate::changes::{Change, with_changes};
+use crate::files::{File, Files};
+use crate::sections;
+use crate::untrusted::{label, prose};
+
+pub(super) fn generation(
+    Inputs { run, frame, plan, context, .. }: &Inputs,
+) -> Result<(Prompt, Coverage)> {
+    run.dossier.require::<Item>("forge-call read")?;
+    let slots = [
+        Slot::new("retry", 0.12, sections::feedback(plan)),
+        Slot::new("item", 0.2, sections::item(&run.dossier)?),
+        Slot::new("notes", 0.08, sections::notes(context, true)),
+        Slot::new("files", 0.45, files(run, context)?),
+        Slot::new("retry", 0.1, sections::rejected_reply(plan)),
+        Slot::new("notes", 0.0, sections::notes(context, false)),
+        Slot::new("paths", 0.05, paths(context)),
+    ];
+    Ok(frame.fit(&[], &slots)?)
+}
+
+pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
+    let Inputs { run, frame, plan, context, models, .. } = inputs;
+    let findings: Vec<Finding> = run.dossier.get_or_default()?;
+    let (feedback, diff) = (models.autofix_feedback_ratio, models.autofix_diff_ratio);
+    let rest = |share: f64| share * (1.0 - feedback - diff);
+    let diff_blocks = if run.dossier.diff()?.is_some() {
+        with_changes(run, |all| Ok(changes(&all)))?
+    } else {
+        Vec::new()
+    };
+    let slots = [
+        Slot::new("retry", rest(0.14), sections::feedback(plan)),
+        Slot::new("audit", rest(0.07), drift(run.dossier.get()?)),
+        Slot::new("findings", feedback, sections::findings("Findings to answer:", &findings, true)),
+        Slot::new("notes", rest(0.08), sections::notes(context, true)),
+        Slot::new("files", rest(0.48), files(run, context)?),
+        Slot::new("item", rest(0.12), sections::item(&run.dossier)?),
+        Slot::new("retry", rest(0.11), sections::rejected_reply(plan)),
+        Slot::new(
+            "diff",
+            diff,
+            Blocks::even("The pull request's diff, for context only:", diff_blocks),
+        ),
+        Slot::new("notes", 0.0, sections::notes(context, false)),
+        Slot::new("paths", 0.0, paths(context)),
+    ];
+    Ok(frame.fit(&[], &slots)?)
+}
+
+fn changes(changes: &[Change]) -> Vec<Block> {
+    let shown = changes.iter().filter(|change| change.only_named().is_none());
+    shown
+        .map(|change| Block::new(change.header().trim_end(), change.hunks().concat(), Cut::Lines))
+        .collect()
+}
+
+fn drift(audit: Option<Audit>) -> Blocks {
+    let block = |audit: Audit| {
+        let mut lines: Vec<String> =
+            audit.simpler_alternative.iter().map(|design| prose(design)).collect();
+        lines.extend(audit.simplify.iter().map(|path| format!("Simplify {}", label(path))));
+        lines.extend(audit.untraceable.iter().map(|hunk| {
+            format!(
+                "Undo the change at {}:{}-{}",
+                label(&hunk.path),
+                hunk.span.start,
+                hunk.span.end
+            )
+        }));
+        lines.push(prose(&audit.rationale));
+        let caption =
+            "An audit found needless growth. Make these cuts first, then answer the findings:";
+        Block::new(caption, lines.join("\n"), Cut::Prose)
+    };
+    Blocks::even("", audit.filter(|audit| audit.verdict == Decision::Drift).map(block))
+}
+
+fn paths(context: &Context) -> Blocks {
+    let listed: String = context.paths.iter().map(|path| label(path) + "\n").collect();
+    Blocks::ranked(
+        (!listed.is_empty())
+            .then(|| Block::new("Other files that you can ask for:", listed, Cut::Lines)),
+    )
+}
+
+/// Reads the context's files from the commit under work, never from the work tree.
+fn files(run: &Run, context: &Context) -> Result<Files> {
+    if context.files.is_empty() {
+        return Ok(Files(Vec::new()));
+    }
+    let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
+    let mut objects = run.repo.objects()?;
+    let mut folders = HashMap::new();
+    let mut files = Vec::new();
+    for wanted in &context.files {
+        let (folder, name) = wanted.path.rsplit_once('/').unwrap_or(("", &wanted.path));
+        if !folders.contains_key(folder) {
+            folders.insert(folder, objects.folder(format!("{head}:{folder}"))?);
+        }
+        let path = wanted.path.clone();
+        files.push(match folders[folder].iter().find(|entry| entry.path == name) {
+            None => File::withheld(path, "it does not exist"),
+            Some(entry) if !entry.is_regular() => File::withheld(path, "not a regular file"),
+            Some(entry) => match objects.read(&entry.id)? {
+                Some(blob) => File::new(path, &blob.bytes, &wanted.excerpts),
+                None => File::withheld(path, "not in this clone"),
+            },
+        });
+    }
+    Ok(Files(files))
+}

@@ -1,0 +1,54 @@
+//! The files of `prompts/`, built into the program so that no repository can supply its own.
+
+use adl_dossier::Stage;
+
+use crate::placeholders::fill;
+
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../prompts/", $name)))),*]
+    };
+}
+
+/// What the generation and autofix prompts share, as `{{patch_rules}}`.
+const PATCH_RULES: &str = "patch-rules.md";
+
+#[rustfmt::skip]
+const FILES: &[(&str, &str)] = &embedded![
+    "audit-schema.json", "audit-system.md", "audit-user.md",
+    "autofix-system.md", "autofix-user.md",
+    "conflicts-system.md", "conflicts-user.md",
+    "generation-system.md", "generation-user.md",
+    "patch-rules.md",
+    "review-schema.json", "review-system.md", "review-user.md",
+    "validation-schema.json", "validation-system.md", "validation-user.md",
+];
+
+pub(crate) fn built_in(name: &str) -> Option<&'static str> {
+    FILES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+}
+
+/// One stage's templates.
+pub(crate) struct Templates<'a> {
+    system: &'a str,
+    patch_rules: &'a str,
+    pub user: &'a str,
+    pub schema: Option<&'a str>,
+}
+
+impl<'a> Templates<'a> {
+    pub fn of(stage: Stage, file: impl Fn(&str) -> Option<&'a str>) -> Self {
+        let own = |ending| file(&format!("{stage}-{ending}"));
+        Self {
+            system: own("system.md").unwrap_or_default(),
+            patch_rules: file(PATCH_RULES).unwrap_or_default(),
+            user: own("user.md").unwrap_or_default(),
+            schema: own("schema.json"),
+        }
+    }
+
+    pub fn system(&self, values: &[(&str, String)]) -> String {
+        let patch_rules = ("patch_rules", fill(self.patch_rules, values));
+        fill(self.system, &[values, &[patch_rules]].concat())
+    }
+}
