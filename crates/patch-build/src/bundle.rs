@@ -1,5 +1,6 @@
 //! Carries a candidate between machines, and takes one from a job that is not trusted.
 
+use adl_diff::{FileDiff, LineKind};
 use adl_dossier::{Bytes, Patch};
 use adl_git::{AUTHOR, Repo};
 use anyhow::{Context, Result, bail, ensure};
@@ -22,6 +23,18 @@ pub fn create(repo: &Repo, patch: &Patch) -> Result<Bytes> {
     header += &format!("{} refs/adl/candidate\n\n", patch.commit);
     let mut pack = repo.command(["pack-objects", "--stdout", "--revs", "--thin", "--quiet"]);
     Ok(Bytes([header.into_bytes(), adl_git::run(&mut pack, revisions.as_bytes())?].concat()))
+}
+
+/// The first file to which the candidate adds a well-known key or one of this process's own.
+pub fn path_with_secret(patch: &Patch) -> Result<Option<String>> {
+    let files = adl_diff::parse(&patch.diff.0)?;
+    let adds_secret = |file: &&FileDiff| {
+        let added = file.lines().filter(|line| line.kind == LineKind::Added).map(|line| line.text);
+        let added = bstr::join("\n", added);
+        let added = added.to_str_lossy();
+        adl_secrets::redact(&added) != added
+    };
+    Ok(files.iter().find(adds_secret).map(|file| file.path().to_owned()))
 }
 
 /// Takes the objects and the commit's id from `claimed`, and works out all the rest from git.

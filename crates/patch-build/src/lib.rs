@@ -11,7 +11,8 @@ mod resolve;
 use std::path::PathBuf;
 
 use adl_dossier::{
-    AgainReason, Bytes, Coverage, Dossier, Entry, Patch, Proposal, Range, Reply, StopCode,
+    AgainReason, Bytes, Coverage, Dossier, Entry, Guardrails, Patch, Plan, Proposal, Range, Reply,
+    StopCode,
 };
 use adl_events::Event;
 use adl_replies::{PatchReply, patch_reply};
@@ -35,7 +36,7 @@ pub struct Tool {
     /// Read the reply from FILE (`-` for stdin), not from the dossier
     #[arg(long, value_name = "FILE")]
     reply: Option<PathBuf>,
-    /// Add the candidate as a git bundle, for `--adopt` on another machine
+    /// Add the dossier's candidate, if it has one, as a git bundle for `--adopt` on another machine
     #[arg(long)]
     bundle: bool,
 }
@@ -52,7 +53,7 @@ impl adl_runner::Tool for Tool {
                 self.build(run, &reply)?
             }
             // An agent or a merge has made the candidate.
-            None if run.dossier.has::<Patch>() => Gate::Open,
+            None if self.bundle || run.dossier.has::<Patch>() => Gate::Open,
             None => {
                 let reply = run.dossier.require::<Vec<Reply>>("llm-call")?.pop();
                 match patch_reply(&reply.unwrap_or_default().text) {
@@ -68,7 +69,12 @@ impl adl_runner::Tool for Tool {
     }
 
     fn adopt(&self, run: &mut Run, untrusted: &Dossier) -> Result<Gate> {
-        let claimed = untrusted.get::<Patch>()?.context("it holds no candidate")?;
+        let claimed = untrusted.get::<Patch>()?;
+        if claimed.is_none() && run.dossier.has::<Plan>() && !run.dossier.has::<Patch>() {
+            // This stage has made no candidate, or none yet.
+            return Ok(Gate::Open);
+        }
+        let claimed = claimed.context("it holds no candidate")?;
         let range = run.dossier.get::<Range>()?;
         let head = Base::open(&run.repo, planned_head(range.as_ref()))?.commit;
         let base_tip = range.as_ref().map(|range| range.base_tip.as_str());
@@ -125,12 +131,23 @@ impl Tool {
     }
 
     fn add_bundle(&self, run: &mut Run) -> Result<()> {
-        if self.bundle
-            && let Some(patch) = run.dossier.get::<Patch>()?
-        {
-            let bundle = Some(bundle::create(&run.repo, &patch)?);
-            run.dossier.set(&Patch { bundle, ..patch });
+        let Some(patch) = self.bundle.then(|| run.dossier.get::<Patch>()).transpose()?.flatten()
+        else {
+            return Ok(());
+        };
+        // A bundle is compressed, so redacting the dossier before its upload would not reach a key.
+        let guardrails = run.dossier.get_or_default::<Guardrails>()?;
+        let is_cleared = guardrails.passed && guardrails.commit.as_ref() == Some(&patch.commit);
+        if !is_cleared && let Some(path) = bundle::path_with_secret(&patch)? {
+            run.dossier.remove::<Patch>();
+            run.refuse(
+                StopCode::Guardrail,
+                format!("the candidate adds a secret to {path}, so it was discarded"),
+            );
+            return Ok(());
         }
+        let bundle = Some(bundle::create(&run.repo, &patch)?);
+        run.dossier.set(&Patch { bundle, ..patch });
         Ok(())
     }
 }
