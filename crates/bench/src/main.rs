@@ -2,7 +2,11 @@
 //!
 //! Each takes its repositories as paths and prints its yardstick from the same run.
 
+mod diff_budget;
+mod edits;
 mod fuzz;
+mod history;
+mod tools;
 
 use anyhow::Result;
 use clap::Parser;
@@ -10,11 +14,15 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(about)]
 enum Bench {
+    DiffBudget(diff_budget::Args),
+    Edits(edits::Args),
     Fuzz(fuzz::Args),
 }
 
 fn main() -> Result<()> {
     match Bench::parse() {
+        Bench::DiffBudget(args) => diff_budget::run(&args),
+        Bench::Edits(args) => edits::run(&args),
         Bench::Fuzz(args) => fuzz::run(&args),
     }
 }

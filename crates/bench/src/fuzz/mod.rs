@@ -1,6 +1,7 @@
 //! A seeded mutation fuzzer. A target is a module with a [`Target`], and a line in [`TARGETS`].
 
 mod diff;
+mod edit_blocks;
 mod mutate;
 
 use std::cell::RefCell;
@@ -9,7 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
-const TARGETS: &[Target] = &[diff::TARGET];
+#[rustfmt::skip]
+const TARGETS: &[Target] = &[
+    diff::TARGET,
+    edit_blocks::TARGET,
+];
 
 /// How many inputs are kept for further mutation.
 const CORPUS: usize = 2000;

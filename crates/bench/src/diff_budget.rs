@@ -1,0 +1,122 @@
+//! `diff-budget` against `git apply --numstat`: the same counts, in less time.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use adl_dossier::{Dossier, Growth};
+use adl_git::Repo;
+use anyhow::{Result, ensure};
+use bstr::ByteSlice;
+
+use crate::{history, tools};
+
+const LARGE_BYTES: usize = 20_000_000;
+const RUNS: usize = 21;
+
+/// Compare diff-budget with `git apply --numstat`: file by file on real commits, then on 20 MB
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(required = true)]
+    repositories: Vec<PathBuf>,
+    /// How many commits to compare in each repository
+    #[arg(long, default_value_t = 200)]
+    commits: usize,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    // Inside a repository `git apply` leaves out what is not under the working directory.
+    let outside = tempfile::tempdir()?;
+    let (mut large, mut wrong) = (Vec::new(), 0);
+    for path in &args.repositories {
+        let repo = Repo::at(path);
+        let (mut commits, mut files, mut differing) = (0, 0, 0);
+        for commit in history::commits(&repo, args.commits)? {
+            let diff = repo.bytes(["diff-tree", "-r", "-p", "-M", "-C", &commit])?;
+            if !diff.is_empty() {
+                let expected = by_git(&diff, outside.path())?;
+                (commits, files) = (commits + 1, files + expected.len());
+                if by_diff_budget(&diff, path)? != expected {
+                    println!("{commit} differs");
+                    differing += 1;
+                }
+            }
+        }
+        println!(
+            "{}: {commits} commits, {files} files, {differing} commits differ",
+            path.display()
+        );
+        wrong += differing;
+        if large.len() < LARGE_BYTES {
+            large.extend(repo.bytes(["log", "-p", "--format=", "--no-ext-diff", "--no-merges"])?);
+        }
+    }
+    let end = large.get(LARGE_BYTES..).and_then(|rest| rest.find("\ndiff --git "));
+    large.truncate(end.map_or(large.len(), |end| LARGE_BYTES + end + 1));
+    ensure!(
+        by_diff_budget(&large, outside.path())? == by_git(&large, outside.path())?,
+        "the large diff differs"
+    );
+    let tiny = b"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n";
+    for (place, folder) in
+        [("no repository", outside.path()), ("in a repository", &args.repositories[0])]
+    {
+        for diff in [&large[..], tiny] {
+            let file = outside.path().join("input.diff");
+            std::fs::write(&file, diff)?;
+            let mut git = Command::new("git");
+            let mut ours = tools::command("diff-budget")?;
+            let [ours, git] = median_times(
+                [ours.arg("--only"), git.args(["apply", "--numstat"])],
+                &file,
+                folder,
+            )?;
+            let ratio = git.as_secs_f64() / ours.as_secs_f64();
+            println!(
+                "{} bytes, {place}: diff-budget {ours:.1?}, git apply {git:.1?} ({ratio:.2}x)",
+                diff.len()
+            );
+        }
+    }
+    ensure!(wrong == 0, "{wrong} commits differ");
+    Ok(())
+}
+
+fn by_git(diff: &[u8], folder: &Path) -> Result<Vec<String>> {
+    let listing = adl_git::run(&mut Repo::at(folder).command(["apply", "--numstat", "-z"]), diff)?;
+    Ok(adl_git::records(&listing).map(|record| record.to_str_lossy().into_owned()).collect())
+}
+
+fn by_diff_budget(diff: &[u8], folder: &Path) -> Result<Vec<String>> {
+    let json =
+        adl_git::run(tools::command("diff-budget")?.arg("--only").current_dir(folder), diff)?;
+    let growth: Growth = Dossier::parse(&json)?.require("diff-budget")?;
+    let rows = growth.files.iter().map(|file| match file.binary {
+        true => format!("-\t-\t{}", file.path),
+        false => format!("{}\t{}\t{}", file.added, file.removed, file.path),
+    });
+    Ok(rows.collect())
+}
+
+/// The commands take turns, so that a busy machine slows both alike.
+fn median_times(
+    mut commands: [&mut Command; 2],
+    input: &Path,
+    folder: &Path,
+) -> Result<[Duration; 2]> {
+    let mut times = [const { Vec::new() }; 2];
+    for _ in 0..RUNS {
+        for (command, times) in commands.iter_mut().zip(&mut times) {
+            command
+                .current_dir(folder)
+                .stdin(File::open(input)?)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            let started = Instant::now();
+            ensure!(command.status()?.success(), "{command:?} failed");
+            times.push(started.elapsed());
+        }
+    }
+    Ok(times.map(|mut times| *times.select_nth_unstable(RUNS / 2).1))
+}
