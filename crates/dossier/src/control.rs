@@ -97,6 +97,13 @@ pub enum StopCode {
     Failed,
 }
 
+impl StopCode {
+    /// A brake that follows from the counters, so that only a command lifts it.
+    pub fn is_cap(self) -> bool {
+        matches!(self, Self::LifetimeCap | Self::RoundCap | Self::FailureStreak | Self::CircuitOpen)
+    }
+}
+
 /// Asks for another pass. Later tools pass it on; `round-plan pass` starts the pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Again {

@@ -57,7 +57,7 @@ pub struct Plan {
     /// The id that keys every counter this run moves.
     pub run: String,
     pub started_at: Timestamp,
-    /// This run's place among all the item's runs, from 1.
+    /// This run's place among all the item's runs, from 1. It is 0 when there is no work to start.
     pub seq: u32,
     /// This fix round's number in its window, or the attempt's number for conflicts.
     pub round: u32,
@@ -88,6 +88,9 @@ pub struct Plan {
     /// Feedback that the brakes keep from the fixer, bound for the follow-up issue.
     #[serde(skip_serializing_if = "is_default")]
     pub deferred: Vec<Finding>,
+    /// What trusted people have said under an issue, which counts as part of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub comments: Vec<String>,
     /// Why this is not the first pass.
     #[serde(skip_serializing_if = "is_default")]
     pub retry: Option<Retry>,

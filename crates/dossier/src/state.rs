@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{Decision, Finding, Size, Spend, StopCode, Timestamp, is_default, section};
+use crate::{
+    Decision, Finding, LinkedIssue, Size, Spend, StopCode, Timestamp, is_default, section,
+};
 
 /// A hidden `<!-- name key=value -->` line that closes one of the loop's comments.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,6 +77,16 @@ pub struct State {
     pub escalated_conflicts: Vec<String>,
     /// Findings that are already in the follow-up issue.
     pub followed_up: Vec<String>,
+    /// What earlier rounds answered, in brief: the origins that an audit may trace a hunk to.
+    pub past_findings: Vec<Finding>,
+    /// Commands answered so far.
+    pub heard: u32,
+    /// When someone with write access last asked for work on the item.
+    #[serde(skip_serializing_if = "is_default")]
+    pub vouched_at: Option<Timestamp>,
+    /// An outsider's issue as it stood when the work was allowed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub issue: Option<LinkedIssue>,
 }
 section!("state", State);
 
@@ -100,6 +112,7 @@ pub struct PastValidation {
     /// A digest of the title and body that were judged.
     pub text: String,
     pub valid: bool,
+    pub at: Timestamp,
     pub criteria: Vec<String>,
 }
 
@@ -107,6 +120,8 @@ pub struct PastValidation {
 pub struct PastReview {
     pub sha: String,
     pub verdict: Decision,
+    #[serde(default)]
+    pub seq: u32,
     /// Reviews in a row with this signature.
     #[serde(default)]
     pub streak: u32,

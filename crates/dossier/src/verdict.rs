@@ -51,6 +51,8 @@ pub enum Decision {
     /// The reply broke its contract.
     Rejected,
     Pass,
+    /// A first patch whose checks stay red: it may open as a draft that says so.
+    Draft,
     Refused,
 }
 
@@ -117,3 +119,14 @@ pub struct Audit {
     pub evidence: String,
 }
 section!("audit", Audit);
+
+impl crate::Dossier {
+    /// What became of each finding, once the outcome gate has accepted the account and it came
+    /// true: the candidate was not stopped, or the round rightly changed nothing.
+    pub fn answers(&self) -> Result<Vec<Answer>, crate::Malformed> {
+        let stop = self.get::<crate::Stop>()?;
+        let holds = stop.is_none_or(|stop| stop.code == crate::StopCode::NoChanges);
+        let verdict = self.get::<Verdict>()?.filter(|verdict| verdict.passed && holds);
+        Ok(verdict.and_then(|verdict| verdict.outcome).unwrap_or_default().answers)
+    }
+}

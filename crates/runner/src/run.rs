@@ -86,6 +86,14 @@ impl Run {
         self.stop(Stop::new(StopKind::Error, code, format!("{error:#}")));
     }
 
+    pub fn may_ask_again(&self, reason: AgainReason) -> Result<bool> {
+        let mut used = 0;
+        for pass in self.dossier.get_or_default::<Vec<Dossier>>()? {
+            used += usize::from(pass.get::<Again>()?.is_some_and(|again| again.reason == reason));
+        }
+        Ok(used < ALLOWANCE)
+    }
+
     /// A gate says no: asks for another pass while the reason's allowance lasts, else refuses.
     pub fn again(
         &mut self,
@@ -93,11 +101,7 @@ impl Run {
         feedback: String,
         files: Vec<String>,
     ) -> Result<Gate> {
-        let mut used = 0;
-        for pass in self.dossier.get_or_default::<Vec<Dossier>>()? {
-            used += usize::from(pass.get::<Again>()?.is_some_and(|again| again.reason == reason));
-        }
-        if used >= ALLOWANCE {
+        if !self.may_ask_again(reason)? {
             return Ok(self.refuse(reason.stop_code(), feedback));
         }
         Event::info("again").with("reason", reason).emit();

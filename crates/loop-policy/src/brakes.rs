@@ -1,0 +1,79 @@
+//! The caps. Size is not among them: a growth breach starts an audit, never a stop.
+
+use adl_dossier::{Stage, StopCode};
+
+use crate::{Facts, Halt};
+
+impl Facts {
+    pub(crate) fn lifetime_cap(&self) -> Result<(), Halt> {
+        let (caps, runs, tokens) = (&self.config.caps, self.state.runs, self.state.spend.tokens);
+        let reason = if runs >= caps.lifetime_rounds {
+            format!("{runs} runs have started, and the cap is {}", caps.lifetime_rounds)
+        } else if tokens >= caps.lifetime_tokens {
+            format!("{tokens} tokens are spent, and the cap is {}", caps.lifetime_tokens)
+        } else {
+            return Ok(());
+        };
+        Err(Halt::person(StopCode::LifetimeCap, reason))
+    }
+
+    pub(crate) fn stage_caps(&self, stage: Stage, by_hand: bool) -> Result<(), Halt> {
+        let (caps, state) = (&self.config.caps, &self.state);
+        let repeats = self.current_review().map_or(0, |review| review.streak);
+        let same_conflict =
+            matches!(&state.escalated_conflicts[..], [.., one, other] if one == other);
+        let (code, reason) = match stage {
+            Stage::Autofix if repeats >= caps.breaker => (
+                StopCode::CircuitOpen,
+                format!("{repeats} reviews in a row raised the same findings"),
+            ),
+            Stage::Autofix if state.takeover && state.round >= caps.takeover_rounds => (
+                StopCode::RoundCap,
+                format!("all {} rounds of this takeover are used", caps.takeover_rounds),
+            ),
+            Stage::Autofix if !state.takeover && state.attempts >= caps.attempts => {
+                (StopCode::RoundCap, format!("all {} fix attempts are used", caps.attempts))
+            }
+            Stage::Conflicts if by_hand => return Ok(()),
+            Stage::Conflicts if same_conflict => {
+                (StopCode::CircuitOpen, "the same conflict was escalated twice in a row".to_owned())
+            }
+            Stage::Conflicts if state.conflict_attempts >= caps.conflict_attempts => (
+                StopCode::RoundCap,
+                format!("all {} conflict attempts are used", caps.conflict_attempts),
+            ),
+            _ if state.failure_streak >= caps.failure_streak => {
+                (StopCode::FailureStreak, format!("{} runs in a row failed", state.failure_streak))
+            }
+            _ => return Ok(()),
+        };
+        Err(Halt::person(code, reason))
+    }
+
+    pub(crate) fn quotas(&self) -> Result<(), Halt> {
+        if let Some(until) = self.state.deferred_until.filter(|until| *until > self.now) {
+            return Err(Halt::wait(
+                StopCode::Deferred,
+                format!("a quota is spent until {until:.0}"),
+            ));
+        }
+        match self.daily.as_ref().filter(|daily| daily.tokens >= self.config.caps.daily_tokens) {
+            Some(daily) => Err(Halt::wait(
+                StopCode::DailyCap,
+                format!(
+                    "the repository has spent {} tokens today; work resumes at {:.0}",
+                    daily.tokens, daily.resets_at
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// What the item's cap and the day's cap both still allow.
+    pub fn tokens_left(&self) -> u64 {
+        let caps = &self.config.caps;
+        let today =
+            caps.daily_tokens.saturating_sub(self.daily.as_ref().map_or(0, |daily| daily.tokens));
+        today.min(caps.lifetime_tokens.saturating_sub(self.state.spend.tokens))
+    }
+}

@@ -1,0 +1,151 @@
+//! What an item needs next, as a pure decision. `round-plan` asks before a stage, and
+//! `round-close` asks again of the thread as it will stand afterwards.
+
+mod brakes;
+mod feedback;
+mod work;
+
+use adl_config::{Config, Labels, Loop};
+use adl_dossier::{
+    Daily, Dossier, Growth, Item, ItemStatus, Next, Range, Stage, Standing, State, StopCode,
+    Timestamp,
+};
+use anyhow::Result;
+
+pub use feedback::Selection;
+
+/// Everything that the decision may look at.
+#[derive(Clone)]
+pub struct Facts {
+    pub item: Item,
+    pub range: Range,
+    pub state: State,
+    pub over_budget: bool,
+    pub daily: Option<Daily>,
+    pub config: Loop,
+    pub labels: Labels,
+    pub now: Timestamp,
+}
+
+/// Why no stage runs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Halt {
+    pub standing: Standing,
+    pub code: StopCode,
+    pub reason: String,
+}
+
+impl Halt {
+    fn person(code: StopCode, reason: impl Into<String>) -> Self {
+        Self { standing: Standing::Person, code, reason: reason.into() }
+    }
+
+    fn wait(code: StopCode, reason: impl Into<String>) -> Self {
+        Self { standing: Standing::Waiting, ..Self::person(code, reason) }
+    }
+
+    fn done(code: StopCode, reason: impl Into<String>) -> Self {
+        Self { standing: Standing::Approved, ..Self::person(code, reason) }
+    }
+}
+
+impl Facts {
+    pub fn of(dossier: &Dossier, config: &Config, now: Timestamp) -> Result<Self> {
+        Ok(Self {
+            item: dossier.require("forge-call read")?,
+            range: dossier.get_or_default()?,
+            state: dossier.require("marker-parse")?,
+            over_budget: dossier
+                .get::<Growth>()?
+                .is_some_and(|growth| growth.measured && growth.over_budget),
+            daily: dossier.get()?,
+            config: config.load()?,
+            labels: config.load()?,
+            now,
+        })
+    }
+
+    /// The stage to run now. `asked` is the stage that a person started by hand, if one did.
+    /// Brakes come in this order: stop command, lifetime cap, park, breaker, round cap.
+    pub fn decide(&self, asked: Option<Stage>) -> Result<Stage, Halt> {
+        self.is_in_reach()?;
+        if self.state.stopped {
+            return Err(Halt::person(StopCode::Stopped, "`/adl stop` holds"));
+        }
+        let wanted = self.wanted_work(asked);
+        if wanted.is_ok() {
+            self.lifetime_cap()?;
+        }
+        if self.state.parked {
+            return Err(Halt::person(
+                StopCode::Parked,
+                "the growth audit's question has no answer yet",
+            ));
+        }
+        let handoff = self.state.handoff.as_ref().filter(|handoff| !handoff.code.is_cap());
+        if let Some(handoff) =
+            handoff.filter(|_| asked.is_none() || wanted.as_ref().ok() != asked.as_ref())
+        {
+            return Err(Halt::person(
+                handoff.code,
+                "it was handed to a person, and the thread says why",
+            ));
+        }
+        let stage = wanted?;
+        self.stage_caps(stage, asked == Some(stage))?;
+        self.quotas()?;
+        Ok(stage)
+    }
+
+    /// Whether the loop may touch the item at all. Commands are answered only then.
+    pub fn is_in_reach(&self) -> Result<(), Halt> {
+        match self.item.status {
+            ItemStatus::Merged => Err(Halt::done(StopCode::Closed, "it is merged")),
+            ItemStatus::Closed => Err(Halt::person(StopCode::Closed, "it is closed")),
+            ItemStatus::Open if self.item.has_label(&self.labels.autofix.skip.name) => {
+                let label = &self.labels.autofix.skip.name;
+                Err(Halt::person(StopCode::SkipLabel, format!("it has the label {label}")))
+            }
+            ItemStatus::Open => Ok(()),
+        }
+    }
+
+    pub fn next(&self) -> Next {
+        let run = |stage, item| Next {
+            status: Standing::Run,
+            item,
+            stage: Some(stage),
+            code: None,
+            reason: String::new(),
+        };
+        let number = self.item.number;
+        if self.is_in_reach().is_ok() {
+            // Any stage answers commands, so the cheapest one that fits is named.
+            if !self.state.commands.is_empty() {
+                return run(
+                    if self.item.pull.is_some() { Stage::Autofix } else { Stage::Validation },
+                    number,
+                );
+            }
+            if let Some(pull) = self.item.linked_pull.filter(|_| self.item.pull.is_none()) {
+                return run(Stage::Review, pull);
+            }
+        }
+        match self.decide(None) {
+            Ok(stage) => run(stage, number),
+            Err(Halt { standing, code, reason }) => {
+                Next { status: standing, item: number, stage: None, code: Some(code), reason }
+            }
+        }
+    }
+
+    /// A branch that the loop made. Only someone with write access can make one of that name.
+    pub fn is_own_branch(&self) -> bool {
+        self.item
+            .pull
+            .as_ref()
+            .is_some_and(|pull| !pull.fork && pull.branch.starts_with(BRANCH_PREFIX))
+    }
+}
+
+pub const BRANCH_PREFIX: &str = "ai/issue-";

@@ -1,0 +1,191 @@
+//! A run's writes, in an order that survives a crash between any two: the report goes last,
+//! because its markers are what says that the round is over.
+
+use adl_dossier::{
+    Action, Command, Dossier, Entry, LinkedIssue, Marker, Merge, Next, Patch, Plan, Post, Spend,
+    Stage, Standing, Stop, StopCode, Thread, Topic, Verb, Verdict,
+};
+use adl_loop_policy::Facts;
+use adl_markers::{
+    BaseUpdated, End, Ending, HandedOff, Heard, Json, Merged, Opened, Rearm, RoundSeed, Start,
+    Takeover, Validated, Wait,
+};
+use anyhow::Result;
+
+use crate::ended::Ended;
+use crate::outlook::Outlook;
+use crate::{fix, labels, review};
+
+/// Limits what the first comment of a pull request keeps of an outsider's issue.
+const ISSUE_CHARS: usize = 8000;
+
+/// What a stage adds to the run's writes.
+#[derive(Default)]
+pub(crate) struct Writes {
+    pub first: Vec<Action>,
+    pub markers: Vec<Marker>,
+    /// Markers that must stand as soon as a person has been called.
+    pub with_handoff: Vec<Marker>,
+}
+
+fn run_post(plan: &Plan, about: Topic) -> Post {
+    let key = match plan.stage {
+        // These two are one comment each, rewritten in place.
+        Stage::Validation | Stage::Review => plan.stage.to_string(),
+        _ => format!("run:{}:{}", plan.run, plan.seq),
+    };
+    let start = Start { run: plan.run.clone(), stage: Some(plan.stage), seq: plan.seq };
+    Post::new(key, about, vec![start.marker()])
+}
+
+pub(crate) fn start(facts: &Facts, plan: &Plan) -> Vec<Action> {
+    let started = Action::Comment(run_post(plan, Topic::Started));
+    [started].into_iter().chain(labels::stale_approval(facts)).collect()
+}
+
+/// Appends to `actions`, which may hold the push, and says what follows them all.
+pub(crate) fn actions(
+    dossier: &Dossier,
+    facts: &Facts,
+    plan: &Plan,
+    actions: &mut Vec<Action>,
+) -> Result<Next> {
+    let thread: Thread = dossier.get_or_default()?;
+    let mut posts: Vec<Post> = plan.commands.iter().map(|command| heard(facts, command)).collect();
+    let mut pushed = None;
+    if plan.seq > 0 {
+        let (stop, verdict) = (dossier.get::<Stop>()?, dossier.get::<Verdict>()?);
+        let ended =
+            Ended::of(plan, stop.as_ref(), verdict.as_ref().map(|verdict| verdict.decision));
+        let ledger: Vec<Entry> = dossier.get_or_default()?;
+        let spend = Spend::of(&ledger);
+        pushed = dossier.get::<Patch>()?.filter(|_| stop.is_none());
+        let writes = match (plan.stage, verdict.filter(|_| ended.result != Ending::Refused)) {
+            _ if !ended.counts() => Writes::default(),
+            (Stage::Validation, Some(verdict)) => validated(facts, verdict),
+            (Stage::Review, Some(verdict)) => review::writes(facts, plan, &thread, &verdict),
+            (Stage::Autofix, _) => fix::writes(dossier, facts, plan, &ended, pushed.as_ref())?,
+            (Stage::Conflicts, _) => merged(dossier.get_or_default()?, facts, plan, &ended),
+            _ => Writes::default(),
+        };
+        actions.extend(writes.first);
+        posts.extend(ended.handoff.map(|code| handoff(facts, code, plan.seq, writes.with_handoff)));
+
+        let mut report = run_post(plan, Topic::Report);
+        let (run, seq) = (plan.run.clone(), plan.seq);
+        let cost = (spend.cost_usd * 1e6).round() / 1e6;
+        report
+            .markers
+            .push(End { run, seq, result: ended.result, tokens: spend.tokens, cost }.marker());
+        report.markers.extend(writes.markers);
+        report
+            .markers
+            .extend(stop.and_then(|stop| stop.until).map(|until| Wait { until }.marker()));
+        if plan.stage == Stage::Generation && pushed.is_some() {
+            let pull = ledger.iter().find_map(|entry| match entry {
+                Entry::Opened { pull } => Some(*pull),
+                _ => None,
+            });
+            let item = pull.unwrap_or(facts.item.number);
+            actions.extend([opened(facts, item, spend), report].map(Action::Comment));
+            return Ok(Next {
+                status: Standing::Run,
+                item,
+                stage: Some(Stage::Review),
+                code: None,
+                reason: String::new(),
+            });
+        }
+        posts.push(report);
+    }
+
+    let mut outlook = Outlook::new(facts, thread, pushed.as_ref(), plan);
+    outlook.post(&posts);
+    let next = outlook.facts.next();
+    let notice = notice(&outlook.facts, &next);
+    outlook.post(notice.as_slice());
+    let is_idle = posts.is_empty() && notice.is_none();
+    actions.extend(labels::changes(facts, &outlook.facts, &next, is_idle));
+    actions.extend(posts.into_iter().chain(notice).map(Action::Comment));
+    Ok(next)
+}
+
+fn heard(facts: &Facts, command: &Command) -> Post {
+    let Command { verb, id, from_round } = command;
+    let mut markers =
+        vec![Heard { verb: Some(*verb), id: id.clone(), seq: facts.state.seq }.marker()];
+    match verb {
+        Verb::Takeover if facts.item.pull.is_some() => {
+            markers.push(Takeover { value: "engaged".into() }.marker());
+            let value = (*from_round).min(facts.config.caps.takeover_rounds.saturating_sub(1));
+            markers.extend((value > 0).then(|| RoundSeed { value }.marker()));
+        }
+        Verb::Release => markers.push(Takeover { value: "released".into() }.marker()),
+        Verb::Retry | Verb::Reset => markers.push(Rearm {}.marker()),
+        _ => {}
+    }
+    Post::new(format!("heard:{id}"), Topic::Heard(*verb), markers)
+}
+
+fn handoff(facts: &Facts, code: StopCode, seq: u32, mut markers: Vec<Marker>) -> Post {
+    let subject = adl_loop_state::subject(&facts.item, &facts.range);
+    markers.push(HandedOff { code, subject, seq }.marker());
+    Post::new(format!("handoff:{code}:{seq}:{}", facts.state.heard), Topic::Handoff, markers)
+}
+
+/// What the thread has not been told yet about where the item stands.
+fn notice(facts: &Facts, next: &Next) -> Option<Post> {
+    let state = &facts.state;
+    let code = next.code?;
+    let is_told = state.handoff.as_ref().is_some_and(|handoff| handoff.code == code);
+    if (code.is_cap() || code == StopCode::Fork) && !is_told {
+        return Some(handoff(facts, code, state.seq, Vec::new()));
+    }
+    if let (StopCode::DailyCap, Some(daily)) = (code, &facts.daily) {
+        let until = daily.resets_at;
+        return Some(Post::new(
+            format!("wait:{until}:{}", state.heard),
+            Topic::Handoff,
+            vec![Wait { until }.marker()],
+        ));
+    }
+    (next.status == Standing::Approved && state.takeover && code != StopCode::Closed).then(|| {
+        let released = Takeover { value: "released".into() }.marker();
+        Post::new(
+            format!("converged:{}:{}", state.seq, state.heard),
+            Topic::Converged,
+            vec![released],
+        )
+    })
+}
+
+fn validated(facts: &Facts, verdict: Verdict) -> Writes {
+    let criteria = Json(verdict.validation.unwrap_or_default().suggested_ac);
+    let validated =
+        Validated { text: facts.issue_digest(), valid: verdict.passed, at: facts.now, criteria };
+    Writes { markers: vec![validated.marker()], ..Writes::default() }
+}
+
+fn merged(merge: Merge, facts: &Facts, plan: &Plan, ended: &Ended) -> Writes {
+    let sig = if ended.handoff.is_some() { merge.signature } else { String::new() };
+    let is_update = facts.item.pull.as_ref().is_some_and(|pull| pull.conflicting != Some(true));
+    let attempt = Merged { run: plan.run.clone(), seq: plan.seq, sig }.marker();
+    let markers = [attempt].into_iter().chain(is_update.then(|| BaseUpdated {}.marker())).collect();
+    Writes { markers, ..Writes::default() }
+}
+
+fn opened(facts: &Facts, pull: u64, this_run: Spend) -> Post {
+    let Facts { item, state, .. } = facts;
+    let body = adl_escape::clip(&item.body, ISSUE_CHARS).into_owned();
+    let issue = LinkedIssue { number: item.number, title: item.title.clone(), body };
+    let mut opened =
+        Opened { issue: Json(Some(issue).filter(|_| !item.author.trusted)), ..Opened::default() };
+    if pull == item.number {
+        // One thread serves both, so its counters are there already, and so are its comments.
+        opened.answered = state.feedback.iter().map(|said| said.finding.id.clone()).collect();
+    } else {
+        let spend = state.spend + this_run;
+        (opened.runs, opened.tokens, opened.cost) = (state.runs + 1, spend.tokens, spend.cost_usd);
+    }
+    Post { item: Some(pull), ..Post::new("opened", Topic::Opened, vec![opened.marker()]) }
+}

@@ -1,0 +1,107 @@
+//! What a finished review writes.
+
+use std::collections::HashMap;
+
+use adl_dossier::{
+    Action, Comment, Decision, Finding, Inline, Plan, Post, ReviewEvent, Thread, Topic, Verdict,
+};
+use adl_escape::{clip, tail};
+use adl_loop_policy::Facts;
+use adl_markers::{Json, Reviewed, digest, key_of};
+
+use crate::report::Writes;
+
+/// The open findings live in a marker, which shares the comment's size limit.
+const STORED_CHARS: usize = 16_000;
+
+pub(crate) fn finding_key(id: &str) -> String {
+    format!("finding:{id}")
+}
+
+/// The loop's own comments on lines, by key.
+pub(crate) fn inline_comments(thread: &Thread) -> HashMap<String, &Comment> {
+    let ours = thread.comments.iter().filter(|comment| {
+        comment.anchor.is_some() && thread.logins.contains(&comment.author.login)
+    });
+    ours.filter_map(|comment| Some((key_of(&comment.body)?, comment))).collect()
+}
+
+pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verdict) -> Writes {
+    let review = verdict.review.clone().unwrap_or_default();
+    let (head, decision) = (facts.range.head.clone(), verdict.decision);
+    let posted = inline_comments(thread);
+    let mut first = Vec::new();
+
+    for comment in review.resolved.iter().filter_map(|id| posted.get(&finding_key(id))) {
+        if comment.anchor.as_ref().is_some_and(|anchor| !anchor.resolved) {
+            first.push(Action::Resolve { comment: comment.id.clone() });
+        }
+    }
+    let is_new = |finding: &&Finding| {
+        review.anchored.contains(&finding.id) && !posted.contains_key(&finding_key(&finding.id))
+    };
+    let inline: Vec<_> = review.open_findings().filter(is_new).filter_map(inline).collect();
+    let event = match decision {
+        Decision::Approve if facts.config.formal_reviews => ReviewEvent::Approve,
+        Decision::RequestChanges if facts.config.formal_reviews => ReviewEvent::RequestChanges,
+        _ => ReviewEvent::Comment,
+    };
+    if event != ReviewEvent::Comment || !inline.is_empty() {
+        let post = Post::new(format!("verdict:{head}:{}", plan.seq), Topic::Verdict, Vec::new());
+        first.push(Action::Review { head: head.clone(), event, post, inline });
+    }
+    let is_draft = facts.item.pull.as_ref().is_some_and(|pull| pull.draft);
+    if decision == Decision::Approve && is_draft && facts.is_own_branch() {
+        first.push(Action::MarkReady);
+    }
+
+    let mut ids = review.open.clone();
+    ids.sort();
+    let sig = digest(ids);
+    let last = facts.state.review.as_ref().filter(|last| last.signature == sig);
+    let streak = match decision {
+        Decision::RequestChanges => last.map_or(0, |last| last.streak) + 1,
+        _ => 0,
+    };
+    let share = STORED_CHARS / review.open.len().max(1);
+    let reviewed = Reviewed {
+        sha: head,
+        verdict: Some(decision),
+        streak,
+        sig,
+        seq: plan.seq,
+        checks: facts.checks_digest(),
+        complete: review.complete,
+        open: Json(review.open_findings().map(|finding| stored(finding, share)).collect()),
+    };
+    Writes { first, markers: vec![reviewed.marker()], ..Writes::default() }
+}
+
+fn inline(finding: &Finding) -> Option<Inline> {
+    let line = finding.end_line.or(finding.line)?;
+    let post =
+        Post::new(finding_key(&finding.id), Topic::Finding(Box::new(finding.clone())), Vec::new());
+    Some(Inline {
+        path: finding.path.clone(),
+        line,
+        start_line: finding.line.filter(|first| *first < line),
+        post,
+    })
+}
+
+fn stored(finding: &Finding, chars: usize) -> Finding {
+    Finding {
+        message: clip(&finding.message, (chars / 4).max(60)).into_owned(),
+        detail: tail(&finding.detail, chars / 2).into_owned(),
+        remedy: clip(&finding.remedy, chars / 4).into_owned(),
+        suggestion: None,
+        quotes: finding
+            .quotes
+            .iter()
+            .take(1)
+            .filter(|quote| quote.text.len() < chars / 4)
+            .cloned()
+            .collect(),
+        ..finding.clone()
+    }
+}
