@@ -1,1 +1,15 @@
-fn main() {}
+use adl_runner::command;
+
+fn main() -> std::process::ExitCode {
+    adl_cli::main(&[
+        command::<adl_check_run::Tool>,
+        command::<adl_diff_budget::Tool>,
+        command::<adl_forge_call::Tool>,
+        command::<adl_guardrail_check::Tool>,
+        command::<adl_llm_call::Tool>,
+        command::<adl_patch_build::Tool>,
+        command::<adl_prompt_fit::Tool>,
+        command::<adl_run_stats::Tool>,
+        command::<adl_verdict_gate::Tool>,
+    ])
+}

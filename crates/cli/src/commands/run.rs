@@ -1,0 +1,182 @@
+//! `adl run`: follows `next` from stage to stage.
+
+use std::time::Instant;
+
+use adl_dossier::{
+    Dossier, Entry, Item, Next, Plan, Spend, Stage, Standing, State, Stop, StopKind, Verdict,
+};
+use anstyle::Style;
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::items::{self, Number};
+use crate::launcher::Launcher;
+use crate::stage_run::{StageRun, exit_of};
+use crate::{Exit, Options, progress, provider};
+
+/// A stage that is skipped moves no counter, so no cap would end a row of them.
+const MOST_SKIPS_IN_A_ROW: u32 = 4;
+
+/// Work on an item until it is approved or a person is needed
+#[derive(Args)]
+#[command(after_help = "Example:\n  adl run 1 --accept-criteria\n\n\
+    Exit status: 0 approved, 1 a person or time is needed, 2 something failed.")]
+pub struct Run {
+    #[command(flatten)]
+    item: Number,
+    /// If the issue lacks acceptance criteria, add those that the model suggests and go on
+    #[arg(long)]
+    accept_criteria: bool,
+}
+
+struct Loop<'a> {
+    launcher: &'a Launcher,
+    may_accept_criteria: bool,
+    /// The last fix round's number.
+    round: u32,
+    skips: u32,
+    spend: Spend,
+}
+
+impl Run {
+    pub fn run(self, options: &Options) -> Result<Exit> {
+        let launcher = Launcher::open(options)?;
+        let may_accept_criteria = self.accept_criteria && !options.dry_run;
+        let (started, spend) = (Instant::now(), Spend::default());
+        let mut work = Loop { launcher: &launcher, may_accept_criteria, round: 0, skips: 0, spend };
+        let exit = work.follow(self.item.number);
+        if work.spend.tokens > 0 {
+            let money = Some(work.spend.cost_usd).filter(|&usd| usd > 0.0);
+            let money = money.map(|usd| format!(", ${usd:.4}")).unwrap_or_default();
+            let cost = progress::cost(work.spend.tokens, started.elapsed());
+            crate::tell(format!("In all: {cost}{money}"));
+        }
+        exit
+    }
+}
+
+impl Loop<'_> {
+    fn follow(&mut self, number: u64) -> Result<Exit> {
+        let mut last = self.read(number)?;
+        let mut format = "status";
+        loop {
+            let next: Next = last.require("round-close")?;
+            let stage = match (next.status, next.stage) {
+                (Standing::Run, Some(stage)) => stage,
+                (Standing::Person, _) if self.accept_criteria(&last)? => {
+                    (last, format) = (self.read(next.item)?, "status");
+                    continue;
+                }
+                (status, _) => {
+                    if format == "status" || self.launcher.options.json {
+                        self.launcher.render(format, &last)?;
+                    }
+                    return Ok(if status == Standing::Approved { Exit::Fine } else { Exit::No });
+                }
+            };
+            (last, format) = (self.run_stage(stage, next.item)?, "text");
+            let exit = exit_of(&last)?;
+            // A dry run changes nothing, so the next stage would have nothing to start from.
+            if exit == Exit::Failed || self.launcher.options.dry_run {
+                if self.launcher.options.json {
+                    crate::print_json(&last)?;
+                }
+                return Ok(exit);
+            }
+        }
+    }
+
+    fn read(&mut self, number: u64) -> Result<Dossier> {
+        let dossier = items::read(self.launcher, number)?;
+        self.round = dossier.get_or_default::<State>()?.round;
+        Ok(dossier)
+    }
+
+    fn run_stage(&mut self, stage: Stage, item: u64) -> Result<Dossier> {
+        provider::check(self.launcher, stage)?;
+        let label = match stage {
+            Stage::Autofix => format!("fix #{item}, round {}", self.round + 1),
+            _ => format!("{} #{item}", stage.command()),
+        };
+        let started = Instant::now();
+        let run = StageRun::new(self.launcher, stage.command(), &label).of_stage(stage);
+        let dossier = run.run_on(item)?;
+
+        let spend = Spend::of(&dossier.get_or_default::<Vec<Entry>>()?);
+        self.spend = self.spend + spend;
+        if let Some(plan) = dossier.get::<Plan>()?.filter(|_| stage == Stage::Autofix) {
+            self.round = plan.round;
+        }
+        let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
+        let cost = progress::cost(spend.tokens, started.elapsed());
+        anstream::eprintln!("{bold}== {label}{bold:#}  {dim}{cost}{dim:#}");
+        self.tell_of(&dossier)?;
+        run.point_to_dossier(&dossier)?;
+
+        let stop = dossier.get::<Stop>()?.filter(|stop| stop.kind == StopKind::Skipped);
+        self.skips = if stop.is_some() { self.skips + 1 } else { 0 };
+        match stop {
+            Some(stop) if self.skips >= MOST_SKIPS_IN_A_ROW => {
+                bail!("{label} is due, yet it keeps being skipped: {}", stop.reason)
+            }
+            _ => Ok(dossier),
+        }
+    }
+
+    /// While the loop goes on by itself, there is nothing for the user to type next.
+    fn tell_of(&self, dossier: &Dossier) -> Result<()> {
+        if self.launcher.options.json {
+            return Ok(());
+        }
+        let mut told = dossier.clone();
+        let goes_on = told.get::<Next>()?.is_some_and(|next| next.status == Standing::Run)
+            && exit_of(dossier)? != Exit::Failed
+            && !self.launcher.options.dry_run;
+        if goes_on || self.may_accept_criteria && !suggested_criteria(dossier)?.is_empty() {
+            told.remove::<Next>();
+        }
+        self.launcher.render("text", &told)?;
+        crate::tell("");
+        Ok(())
+    }
+
+    /// Says whether it changed the issue.
+    fn accept_criteria(&mut self, dossier: &Dossier) -> Result<bool> {
+        let criteria = suggested_criteria(dossier)?;
+        if !self.may_accept_criteria || criteria.is_empty() {
+            return Ok(false);
+        }
+        self.may_accept_criteria = false;
+        // Read afresh, so that an edit made while the model was thinking is kept.
+        let number = dossier.get_or_default::<Item>()?.number;
+        let item: Item = self.read(number)?.require("forge-call")?;
+        let line = |text: &String| format!("- [ ] {}\n", adl_escape::markdown_line(text));
+        let lines = criteria.iter().map(line).filter(|line| !item.body.contains(line.trim_end()));
+        let list: String = lines.collect();
+        if list.is_empty() {
+            return Ok(false);
+        }
+        let body = format!("{}\n\n## Acceptance criteria\n\n{list}", item.body);
+        let args = ["edit".into(), number.to_string(), format!("--body={}", body.trim_start())];
+        if items::forge(self.launcher, args)? != Exit::Fine {
+            return Err(crate::Reported.into());
+        }
+        crate::tell(format!("Added to #{number} as its acceptance criteria:\n{list}"));
+        Ok(true)
+    }
+}
+
+/// For an issue that was found wanting: by this run, or else by the last one.
+fn suggested_criteria(dossier: &Dossier) -> Result<Vec<String>> {
+    if dossier.get_or_default::<Item>()?.pull.is_some() {
+        return Ok(Vec::new());
+    }
+    let criteria = match dossier.get::<Verdict>()? {
+        Some(verdict) => verdict.validation.filter(|_| !verdict.passed).map(|own| own.suggested_ac),
+        None => {
+            let past = dossier.get_or_default::<State>()?.validation;
+            past.filter(|past| !past.valid).map(|past| past.criteria)
+        }
+    };
+    Ok(criteria.unwrap_or_default())
+}

@@ -1,0 +1,126 @@
+//! One stage on one item: whole for a person, or some of its phases for a workflow's job.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use adl_dossier::Stage;
+use adl_events::variable;
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::items::Number;
+use crate::launcher::Launcher;
+use crate::stage_run::{StageRun, exit_of};
+use crate::{Exit, Options, handover, provider};
+
+#[derive(Args)]
+pub struct Single {
+    #[command(flatten)]
+    item: Number,
+    #[command(flatten)]
+    job: Job,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for a workflow's job", about = None, long_about = None)]
+pub struct Job {
+    /// Run only these of plan, propose, verify and publish, from a dossier on stdin (plan needs
+    /// none) to one on stdout. PHASE=FILE adopts the result of a job that is not trusted
+    #[arg(long, value_name = "PHASE[=FILE]", value_delimiter = ',', requires = "number")]
+    phase: Vec<Phase>,
+    /// On GitHub, start the workflow of the next stage
+    #[arg(long, requires = "number")]
+    dispatch: bool,
+}
+
+#[derive(Clone)]
+struct Phase {
+    name: String,
+    adopt: Option<PathBuf>,
+}
+
+impl FromStr for Phase {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, file) = text.split_once('=').map_or((text, None), |(n, file)| (n, Some(file)));
+        match (name, file) {
+            ("propose" | "verify", _) | ("plan" | "publish", None) => {
+                Ok(Self { name: name.into(), adopt: file.map(PathBuf::from) })
+            }
+            _ => Err("expected plan, propose[=FILE], verify[=FILE] or publish"),
+        }
+    }
+}
+
+impl Phase {
+    fn as_argument(&self, stage: Stage) -> Result<String> {
+        let makes_commit = !matches!(stage, Stage::Validation | Stage::Review);
+        let exists = match (self.name.as_str(), &self.adopt) {
+            ("verify", _) => stage != Stage::Validation,
+            ("propose", Some(_)) => makes_commit && stage != Stage::Conflicts,
+            _ => true,
+        };
+        let adopts = if self.adopt.is_some() { "=FILE" } else { "" };
+        ensure!(exists, "{} has no phase {}{adopts}", stage.command(), self.name);
+        Ok(match &self.adopt {
+            Some(file) => format!("{}={}", self.name, std::path::absolute(file)?.display()),
+            None => self.name.clone(),
+        })
+    }
+}
+
+impl Single {
+    pub fn run(self, stage: Stage, options: &Options) -> Result<Exit> {
+        self.job.run(stage, self.item.number, options)
+    }
+}
+
+impl Job {
+    pub fn run(&self, stage: Stage, number: u64, options: &Options) -> Result<Exit> {
+        let launcher = Launcher::open(options)?;
+        let label = format!("{} #{number}", stage.command());
+        let mut run = StageRun::new(&launcher, stage.command(), label).of_stage(stage);
+        if let Some(login) = asker() {
+            run = run.with("ADL_ASKED_BY", login);
+        }
+        if self.dispatch {
+            run = run.with("ADL_DISPATCH", 1);
+        }
+        let run = run.in_workflow_run();
+        if !self.phase.is_empty() {
+            return self.run_phases(&launcher, &run, stage, number);
+        }
+        provider::check(&launcher, stage)?;
+        let dossier = run.run_on(number)?;
+        launcher.render("text", &dossier)?;
+        run.point_to_dossier(&dossier)?;
+        exit_of(&dossier)
+    }
+
+    /// A refusal or a failure travels on to the job that publishes, and only a failure fails that.
+    fn run_phases(
+        &self,
+        launcher: &Launcher,
+        run: &StageRun,
+        stage: Stage,
+        number: u64,
+    ) -> Result<Exit> {
+        let phases = self.phase.iter().map(|phase| phase.as_argument(stage));
+        let args: Vec<String> =
+            [Ok(number.to_string())].into_iter().chain(phases).collect::<Result<_>>()?;
+        let has = |name| self.phase.iter().any(|phase| phase.name == name);
+        let input = (!has("plan")).then(|| handover::receive(launcher)).transpose()?;
+        let ended = run.run(&args, input.as_ref())?;
+        let dossier = if has("publish") { run.report_death(number, ended)? } else { ended.dossier };
+        let has_failed = exit_of(&dossier)? == Exit::Failed;
+        handover::send(launcher, dossier)?;
+        Ok(if has_failed && has("publish") { Exit::Failed } else { Exit::Fine })
+    }
+}
+
+/// Whoever types a stage asks for it. In Actions only the workflow knows whether a person did.
+fn asker() -> Option<String> {
+    let at_keyboard = || variable("USER").unwrap_or_else(|| "you".into());
+    variable("ADL_ASKED_BY").or_else(|| (!adl_events::in_actions()).then(at_keyboard))
+}

@@ -1,0 +1,83 @@
+//! Ctrl-C and its kin end the running script first, so that `adl` can tidy up after it.
+
+use std::fmt;
+use std::io::{self, IsTerminal};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::sync::{Mutex, Once, PoisonError};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+static CAUGHT: AtomicI32 = AtomicI32::new(0);
+static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
+
+#[derive(Debug)]
+pub struct Interrupted(i32);
+
+impl Interrupted {
+    pub fn status(&self) -> u8 {
+        128 + self.0 as u8
+    }
+}
+
+impl fmt::Display for Interrupted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted; your files are untouched, and the same command resumes")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
+/// Stops passing signals on to a script when it is dropped.
+pub struct Watch;
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        set_running(None);
+    }
+}
+
+pub fn spawn(script: &mut Command) -> io::Result<(Child, Watch)> {
+    static LISTEN: Once = Once::new();
+    LISTEN.call_once(listen);
+    // A terminal signals its whole group by itself, and git may need it to ask for a passphrase.
+    if !io::stderr().is_terminal() {
+        script.process_group(0);
+    }
+    let child = script.spawn()?;
+    set_running(Some(Pid::from_child(&child)));
+    Ok((child, Watch))
+}
+
+pub fn check() -> Result<(), Interrupted> {
+    match CAUGHT.load(SeqCst) {
+        0 => Ok(()),
+        signal => Err(Interrupted(signal)),
+    }
+}
+
+fn set_running(script: Option<Pid>) {
+    *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) = script;
+}
+
+fn listen() {
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
+        return;
+    };
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            let is_first = CAUGHT.swap(signal, SeqCst) == 0;
+            let running = *RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(script) = running {
+                // Both fail only when the script has ended already.
+                let _ = kill_process_group(script, Signal::TERM)
+                    .or_else(|_| kill_process(script, Signal::TERM));
+            }
+            if !is_first {
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        }
+    });
+}

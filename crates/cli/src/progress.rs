@@ -1,0 +1,115 @@
+//! Passes a script's events on to the user and, on a terminal, keeps one line of progress.
+
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use adl_dossier::Usage;
+use adl_events::{Event, Level};
+use anstyle::Style;
+use serde::Deserialize;
+
+const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
+const TICK: Duration = Duration::from_millis(100);
+const CLEAR_LINE: &str = "\r\x1b[K";
+/// What each tool after one that died says. The first failure is the news.
+const ECHO_OF_A_DEATH: &str = "the command before this one may have failed";
+
+pub struct Progress {
+    label: String,
+    /// What the model has used in this stage so far.
+    tokens: u64,
+    doing: &'static str,
+    started: Instant,
+    on_terminal: bool,
+    /// The last error that a tool reported.
+    failure: Option<String>,
+}
+
+impl Progress {
+    pub fn new(label: &str) -> Self {
+        let on_terminal = io::stderr().is_terminal()
+            && adl_events::variable("TERM").is_some_and(|name| name != "dumb");
+        let (label, started) = (label.to_owned(), Instant::now());
+        Self { label, tokens: 0, doing: "", started, on_terminal, failure: None }
+    }
+
+    /// Reads events until the script's stderr closes, and returns the last failure among them.
+    pub fn follow(mut self, stderr: impl Read + Send + 'static) -> Option<String> {
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            BufReader::new(stderr)
+                .split(b'\n')
+                .map_while(Result::ok)
+                .try_for_each(|l| sender.send(l))
+        });
+        loop {
+            match lines.recv_timeout(TICK) {
+                Ok(line) => self.take(&line),
+                Err(RecvTimeoutError::Timeout) => self.draw(),
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        self.clear();
+        self.failure
+    }
+
+    fn take(&mut self, line: &[u8]) {
+        let Ok(event) = serde_json::from_slice::<Event>(line) else {
+            self.clear();
+            return crate::tell(adl_secrets::redact(&String::from_utf8_lossy(line)));
+        };
+        if event.text("message").contains(ECHO_OF_A_DEATH) {
+            return;
+        }
+        match (event.text("tool"), event.event.as_str()) {
+            (_, "llm_request") => self.doing = "asking the model",
+            (_, "llm_response") => {
+                let usage =
+                    event.meta.get("usage").and_then(|usage| Usage::deserialize(usage).ok());
+                self.tokens += usage.unwrap_or_default().tokens();
+                self.doing = "";
+            }
+            ("patch-build", "complete") | ("check-run", "check") => self.doing = "checking",
+            _ => {}
+        }
+        if event.level == Level::Error {
+            self.failure = Some(format!("{}: {}", event.text("tool"), event.text("message")));
+        }
+        if event.level != Level::Info {
+            self.clear();
+        }
+        event.emit();
+    }
+
+    fn draw(&self) {
+        if !self.on_terminal {
+            return;
+        }
+        let elapsed = self.started.elapsed();
+        let spinner = SPINNER[(elapsed.as_millis() / TICK.as_millis()) as usize % SPINNER.len()];
+        let (label, doing, dim) = (&self.label, self.doing, Style::new().dimmed());
+        let cost = cost(self.tokens, elapsed);
+        eprint!("{CLEAR_LINE}");
+        anstream::eprint!("{spinner} {label}  {dim}{cost}  {doing}{dim:#}");
+    }
+
+    fn clear(&self) {
+        if self.on_terminal {
+            eprint!("{CLEAR_LINE}");
+        }
+    }
+}
+
+/// Such as `12.4k tokens, 3.1s`.
+pub fn cost(tokens: u64, time: Duration) -> String {
+    let time = match time.as_secs() {
+        ..60 => format!("{:.1}s", time.as_secs_f64()),
+        seconds => format!("{}m{:02}s", seconds / 60, seconds % 60),
+    };
+    match tokens {
+        0 => time,
+        1..1000 => format!("{tokens} tokens, {time}"),
+        _ => format!("{:.1}k tokens, {time}", tokens as f64 / 1000.0),
+    }
+}

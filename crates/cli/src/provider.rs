@@ -1,0 +1,22 @@
+//! Finds a provider that is not set up before a run is started and counted.
+
+use adl_config::Models;
+use adl_dossier::Stage;
+use anyhow::{Result, bail};
+
+use crate::launcher::Launcher;
+
+pub const HOW_TO_SET_UP: &str = "set ANTHROPIC_API_KEY or GROQ_API_KEY; or AI_PROVIDER=openai with \
+    OPENAI_BASE_URL and OPENAI_MODEL; or AI_PROVIDER=command with ADL_LLM_COMMAND";
+
+pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
+    let route = launcher.config.load::<Models>()?.route(stage)?;
+    match route.primary.missing_variable() {
+        // Most conflicts are resolved without a model.
+        Some(variable) if stage != Stage::Conflicts => bail!(
+            "{} needs a model, and {variable} is not set\n  help: {HOW_TO_SET_UP}",
+            stage.command()
+        ),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,116 @@
+# shellcheck shell=bash
+# What the stage scripts share. A step reads one dossier on stdin and writes one on stdout.
+#
+# Nothing here looks at an exit status: a refusal or a failure travels in the dossier, so that it
+# reaches the tools that tell the user. A tool that dies writes nothing, which fails every tool
+# after it and so the script.
+set -o pipefail
+
+# stage ITEM [PHASE[=FILE]...]
+# Runs the named phases, or else the script's `whole`. FILE is the dossier of a job that is not
+# trusted: the phase adopts what that job made in place of making it.
+stage() {
+  item=$1
+  shift
+  if (($#)); then phases "$@"; else whole; fi
+}
+
+phases() {
+  if (($# > 1)); then
+    phases "$1" | phases "${@:2}"
+  elif [[ $1 == *=* ]]; then
+    "adopt_${1%%=*}" "${1#*=}" | checkpoint
+  else
+    "$1" | checkpoint
+  fi
+}
+
+# repeat STEP...
+# Runs the step until it no longer asks for another pass. The gates ration the passes.
+repeat() {
+  local dossier status
+  dossier=$(round-plan pass | "$@")
+  status=$?
+  while [[ $(report-render --jq '.again != null' <<<"$dossier") == true ]]; do
+    dossier=$(round-plan pass <<<"$dossier" | "$@")
+    status=$?
+  done
+  printf '%s\n' "$dossier"
+  return "$status"
+}
+
+# Keeps the dossier so far, from which `adl` can still report a stage that died.
+checkpoint() {
+  tee -a "${ADL_CHECKPOINT:-/dev/null}"
+}
+
+read_item() {
+  forge-call read "$item" | marker-parse | diff-budget
+}
+
+# begin STAGE
+# Decides whether the stage runs, and records its start before any model is paid.
+begin() {
+  read_item |
+    run-stats lessons |
+    round-plan "$1" |
+    round-close start |
+    report-render |
+    forge-call apply
+}
+
+# ask CONTRACT
+ask() {
+  prompt-fit "$1" | llm-call | verdict-gate "$1"
+}
+
+# draft STAGE [--adopt FILE]
+draft() {
+  repo-context "$1" |
+    prompt-fit "$1" |
+    agent-run "${@:2}" |
+    llm-call |
+    checkpoint |
+    verdict-gate generation |
+    patch-build |
+    guardrail-check
+}
+
+# The formatter may rewrite the candidate, so the guardrails judge it again.
+verify() {
+  check-run --format | guardrail-check | check-run | verdict-gate outcome
+}
+
+adopt_verify() {
+  patch-build --adopt "$1" | guardrail-check | check-run --adopt "$1" | verdict-gate outcome
+}
+
+judge() {
+  guardrail-check --profile review | repo-context review | repeat ask review
+}
+
+merge() {
+  conflict-merge |
+    prompt-fit conflicts |
+    llm-call |
+    checkpoint |
+    conflict-merge finish |
+    guardrail-check
+}
+
+# A merge is not formatted: it may hold only what the two sides wrote.
+verify_merge() {
+  check-run | verdict-gate outcome
+}
+
+# The push comes first, so that the report tells what happened and not what was planned.
+publish() {
+  round-close push |
+    report-render |
+    forge-call apply |
+    checkpoint |
+    round-close |
+    report-render |
+    forge-call apply ${ADL_DISPATCH:+--dispatch} |
+    run-stats record
+}
