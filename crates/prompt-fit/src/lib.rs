@@ -13,7 +13,7 @@ mod stages;
 mod templates;
 mod untrusted;
 
-use adl_config::{Loop, Models};
+use adl_config::{Loop, Models, ProtectedPaths};
 use adl_dossier::{Lesson, Plan, Stage, StopCode};
 use adl_runner::{Gate, Input, Run};
 use anyhow::{Result, anyhow};
@@ -22,6 +22,9 @@ use clap::Parser;
 use frame::{Frame, TooLarge};
 use stages::Inputs;
 use templates::{Templates, built_in};
+
+/// The guardrails know the rest of a longer list of protected paths.
+const MOST_NAMED_PATHS: usize = 30;
 
 /// Fill a stage's prompt within a token budget, and record what it shows
 #[derive(Parser)]
@@ -94,6 +97,8 @@ impl Tool {
             return Ok(Vec::new());
         }
         let limits: Loop = run.load()?;
+        let protected = run.load::<ProtectedPaths>()?.all();
+        let own = protected.entries().take(MOST_NAMED_PATHS).map(|entry| format!("`{entry}`, "));
         let lessons: Vec<Lesson> = run.dossier.get_or_default()?;
         let lessons: String = lessons
             .iter()
@@ -107,7 +112,7 @@ impl Tool {
         Ok(vec![
             ("validation_score", limits.validation_score.to_string()),
             ("max_files", limits.max_files.to_string()),
-            ("protected", adl_protected::FLOOR_SUMMARY.to_owned()),
+            ("protected", own.chain([adl_protected::FLOOR_SUMMARY.to_owned()]).collect()),
             ("lessons", lessons),
         ])
     }

@@ -75,7 +75,7 @@ impl Review<'_> {
     fn fit(&self) -> Result<(Vec<Prompt>, Coverage)> {
         let frame = self.inputs.frame;
         let tokenizer = frame.tokenizer;
-        let least = frame.tokens_with(&[("diff", caption(1, 2) + &fenced(""))]);
+        let least = frame.tokens_with(&[("diff", caption(1, 1) + &fenced(""))]);
         let too_large =
             || TooLarge { what: "the fixed text of the review prompt".into(), tokens: least };
         let room = frame.budget.checked_sub(least).ok_or_else(too_large)?;
@@ -105,7 +105,7 @@ impl Review<'_> {
 
     fn pack(&self, room: usize, most_for_list: usize) -> Packing<'_> {
         let tokenizer = self.inputs.frame.tokenizer;
-        let pack = |list: String, parts| {
+        let pack = |room: usize, list: String, parts| {
             let list =
                 if list.is_empty() { list } else { format!("{LIST_CAPTION}\n{}", fenced(&list)) };
             let for_list = tokenizer.count_within(&list, most_for_list).unwrap_or(most_for_list);
@@ -115,11 +115,16 @@ impl Review<'_> {
                 Capacity { tokenizer, tokens: room.saturating_sub(for_list), chars, parts },
             )
         };
-        let single = pack(self.list(|_| None), 1);
+        let single = pack(room, self.list(|_| None), 1);
         if single.is_whole() {
             return single;
         }
-        pack(self.list(|_| Some("in another part")), self.inputs.models.review_max_parts.into())
+        let longer_caption = tokenizer.count(&caption(1, 2)) - tokenizer.count(&caption(1, 1));
+        pack(
+            room.saturating_sub(longer_caption),
+            self.list(|_| Some("in another part")),
+            self.inputs.models.review_max_parts.into(),
+        )
     }
 
     fn repeated(&self) -> Result<Vec<Slot<'static>>> {

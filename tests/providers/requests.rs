@@ -1,0 +1,95 @@
+//! What goes over the wire, and what is recorded of the answer.
+
+use adl_fake_provider::Request;
+
+use super::*;
+
+fn sent(provider: &str, models_yaml: &str) -> Request {
+    let server = FakeProvider::scripted([Response::text("two words")]);
+    let mut sandbox = using(provider, &server);
+    configure(&mut sandbox, models_yaml);
+    let schema = json!({"type": "object", "properties": {"n": {"type": "integer", "minimum": 0}}});
+    let dossier = json!({"prompts": [{"stage": "validation", "system": "rules", "user": "hi", "schema": schema}]});
+    assert_replied(&sandbox.pipe("llm-call", dossier.to_string()), "two words");
+    server.requests().remove(0)
+}
+
+fn strict_schema() -> Value {
+    json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"], "additionalProperties": false})
+}
+
+#[test]
+fn groq_gets_its_stage_settings_and_a_strict_schema() {
+    let expected = json!({
+        "model": "openai/gpt-oss-120b",
+        "messages": [{"role": "system", "content": "rules"}, {"role": "user", "content": "hi"}],
+        "max_completion_tokens": 1024,
+        "temperature": 0.0,
+        "reasoning_effort": "low",
+        "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "strict": true, "schema": strict_schema()}},
+    });
+    assert_eq!(sent("groq", "").body, expected);
+}
+
+#[test]
+fn anthropic_gets_a_cached_system_prompt_an_effort_and_no_temperature() {
+    let expected = json!({
+        "model": "claude-haiku-5-5",
+        "max_tokens": 16000,
+        "system": [{"type": "text", "text": "rules", "cache_control": {"type": "ephemeral"}}],
+        "messages": [{"role": "user", "content": "hi"}],
+        "output_config": {"effort": "low", "format": {"type": "json_schema", "schema": strict_schema()}},
+    });
+    let request = sent("anthropic", "");
+    assert_eq!(
+        (request.body, request.headers["anthropic-version"].as_str()),
+        (expected, "2026-10-21")
+    );
+    assert_eq!(sent("anthropic", "anthropic_max_tokens: 64000").body["stream"], true);
+}
+
+#[test]
+fn optional_fields_are_sent_only_when_configured_and_a_rejection_is_shown() {
+    let server = FakeProvider::start(|request| {
+        match ["max_tokens", "temperature"].iter().find(|f| request.body.get(f).is_some()) {
+            Some(field) => {
+                Response::error(400, "unsupported_parameter", &format!("{field} is not supported"))
+            }
+            None => Response::text("ok"),
+        }
+    });
+    let mut sandbox = using("openai", &server);
+    assert_failed(&say_hi(&sandbox), "max_tokens is not supported");
+    configure(&mut sandbox, "openai_max_tokens_field: max_completion_tokens");
+    assert_replied(&say_hi(&sandbox), "ok");
+    assert_eq!(server.statuses(), [400, 200]);
+    assert_eq!(sent("openai", "openai_json_schema: false").body.get("response_format"), None);
+}
+
+#[test]
+fn usage_counts_cached_tokens_and_is_priced() {
+    let usage = json!({"input_tokens": 1000, "cache_read_input_tokens": 5000, "cache_creation_input_tokens": 2000});
+    let stream = Response::events([
+        json!({"type": "message_start", "message": {"model": "claude-sonnet-5-6", "usage": usage}}),
+        json!({"type": "content_block_start", "content_block": {"type": "text", "text": "declined"}}),
+        json!({"type": "content_block_start", "content_block": {"type": "fallback", "to": {"model": "claude-opus-5-6"}}}),
+        json!({"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": "hm"}}),
+        json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": "ok"}}),
+        json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 100}}),
+        json!({"type": "message_stop"}),
+    ]);
+    let usage = json!({"input_tokens": 8000, "output_tokens": 100, "cached_tokens": 5000, "cost_usd": 0.018});
+    let expected = json!([{"text": "ok", "provider": "anthropic", "model": "claude-opus-5-6", "usage": usage}]);
+    assert_eq!(ask("anthropic", [stream]).0.json()["replies"], expected);
+}
+
+#[test]
+fn secrets_reach_neither_the_model_nor_the_output() {
+    let server = FakeProvider::start(|request| Response::text(&request.headers["authorization"]));
+    let mut sandbox = using("groq", &server);
+    sandbox.set("DEPLOY_TOKEN", "a-long-private-value");
+    let ran = sandbox
+        .pipe("llm-call --prompt -", format!("a-long-private-value ghp_{}", "a1".repeat(18)));
+    assert_replied(&ran, "Bearer [redacted]");
+    assert_eq!(server.requests()[0].user(), "[redacted] [redacted]");
+}
