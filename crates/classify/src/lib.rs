@@ -5,10 +5,11 @@
 mod attributes;
 mod conventions;
 
-use anyhow::{Context, Result};
-use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
+use anyhow::{Result, anyhow};
+use globset::{Glob, GlobBuilder, GlobSetBuilder};
 
 pub use conventions::{by_convention, is_agent_instructions, is_lock_file};
+pub use globset::GlobSet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Class {
@@ -26,20 +27,9 @@ pub struct Classifier {
 }
 
 impl Classifier {
-    /// Puts what `patterns` match in `class`; an earlier call wins. Patterns read as in
-    /// `.gitignore`: one with no slash matches at any depth, and a folder covers what it holds.
+    /// Puts what `patterns` match in `class`, as [`glob_set`] reads them; an earlier call wins.
     pub fn with_globs(mut self, class: Class, patterns: &[impl AsRef<str>]) -> Result<Self> {
-        if patterns.is_empty() {
-            return Ok(self);
-        }
-        let mut set = GlobSetBuilder::new();
-        for pattern in patterns.iter().map(AsRef::as_ref) {
-            let anchored = anchor(pattern.trim_end_matches('/'));
-            for form in [format!("{anchored}/**"), anchored] {
-                set.add(glob(&form).with_context(|| format!("bad glob {pattern:?}"))?);
-            }
-        }
-        self.globs.push((class, set.build()?));
+        self.globs.push((class, glob_set(patterns)?));
         Ok(self)
     }
 
@@ -60,6 +50,21 @@ impl Classifier {
             None => by_convention(path),
         }
     }
+}
+
+/// Patterns as in `.gitignore`: one with no slash matches at any depth, and a folder covers what
+/// it holds.
+pub fn glob_set(patterns: &[impl AsRef<str>]) -> Result<GlobSet> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns.iter().map(AsRef::as_ref) {
+        let anchored = anchor(pattern.trim_end_matches('/'));
+        for form in [format!("{anchored}/**"), anchored] {
+            set.add(
+                glob(&form).map_err(|error| anyhow!("bad glob {pattern:?}: {}", error.kind()))?,
+            );
+        }
+    }
+    Ok(set.build()?)
 }
 
 fn anchor(pattern: &str) -> String {

@@ -81,5 +81,5 @@ fn config_globs_beat_attributes_and_conventions() {
         assert_eq!(classifier.classify(path), class, "{path}");
     }
     let error = Classifier::default().with_globs(Test, &["a[b"]).unwrap_err();
-    assert_eq!(error.to_string(), "bad glob \"a[b\"");
+    assert!(error.to_string().starts_with("bad glob \"a[b\": unclosed"), "{error}");
 }

@@ -7,13 +7,11 @@ use anyhow::Result;
 
 use crate::resolve::Files;
 
-const SUBJECT_CHARACTERS: usize = 72;
-const MESSAGE_CHARACTERS: usize = 4000;
 /// Fast-import commits onto a ref. This one is reset before the end, so it is never written.
 const SCRATCH_REF: &str = "refs/adl/unwritten";
 
 pub fn write(repo: &Repo, base: &str, files: &Files, summary: &str) -> Result<String> {
-    let (message, time) = (message(summary), adl_events::now().as_second().max(0));
+    let (message, time) = (adl_candidate::message(summary), adl_events::now().as_second().max(0));
     let mut script = Vec::new();
     writeln!(script, "commit {SCRATCH_REF}\nmark :1")?;
     writeln!(script, "committer {} <{}> {time} +0000", AUTHOR.0, AUTHOR.1)?;
@@ -36,17 +34,4 @@ pub fn write(repo: &Repo, base: &str, files: &Files, summary: &str) -> Result<St
     let settings = ["-c", "core.ignoreCase=false", "-c", "core.fsync=none"];
     let mut import = repo.command(settings.into_iter().chain(["fast-import", "--quiet", "--done"]));
     Ok(adl_git::line(&adl_git::run(&mut import, &script)?))
-}
-
-/// The model's summary as a subject, and in full below when it is longer than one.
-fn message(summary: &str) -> String {
-    let summary = adl_secrets::redact(summary.trim());
-    let subject = summary.lines().next().unwrap_or("Apply the proposed edits");
-    let subject = adl_escape::clip(subject, SUBJECT_CHARACTERS);
-    let body = match summary.strip_prefix(&*subject) {
-        Some(rest) => rest.trim(),
-        None => &summary,
-    };
-    let message = format!("{subject}\n\n{}", adl_escape::clip(body, MESSAGE_CHARACTERS));
-    adl_escape::plain(message.trim_end()) + "\n"
 }

@@ -2,7 +2,6 @@
 //! branches stay as they are.
 
 mod base;
-mod bundle;
 mod commit;
 pub mod edit;
 mod paths;
@@ -78,7 +77,7 @@ impl adl_runner::Tool for Tool {
         let range = run.dossier.get::<Range>()?;
         let head = Base::open(&run.repo, planned_head(range.as_ref()))?.commit;
         let base_tip = range.as_ref().map(|range| range.base_tip.as_str());
-        let patch = bundle::adopt(&run.repo, &claimed, &head, base_tip)?;
+        let patch = adl_candidate::adopt(&run.repo, &claimed, &head, base_tip)?;
         if run.dossier.get::<Patch>()?.is_none_or(|own| own.commit != patch.commit) {
             record(run, Ok(&patch.commit))?;
         }
@@ -138,7 +137,7 @@ impl Tool {
         // A bundle is compressed, so redacting the dossier before its upload would not reach a key.
         let guardrails = run.dossier.get_or_default::<Guardrails>()?;
         let is_cleared = guardrails.passed && guardrails.commit.as_ref() == Some(&patch.commit);
-        if !is_cleared && let Some(path) = bundle::path_with_secret(&patch)? {
+        if !is_cleared && let Some(path) = adl_candidate::path_with_secret(&patch)? {
             run.dossier.remove::<Patch>();
             run.refuse(
                 StopCode::Guardrail,
@@ -146,7 +145,7 @@ impl Tool {
             );
             return Ok(());
         }
-        let bundle = Some(bundle::create(&run.repo, &patch)?);
+        let bundle = Some(adl_candidate::bundle(&run.repo, &patch)?);
         run.dossier.set(&Patch { bundle, ..patch });
         Ok(())
     }

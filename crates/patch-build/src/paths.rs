@@ -8,26 +8,16 @@ use crate::base::{Base, FOLDER};
 use crate::resolve::Files;
 
 const MAX_PATH_BYTES: usize = 1024;
+const MAX_NAME_BYTES: usize = 255;
 
-pub fn unsafe_because(path: &str) -> Option<&'static str> {
-    if path.len() > MAX_PATH_BYTES || path.split('/').any(|part| part.len() > 255) {
-        Some("the path is too long")
-    } else if path.contains(|c: char| c.is_control() || c == '\\') {
-        Some("the path holds a backslash or a control character")
-    } else if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
-        Some("a path starts at the repository's root and holds no `..`")
-    } else if path.split('/').any(is_git_folder) {
-        Some("the path leads into git's own folder")
-    } else {
-        None
-    }
-}
-
-/// Every spelling that Windows or macOS would take for `.git`.
-fn is_git_folder(name: &str) -> bool {
-    let name = name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']);
-    let name = name.replace(|c| matches!(c, '\u{200c}'..='\u{206f}' | '\u{feff}'), "");
-    name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
+pub fn unsafe_because(path: &str) -> Option<String> {
+    let is_too_long =
+        path.len() > MAX_PATH_BYTES || path.split('/').any(|name| name.len() > MAX_NAME_BYTES);
+    let is_odd = path.contains('\\') || path.split('/').any(|name| matches!(name, "" | "."));
+    let why = adl_protected::unsafe_reason(path)
+        .or(is_too_long.then_some("is too long"))
+        .or(is_odd.then_some("must be names with one `/` between them"))?;
+    Some(format!("the path {why}"))
 }
 
 /// New files that would replace something else, here or where letter case is ignored.

@@ -51,7 +51,7 @@ pub fn resolve(
     for (path, mut changes) in by_path {
         changes.dedup();
         let outcome = match paths::unsafe_because(path) {
-            Some(why) => Err(refusal(path, why)),
+            Some(why) => Err(refusal(path, &why)),
             None => match base.entry(path)? {
                 None => new_file(path, &changes),
                 Some(entry) => {

@@ -10,7 +10,7 @@ const MAX_BUNDLE_BYTES: usize = 64 << 20;
 const SHA256_LENGTH: usize = 64;
 
 /// `git bundle create` needs a ref to name the commit, so the header is written here.
-pub fn create(repo: &Repo, patch: &Patch) -> Result<Bytes> {
+pub fn bundle(repo: &Repo, patch: &Patch) -> Result<Bytes> {
     let mut header = match patch.commit.len() {
         SHA256_LENGTH => String::from("# v3 git bundle\n@object-format=sha256\n"),
         _ => String::from("# v2 git bundle\n"),
