@@ -1,1 +1,47 @@
+//! `repo-context`: finds the files, callers, documents and dependencies worth showing to a model.
+//! Everything is read from git objects, never from the work tree.
 
+mod dependencies;
+mod patch;
+mod review;
+mod tree;
+
+use adl_dossier::{Context, Range, Stage};
+use adl_events::Event;
+use adl_runner::{Gate, Input, Run};
+use anyhow::Result;
+use clap::Parser;
+
+/// Find the files, callers, documents and dependencies worth showing to a model
+#[derive(Parser)]
+#[command(
+    name = "repo-context",
+    after_help = "Examples:\n  \
+        git diff main | repo-context review --jq '.context.notes[].text'\n  \
+        echo '{\"item\": {\"title\": \"Totals are rounded twice\"}}' | repo-context generation"
+)]
+pub struct Tool {
+    /// generation, autofix or review; other stages need no context
+    stage: Stage,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::DossierOrDiff
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
+        let context: Context = match self.stage {
+            Stage::Generation => patch::for_issue(run, &head)?,
+            Stage::Autofix => patch::for_findings(run, &head)?,
+            Stage::Review => review::context(run, &head)?,
+            Stage::Validation | Stage::Audit | Stage::Conflicts => return Ok(Gate::Open),
+        };
+        for problem in &context.problems {
+            Event::warn("search_failed", problem).emit();
+        }
+        run.dossier.set(&context);
+        Ok(Gate::Open)
+    }
+}

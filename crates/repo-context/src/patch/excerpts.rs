@@ -1,0 +1,110 @@
+//! The parts of a large file to show when the whole does not fit.
+
+use std::collections::BTreeMap;
+
+use adl_classify::{Class, by_convention};
+use adl_dossier::Span;
+use adl_syntax::Outline;
+
+use super::rank::Ranking;
+
+/// A longer definition is shown as windows.
+const LONGEST_DEFINITION: usize = 90;
+const WINDOW: u32 = 30;
+const MARGIN: u32 = 3;
+const MOST_CITED: usize = 12;
+const MOST_MATCHED: usize = 8;
+
+/// Best first: the cited lines, the definitions most like the query, the imports and, in a test,
+/// the end, where a new case goes.
+pub fn of(
+    path: &str,
+    text: &[u8],
+    cited: impl Iterator<Item = Span>,
+    ranking: &Ranking,
+) -> Vec<Span> {
+    let last = text.split_inclusive(|&byte| byte == b'\n').count() as u32;
+    if last <= WINDOW {
+        return Vec::new();
+    }
+    let outline = adl_syntax::outline(path, text).unwrap_or_default();
+    let units = Units::of(&outline, last);
+    let around = |span: Span| Span { start: units.around(span.start).start, end: units.around(span.end).end };
+    let mut spans: Vec<Span> = cited.take(MOST_CITED).map(around).collect();
+    let mut matched = matched(text, &units, ranking).into_iter().take(MOST_MATCHED);
+    spans.extend(matched.by_ref().take(2));
+    let imports_end = outline.imports.first().map_or(0, |import| import.lines.end as u32);
+    spans.push(Span { start: imports_end.saturating_sub(WINDOW / 2), end: imports_end + WINDOW / 2 });
+    if by_convention(path) == Class::Test || !outline.inline_tests.is_empty() {
+        spans.push(Span { start: last - WINDOW / 2, end: last });
+    }
+    spans.extend(matched);
+
+    let mut distinct: Vec<Span> = Vec::new();
+    for span in spans {
+        let start = span.start.saturating_sub(MARGIN).max(1);
+        let span = Span { start, end: span.end.saturating_add(MARGIN).min(last) };
+        if !distinct.iter().any(|kept| kept.start <= span.start && span.end <= kept.end) {
+            distinct.push(span);
+        }
+    }
+    distinct
+}
+
+/// For each line, the smallest definition or test that holds it, if that is short enough to show.
+struct Units(Vec<Option<Span>>);
+
+impl Units {
+    fn of(outline: &Outline, last: u32) -> Self {
+        let definitions = outline.definitions.iter().map(|definition| definition.lines);
+        let mut all: Vec<_> = definitions.chain(outline.tests.iter().map(|test| test.lines)).collect();
+        all.retain(|lines| (1..LONGEST_DEFINITION).contains(&(lines.end - lines.start)));
+        all.sort_by_key(|lines| std::cmp::Reverse(lines.end - lines.start));
+        let mut by_line = vec![None; last as usize + 1];
+        for lines in all {
+            let span = Span { start: lines.start as u32, end: lines.end as u32 };
+            by_line.iter_mut().take(lines.end + 1).skip(lines.start).for_each(|unit| *unit = Some(span));
+        }
+        Self(by_line)
+    }
+
+    fn definition(&self, line: u32) -> Option<Span> {
+        self.0.get(line as usize).copied().flatten()
+    }
+
+    fn around(&self, line: u32) -> Span {
+        let line = line.min(self.0.len() as u32 - 1);
+        let window = Span { start: line.saturating_sub(WINDOW / 2), end: line + WINDOW / 2 };
+        self.definition(line).unwrap_or(window)
+    }
+
+    /// Like `around`, but neighbouring lines share their window.
+    fn holding(&self, line: u32) -> Span {
+        let start = line - line % WINDOW;
+        self.definition(line).unwrap_or(Span { start, end: start + WINDOW })
+    }
+}
+
+/// The units that hold the query's terms, best first.
+fn matched(text: &[u8], units: &Units, ranking: &Ranking) -> Vec<Span> {
+    let mut counts: BTreeMap<(usize, Span), f32> = BTreeMap::new();
+    for (number, line) in (1..).zip(text.split(|&byte| byte == b'\n')) {
+        let unit = units.holding(number);
+        let is_heading = units.definition(number).is_some_and(|unit| number == unit.start);
+        for term in ranking.query.terms_in(line) {
+            *counts.entry((term, unit)).or_default() += if is_heading { 4.0 } else { 1.0 };
+        }
+    }
+    let counts: Vec<_> = counts.into_iter().collect();
+    let mut scores: BTreeMap<Span, f32> = BTreeMap::new();
+    for holders in counts.chunk_by(|one, other| one.0.0 == other.0.0) {
+        // A term that is all over this file picks out no part of it.
+        let focus = (holders.len() as f32).sqrt().recip();
+        for &((term, unit), count) in holders {
+            *scores.entry(unit).or_default() += ranking.worth[term] * focus * count / (count + 1.0);
+        }
+    }
+    let mut best: Vec<_> = scores.into_iter().collect();
+    best.sort_by(|one, other| other.1.total_cmp(&one.1));
+    best.into_iter().map(|(unit, _)| unit).collect()
+}

@@ -1,0 +1,124 @@
+//! The files that a model needs to see before it writes a patch.
+
+mod excerpts;
+mod history;
+mod named;
+mod rank;
+mod terms;
+
+use adl_classify::{Class, by_convention};
+use adl_config::ProtectedPaths;
+use adl_diff::FileDiff;
+use adl_dossier::{Context, ContextFile, Finding, Item, Note, Plan, Span};
+use adl_runner::{Run, unreadable};
+use anyhow::Result;
+
+use crate::dependencies;
+use crate::tree::{Tree, is_test_of};
+use named::Place;
+use rank::Ranking;
+
+const MOST_FILES: usize = 12;
+const MOST_PATHS: usize = 60;
+/// Files shown on their rank alone. A fix has the changed files to go by.
+const RANKED_FOR_AN_ISSUE: usize = 5;
+const RANKED_FOR_A_FIX: usize = 2;
+const ALLOWED: &str = "Allowed dependencies (import nothing else, beyond the standard library, \
+    the project's own code and what a file imports already)";
+
+pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
+    let item: Item = run.dossier.require("forge-call read")?;
+    let text = format!("{}\n{}", item.title, item.body);
+    let tree = Tree::of(&run.repo, head)?;
+    let mut places = wanted(run, &tree)?;
+    places.extend(named::places(&tree, &text));
+    let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &item.body)?;
+    let protected = run.load::<ProtectedPaths>()?.protected();
+    let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
+    Ok(Context { unwritable, ..choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE) })
+}
+
+pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
+    let findings: Vec<Finding> = run.dossier.get_or_default()?;
+    let diff = run.dossier.diff()?.unwrap_or_default();
+    let diff = adl_diff::clean(&diff);
+    let changed = adl_diff::parse(&diff).map_err(unreadable)?;
+    let tree = Tree::of(&run.repo, head)?;
+
+    let join = |part: fn(&Finding) -> String| findings.iter().map(part).collect::<String>();
+    let titles = join(|finding| format!("{}\n", finding.message));
+    let details = join(|finding| format!("{}\n{}\n", finding.detail, finding.remedy));
+    let mut places = wanted(run, &tree)?;
+    places.extend(findings.iter().flat_map(cited));
+    places.extend(named::places(&tree, &format!("{titles}{details}")));
+    places.extend(hunks(&changed));
+    places.retain(|place| tree.get(&place.path).is_some());
+
+    let ranking = Ranking::of(&run.repo, head, &tree, &titles, &details)?;
+    let all_located = findings.iter().all(|finding| tree.get(&finding.path).is_some());
+    Ok(choose(&tree, &ranking, &places, if all_located { 0 } else { RANKED_FOR_A_FIX }))
+}
+
+/// What earlier passes of this run asked for.
+fn wanted(run: &Run, tree: &Tree) -> Result<Vec<Place>> {
+    let requests = run.dossier.get_or_default::<Plan>()?.wanted_files;
+    Ok(requests.iter().flat_map(|request| named::requested(tree, request)).collect())
+}
+
+fn cited(finding: &Finding) -> impl Iterator<Item = Place> {
+    let quoted = finding.quotes.iter().map(|quote| Place::at(&quote.path, Some(quote.line)));
+    std::iter::once(Place::at(&finding.path, finding.line)).chain(quoted)
+}
+
+/// The pull request's own changes: source, then tests, then documents.
+fn hunks(changed: &[FileDiff]) -> Vec<Place> {
+    let of_class = |class| {
+        changed.iter().filter(move |file| !file.binary && by_convention(file.path()) == class)
+    };
+    let files = [Class::Source, Class::Test, Class::Docs].into_iter().flat_map(of_class);
+    let places = files.flat_map(|file| {
+        file.hunks.iter().map(|hunk| {
+            let lines = Span { start: hunk.new_start, end: hunk.new_start + hunk.new_len };
+            Place { path: file.path().to_owned(), lines: Some(lines) }
+        })
+    });
+    places.collect()
+}
+
+/// The places that are known to matter, then the best of the rest, then a test to add to.
+fn choose(tree: &Tree, ranking: &Ranking, places: &[Place], ranked: usize) -> Context {
+    let is_test = |path: &str| by_convention(path) == Class::Test;
+    let best = || ranking.paths.iter().copied();
+    let known = places.iter().map(|place| place.path.as_str());
+    let mut paths: Vec<&str> = Vec::new();
+    for path in known.clone().chain(best().filter(|path| !is_test(path)).take(ranked)) {
+        if paths.len() < MOST_FILES && !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    if !paths.iter().any(|path| is_test(path)) {
+        let tests = || best().filter(|path| is_test(path) && rank::is_code(path));
+        let own = paths.first().and_then(|source| tests().find(|test| is_test_of(test, source)));
+        paths.extend(own.or_else(|| tests().next()));
+    }
+
+    let file = |path: &&str| {
+        let cited = places.iter().filter(|place| place.path == *path).filter_map(|place| place.lines);
+        let excerpts = tree.text(path).map(|text| excerpts::of(path, &text, cited, ranking));
+        ContextFile { path: (*path).to_owned(), excerpts: excerpts.unwrap_or_default() }
+    };
+    let mut listed: Vec<String> = Vec::new();
+    for path in known.chain(best()).filter(|path| !paths.contains(path)) {
+        if listed.len() < MOST_PATHS && !listed.iter().any(|other| other == path) {
+            listed.push(path.to_owned());
+        }
+    }
+    let allowlist = dependencies::note(ALLOWED, tree, paths.iter().copied());
+    Context {
+        files: paths.iter().map(file).collect(),
+        paths: listed,
+        notes: allowlist.map(|note| Note { required: true, ..note }).into_iter().collect(),
+        problems: ranking.problems.clone(),
+        ..Context::default()
+    }
+}

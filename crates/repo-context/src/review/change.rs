@@ -1,0 +1,159 @@
+//! The changed files, and the exports that the change touches in them.
+
+use std::collections::HashMap;
+
+use adl_diff::{FileDiff, LineKind, Status};
+use adl_dossier::{Class, Growth};
+use adl_git::Objects;
+use adl_syntax::{Definition, Kind, Language, Outline};
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::tree::text_of;
+
+pub const MOST_PARSED: usize = 40;
+const MOST_READ: usize = 300;
+const MOST_EXPORTS: usize = 12;
+
+pub struct Change<'a> {
+    pub file: &'a FileDiff<'a>,
+    pub class: Class,
+    /// The whole file before and after, when git holds the old one.
+    pub sides: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+impl<'a> Change<'a> {
+    /// `growth` knows the repository's own globs, so its classes win.
+    pub fn all(files: &'a [FileDiff<'a>], growth: &Growth) -> Vec<Self> {
+        let measured: HashMap<_, _> = growth.files.iter().map(|f| (f.path.as_str(), f.class)).collect();
+        let class = |path| measured.get(path).copied().unwrap_or_else(|| adl_classify::by_convention(path).into());
+        files.iter().map(|file| Self { file, class: class(file.path()), sides: None }).collect()
+    }
+
+    pub fn path(&self) -> &'a str {
+        self.file.path()
+    }
+
+    /// Both names of a renamed file.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        std::iter::once(self.file.path()).chain(self.file.former_path())
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.class == Class::Src && Language::of(self.path()).is_some()
+    }
+
+    /// Whether it changes code that others may already use.
+    pub fn edits_code(&self) -> bool {
+        self.is_code() && self.file.status != Status::Added
+    }
+
+    pub fn lines(&self, kind: LineKind) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.file.lines().filter(move |line| line.kind == kind).map(|line| line.text)
+    }
+
+    pub fn may_add_an_import(&self) -> bool {
+        // Go lists its imports as bare strings.
+        let signs = ["import", "require", "use ", "using ", "from ", "::", "\t\""];
+        self.lines(LineKind::Added).any(|line| signs.iter().any(|sign| line.contains_str(sign)))
+    }
+
+    /// The old and the new numbers of the changed lines that are more than a comment.
+    pub fn code_lines(&self) -> (Vec<usize>, Vec<usize>) {
+        let is_python = Language::of(self.path()) == Some(Language::Python);
+        let marks: &[&str] = if is_python { &["#"] } else { &["//", "/*", "* ", "*/"] };
+        let is_code = |text: &[u8]| {
+            !matches!(text, b"" | b"*") && !marks.iter().any(|mark| text.starts_with_str(mark))
+        };
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        for line in self.file.lines().filter(|line| is_code(line.text.trim_ascii())) {
+            match (line.old_line, line.new_line) {
+                (Some(number), None) => old.push(number as usize),
+                (None, Some(number)) => new.push(number as usize),
+                _ => {}
+            }
+        }
+        (old, new)
+    }
+}
+
+pub fn read_sides(changes: &mut [Change], objects: &mut Objects) -> Result<()> {
+    let is_read = |change: &&mut Change| change.class != Class::Generated && change.file.old_blob.is_some();
+    let mut edited: Vec<&mut Change> = changes.iter_mut().filter(is_read).take(MOST_READ).collect();
+    let blobs: Vec<&str> = edited.iter().filter_map(|change| change.file.old_blob).collect();
+    objects.read_each(&blobs, |index, object| {
+        let change = &mut edited[index];
+        change.sides = text_of(object).and_then(|old| {
+            let new = change.file.rebuild(&old).ok()?;
+            Some((old, new))
+        });
+    })
+}
+
+/// Worst for a caller first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    Removed,
+    Signature,
+    Body,
+}
+
+pub struct Export<'a> {
+    pub touch: Touch,
+    pub name: String,
+    /// The type that it is a member of.
+    pub owner: Option<String>,
+    pub path: &'a str,
+}
+
+pub struct Parsed<'a> {
+    pub exports: Vec<Export<'a>>,
+}
+
+impl<'a> Parsed<'a> {
+    pub fn of(changes: &[Change<'a>]) -> Self {
+        let edited = changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED);
+        let mut exports: Vec<Export> = edited.filter_map(touched).flatten().collect();
+        exports.sort_by_key(|export| export.touch);
+        exports.truncate(MOST_EXPORTS);
+        Self { exports }
+    }
+}
+
+fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
+    let (old_lines, new_lines) = change.code_lines();
+    let (old, new) = change.sides.as_ref().filter(|_| old_lines.len() + new_lines.len() > 0)?;
+    let (old, new) = adl_syntax::outline_change(change.path(), old, new).ok()?;
+    let mut successors: HashMap<String, Vec<&Definition>> = HashMap::new();
+    for definition in new.exported() {
+        successors.entry(definition.qualified_name()).or_default().push(definition);
+    }
+    let edits = |lines: &[usize], definition: &Definition| {
+        let first = lines.partition_point(|&line| line < definition.lines.start);
+        lines.get(first).is_some_and(|&line| line <= definition.lines.end)
+    };
+    let touch = |before: &Definition| match successors.get(&before.qualified_name()) {
+        None if is_reexported(&new, before) => None,
+        None => Some(Touch::Removed),
+        Some(after) if after.iter().all(|after| after.signature != before.signature) => {
+            Some(Touch::Signature)
+        }
+        // A type's members speak for themselves.
+        Some(after) => (matches!(before.kind, Kind::Function | Kind::Value)
+            && (edits(&old_lines, before) || after.iter().any(|after| edits(&new_lines, after))))
+        .then_some(Touch::Body),
+    };
+    let mut exports: Vec<Export> = Vec::new();
+    for before in old.exported().filter(|definition| definition.kind != Kind::Impl) {
+        let is_listed = exports.last().is_some_and(|last| last.name == before.name);
+        if let Some(touch) = touch(before).filter(|_| !is_listed) {
+            let (name, owner) = (before.name.clone(), before.owner.clone());
+            exports.push(Export { touch, name, owner, path: change.path() });
+        }
+    }
+    Some(exports)
+}
+
+fn is_reexported(outline: &Outline, definition: &Definition) -> bool {
+    outline.reexports.contains(&definition.name)
+}

@@ -1,0 +1,121 @@
+//! The callers and the tests of the exports that a change touches.
+
+use std::collections::HashSet;
+
+use adl_classify::{Class, by_convention};
+use adl_dossier::Note;
+use adl_manifests::Ecosystem;
+use bstr::ByteSlice;
+
+use super::change::{Change, Export, Touch};
+use super::search::{self, GENERIC_FILES, Hit, Text};
+use crate::tree::{Tree, folder_of, is_test_of, name_of, stem_of};
+
+const MOST_REFERENCES: usize = 4;
+/// A caller of an unchanged signature is less likely to break, and costs the same tokens.
+const MOST_REFERENCES_TO_A_BODY: usize = 2;
+const MOST_TESTS: usize = 6;
+
+pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) -> Option<Note> {
+    let names: Vec<&str> = exports.iter().map(searched_name).collect();
+    let edited = changes.iter().filter_map(|change| Some((change.path(), &*change.sides.as_ref()?.1)));
+    let texts = edited.chain(code.iter().map(|text| (text.path.as_str(), &*text.bytes)));
+    let found = search::hits(&names, texts, |index, hit| {
+        Ecosystem::of(hit.path) == Ecosystem::of(exports[index].path)
+            && !is_in_the_diff(changes, hit)
+            && !is_comment_or_declaration(hit, names[index])
+    });
+
+    let (mut lines, mut tests) = (Vec::new(), Vec::new());
+    for (export, hits) in exports.iter().zip(found) {
+        let (in_tests, in_code) = hits.into_iter().partition(|hit| by_convention(hit.path) == Class::Test);
+        let in_tests: Vec<Hit> = likeliest(export, in_tests);
+        tests.extend(in_tests.first().map(|hit| hit.path));
+        let mut references = likeliest(export, in_code);
+        if export.touch != Touch::Body {
+            references.extend(in_tests);
+        }
+        lines.extend(entry(export, &references));
+    }
+    lines.extend(test_line(changes, tree, tests));
+    super::note("Impact analysis: code outside the diff that uses what changed", lines)
+}
+
+/// A constructor is called by the name of its type.
+fn searched_name<'e>(export: &'e Export) -> &'e str {
+    match (&export.owner, export.name.as_str()) {
+        (Some(owner), "__init__" | "constructor") => owner,
+        (_, name) => name,
+    }
+}
+
+fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
+    let hunks = changes.iter().filter(|change| change.path() == hit.path).flat_map(|c| &c.file.hunks);
+    hunks.into_iter().any(|hunk| (hunk.new_start..hunk.new_start + hunk.new_len).contains(&hit.number))
+}
+
+fn is_comment_or_declaration(hit: &Hit, name: &str) -> bool {
+    let line = hit.line.trim_ascii();
+    let before = hit.line[..hit.line.len() - hit.after.len() - name.len()].trim_ascii();
+    let last_word = before.rsplit(|byte| *byte == b' ').next().unwrap_or_default();
+    ["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with_str(mark))
+        || ["def", "fn", "func", "function", "class"].iter().any(|word| last_word == word.as_bytes())
+}
+
+/// Drops the hits in files that show no sign of knowing the export, unless its name is rare, and
+/// puts calls before other uses and imports last.
+fn likeliest<'t>(export: &Export, hits: Vec<Hit<'t>>) -> Vec<Hit<'t>> {
+    let is_entry_point = ["index", "mod", "lib", "__init__"].contains(&stem_of(export.path));
+    let by_folder = is_entry_point || export.path.ends_with(".go");
+    let module = if by_folder { name_of(folder_of(export.path)) } else { stem_of(export.path) };
+    let knows = |hit: &Hit| {
+        hit.bytes.contains_str(export.owner.as_deref().unwrap_or(module))
+            || (export.owner.is_none() && folder_of(hit.path) == folder_of(export.path))
+    };
+    let files = hits.chunk_by(|one, other| one.path == other.path);
+    let knowing: HashSet<&str> = files.filter(|hits| knows(&hits[0])).map(|hits| hits[0].path).collect();
+    let is_one_word = !export.name[1..].contains(|c: char| c == '_' || c.is_uppercase());
+    let mut hits: Vec<Hit> = hits.into_iter().filter(|hit| !is_one_word || knowing.contains(hit.path)).collect();
+    hits.sort_by_key(|hit| {
+        let is_import = ["import ", "from ", "use ", "using "].iter().any(|word| hit.line.starts_with_str(word));
+        (!knowing.contains(hit.path), is_import, !hit.after.starts_with(b"("))
+    });
+    hits
+}
+
+fn entry(export: &Export, references: &[Hit]) -> Vec<String> {
+    let (what, most) = match export.touch {
+        Touch::Removed => ("removed", MOST_REFERENCES),
+        Touch::Signature => ("signature changed", MOST_REFERENCES),
+        Touch::Body if references.is_empty() => return Vec::new(),
+        Touch::Body => ("body changed", MOST_REFERENCES_TO_A_BODY),
+    };
+    let files: HashSet<&str> = references.iter().map(|hit| hit.path).collect();
+    let uses = match references.len() {
+        0 => "no use found".to_owned(),
+        _ if files.len() >= GENERIC_FILES => format!("a common name, in {} files", files.len()),
+        count if count > most => format!("used in {} file(s), for example", files.len()),
+        _ => "used at".to_owned(),
+    };
+    let heading = format!("{} in {} ({what}): {uses}", export.name, export.path);
+    std::iter::once(heading).chain(references.iter().take(most).map(Hit::cited)).collect()
+}
+
+/// The tests that are named after a changed file, then those that use what it exports.
+fn test_line<'t>(changes: &[Change], tree: &'t Tree, users: Vec<&'t str>) -> Option<String> {
+    let sources = changes.iter().filter(|change| change.edits_code()).take(MOST_TESTS);
+    let sources: Vec<&str> = sources.map(Change::path).collect();
+    let is_namesake = |test: &&str| {
+        sources.iter().any(|source| is_test_of(test, source) && Ecosystem::of(test) == Ecosystem::of(source))
+            && by_convention(test) == Class::Test
+    };
+    let namesakes = tree.entries.iter().map(|entry| entry.path.as_str()).filter(is_namesake);
+    let mut seen = HashSet::new();
+    let label = |test: &str| match changes.iter().any(|change| change.path() == test) {
+        true => format!("{test} (changed)"),
+        false => test.to_owned(),
+    };
+    let tests = namesakes.chain(users).filter(|test| seen.insert(*test)).take(MOST_TESTS);
+    let tests: Vec<String> = tests.map(label).collect();
+    (!tests.is_empty()).then(|| format!("Tests of the changed code: {}", tests.join(", ")))
+}

@@ -1,0 +1,139 @@
+//! What a reviewer cannot see in the diff, as notes.
+
+mod change;
+mod decisions;
+mod facts;
+mod impact;
+mod mentions;
+mod search;
+mod stale;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+
+use adl_classify::{Class, by_convention};
+use adl_config::ReviewContext;
+use adl_dossier::{Context, Growth, Note};
+use adl_manifests::Ecosystem;
+use adl_runner::{Run, unreadable};
+use anyhow::Result;
+
+use crate::dependencies;
+use crate::tree::{Entry, Tree, folder_of, name_of, nearness};
+use change::{Change, Parsed};
+use search::Text;
+
+const GUIDELINE_CHARS: usize = 6000;
+
+pub fn context(run: &Run, head: &str) -> Result<Context> {
+    let diff = run.dossier.diff()?;
+    let diff = diff.ok_or_else(|| unreadable("the dossier has no `diff`; pipe in `git diff`"))?;
+    let diff = adl_diff::clean(&diff);
+    let files = adl_diff::parse(&diff).map_err(unreadable)?;
+    let mut changes = Change::all(&files, &run.dossier.get_or_default::<Growth>()?);
+    let config: ReviewContext = run.load()?;
+
+    let mut problems = Vec::new();
+    let found = search(run, head, &mut changes, &config, &mut problems).unwrap_or_else(|error| {
+        problems.push(format!("callers and documents were not searched: {error:#}"));
+        Vec::new()
+    });
+    let gates = facts::coverage_gates(run.config()?, config.coverage_gates, &mut problems);
+    let guidelines = run.config()?.text("review-guidelines.md").and_then(|text| {
+        let text = adl_escape::clip(text.trim(), GUIDELINE_CHARS).replace("\r\n", "\n");
+        note("Repository review guidelines", text.lines().map(str::to_owned))
+    });
+    let required = [facts::note(&changes, &gates), guidelines].into_iter().flatten();
+    let notes = required.map(|note| Note { required: true, ..note }).chain(found).collect();
+    Ok(Context { notes, problems, ..Context::default() })
+}
+
+/// Reads the tree once, and answers every question from what it read.
+fn search(
+    run: &Run,
+    head: &str,
+    changes: &mut [Change],
+    config: &ReviewContext,
+    problems: &mut Vec<String>,
+) -> Result<Vec<Note>> {
+    let mut objects = run.repo.objects()?;
+    change::read_sides(changes, &mut objects)?;
+    let changes = &*changes;
+    let (tree, code, documents, parsed) = std::thread::scope(|scope| {
+        // Parsing the changed files and reading the others take about as long as each other.
+        let parsing = scope.spawn(|| Parsed::of(changes));
+        let tree = Tree::through(objects, &run.repo, head)?;
+        let bounds = config.search;
+        let mut read = |what, entries: Vec<&Entry>, most: usize| {
+            let mut texts = Vec::new();
+            let keep = |entry: &Entry, bytes| texts.push(Text { path: entry.path.clone(), bytes });
+            let done = tree.each_text(&entries[..most.min(entries.len())], bounds.bytes, keep)?;
+            if done < entries.len() {
+                problems.push(format!("only {done} of {} {what} were searched", entries.len()));
+            }
+            anyhow::Ok(texts)
+        };
+        let code = read("code files", neighbours(&tree, changes), bounds.code_files)?;
+        let documents = read("documents", documents(&tree, changes, config), bounds.documents)?;
+        let parsed = parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        anyhow::Ok((tree, code, documents, parsed))
+    })?;
+
+    let current: Vec<&Text> = documents
+        .iter()
+        .filter(|text| !config.live_text.hold(&text.path))
+        .filter(|text| !(config.decisions.hold(&text.path) && decisions::is_retired(text)))
+        .collect();
+    let live = documents.iter().filter(|text| config.live_text.hold(&text.path));
+    let records: Vec<_> = documents.iter().filter(|text| config.decisions.hold(&text.path)).collect();
+    let sources = changes.iter().filter(|change| change.may_add_an_import()).map(Change::path);
+    let notes = [
+        impact::note(changes, &parsed.exports, &code, &tree),
+        dependencies::note("Declared dependencies", &tree, sources),
+        mentions::note(changes, &parsed.exports, &current),
+        stale::note(changes, &current, live),
+        decisions::note(changes, &records, &tree),
+    ];
+    Ok(notes.into_iter().flatten().collect())
+}
+
+/// The unchanged code that could use the changed code, nearest first.
+fn neighbours<'t>(tree: &'t Tree, changes: &[Change]) -> Vec<&'t Entry> {
+    let edited = || changes.iter().filter(|change| change.edits_code()).map(Change::path);
+    let ecosystems: BTreeSet<_> = edited().filter_map(Ecosystem::of).collect();
+    let mut one_per_folder: Vec<&str> = edited().take(change::MOST_PARSED).collect();
+    one_per_folder.dedup_by_key(|path| folder_of(path));
+    let mut entries: Vec<&Entry> = unchanged(tree, changes)
+        .filter(|entry| Ecosystem::of(&entry.path).is_some_and(|own| ecosystems.contains(&own)))
+        .filter(|entry| by_convention(&entry.path) != Class::Generated)
+        .collect();
+    entries.sort_by_cached_key(|entry| {
+        Reverse(one_per_folder.iter().map(|path| nearness(path, &entry.path)).max())
+    });
+    entries
+}
+
+/// Decision records come last, and changelogs never: they describe the past on purpose.
+fn documents<'t>(tree: &'t Tree, changes: &[Change], config: &ReviewContext) -> Vec<&'t Entry> {
+    let is_prose = |path: &str| {
+        let name = name_of(path).to_lowercase();
+        [".md", ".mdx", ".rst", ".adoc", ".txt"].iter().any(|ending| name.ends_with(ending))
+            && !["change", "history", "news", "release"].iter().any(|past| name.starts_with(past))
+    };
+    let places = [&config.documents, &config.decisions, &config.live_text];
+    let mut entries: Vec<&Entry> = unchanged(tree, changes)
+        .filter(|entry| places.iter().any(|places| places.hold(&entry.path)) && is_prose(&entry.path))
+        .collect();
+    entries.sort_by_key(|entry| config.decisions.hold(&entry.path));
+    entries
+}
+
+fn unchanged<'t>(tree: &'t Tree, changes: &[Change]) -> impl Iterator<Item = &'t Entry> {
+    let changed: HashSet<&str> = changes.iter().flat_map(Change::names).collect();
+    tree.entries.iter().filter(move |entry| !changed.contains(entry.path.as_str()))
+}
+
+fn note(title: &str, lines: impl IntoIterator<Item = String>) -> Option<Note> {
+    let text = lines.into_iter().collect::<Vec<_>>().join("\n");
+    (!text.is_empty()).then(|| Note { title: title.to_owned(), text, required: false })
+}
