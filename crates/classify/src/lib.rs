@@ -4,12 +4,16 @@
 
 mod attributes;
 mod conventions;
+mod measured;
+mod media;
 
 use anyhow::{Result, anyhow};
 use globset::{Glob, GlobBuilder, GlobSetBuilder};
 
 pub use conventions::{by_convention, is_agent_instructions, is_lock_file};
 pub use globset::GlobSet;
+pub use measured::Measured;
+pub use media::is_media;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Class {

@@ -16,7 +16,8 @@ pub fn note<'p>(title: &str, tree: &Tree, paths: impl Iterator<Item = &'p str>) 
     for (path, ecosystem) in paths.filter_map(|path| Some((path, Ecosystem::of(path)?))) {
         // A folder that was tried has led to its nearest manifest already.
         let untried = folders_above(path).take_while(|folder| tried.insert((ecosystem, *folder)));
-        manifests.extend(untried.into_iter().find_map(|folder| ecosystem.manifest_in(tree, folder)));
+        manifests
+            .extend(untried.into_iter().find_map(|folder| ecosystem.manifest_in(tree, folder)));
     }
     let mut room = Room { names: MOST_NAMES, chars: MOST_CHARS };
     let lines: Vec<String> = manifests.iter().map(|manifest| line(manifest, &mut room)).collect();

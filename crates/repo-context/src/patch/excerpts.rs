@@ -29,12 +29,18 @@ pub fn of(
     }
     let outline = adl_syntax::outline(path, text).unwrap_or_default();
     let units = Units::of(&outline, last);
-    let around = |span: Span| Span { start: units.around(span.start).start, end: units.around(span.end).end };
+    let around = |span: Span| Span {
+        start: units.around(span.start).start,
+        end: units.around(span.end).end,
+    };
     let mut spans: Vec<Span> = cited.take(MOST_CITED).map(around).collect();
     let mut matched = matched(text, &units, ranking).into_iter().take(MOST_MATCHED);
     spans.extend(matched.by_ref().take(2));
     let imports_end = outline.imports.first().map_or(0, |import| import.lines.end as u32);
-    spans.push(Span { start: imports_end.saturating_sub(WINDOW / 2), end: imports_end + WINDOW / 2 });
+    spans.push(Span {
+        start: imports_end.saturating_sub(WINDOW / 2),
+        end: imports_end + WINDOW / 2,
+    });
     if by_convention(path) == Class::Test || !outline.inline_tests.is_empty() {
         spans.push(Span { start: last - WINDOW / 2, end: last });
     }
@@ -57,13 +63,18 @@ struct Units(Vec<Option<Span>>);
 impl Units {
     fn of(outline: &Outline, last: u32) -> Self {
         let definitions = outline.definitions.iter().map(|definition| definition.lines);
-        let mut all: Vec<_> = definitions.chain(outline.tests.iter().map(|test| test.lines)).collect();
+        let mut all: Vec<_> =
+            definitions.chain(outline.tests.iter().map(|test| test.lines)).collect();
         all.retain(|lines| (1..LONGEST_DEFINITION).contains(&(lines.end - lines.start)));
         all.sort_by_key(|lines| std::cmp::Reverse(lines.end - lines.start));
         let mut by_line = vec![None; last as usize + 1];
         for lines in all {
             let span = Span { start: lines.start as u32, end: lines.end as u32 };
-            by_line.iter_mut().take(lines.end + 1).skip(lines.start).for_each(|unit| *unit = Some(span));
+            by_line
+                .iter_mut()
+                .take(lines.end + 1)
+                .skip(lines.start)
+                .for_each(|unit| *unit = Some(span));
         }
         Self(by_line)
     }

@@ -33,7 +33,7 @@ pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let mut places = wanted(run, &tree)?;
     places.extend(named::places(&tree, &text));
     let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &item.body)?;
-    let protected = run.load::<ProtectedPaths>()?.protected();
+    let protected = run.load::<ProtectedPaths>()?.all();
     let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
     Ok(Context { unwritable, ..choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE) })
 }
@@ -103,7 +103,8 @@ fn choose(tree: &Tree, ranking: &Ranking, places: &[Place], ranked: usize) -> Co
     }
 
     let file = |path: &&str| {
-        let cited = places.iter().filter(|place| place.path == *path).filter_map(|place| place.lines);
+        let cited =
+            places.iter().filter(|place| place.path == *path).filter_map(|place| place.lines);
         let excerpts = tree.text(path).map(|text| excerpts::of(path, &text, cited, ranking));
         ContextFile { path: (*path).to_owned(), excerpts: excerpts.unwrap_or_default() }
     };

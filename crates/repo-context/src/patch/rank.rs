@@ -21,8 +21,7 @@ const B: f32 = 0.75;
 const LONGEST_LINE: usize = 400;
 
 const OTHER_CODE: &str = "c cc cpp css dart ex h hpp kt lua php rb scala sh sql svelte swift vue";
-const SIDE_FOLDERS: &str =
-    "bench benches benchmark benchmarks demo doc docs example examples samples third_party vendor www";
+const SIDE_FOLDERS: &str = "bench benches benchmark benchmarks demo doc docs example examples samples third_party vendor www";
 #[rustfmt::skip]
 const DEFINING_WORDS: [&[u8]; 16] = [
     b"class", b"const", b"def", b"enum", b"export", b"fn", b"func", b"function", b"interface",
@@ -41,14 +40,16 @@ pub struct Ranking<'t> {
 impl<'t> Ranking<'t> {
     pub fn of(repo: &Repo, head: &str, tree: &'t Tree, title: &str, body: &str) -> Result<Self> {
         let query = Query::of(title, body);
-        let mut entries: Vec<&Entry> = tree.entries.iter().filter(|e| is_searched(&e.path)).collect();
+        let mut entries: Vec<&Entry> =
+            tree.entries.iter().filter(|e| is_searched(&e.path)).collect();
         entries.sort_by_cached_key(|entry| {
             (!is_code(&entry.path), by_convention(&entry.path) != Class::Source)
         });
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         let (read, commits) = std::thread::scope(|scope| {
             let commits = scope.spawn(|| history::recent(repo, head));
-            let scan = |entry: &'t Entry, text: Vec<u8>| files.push(File::scan(entry, &text, &query));
+            let scan =
+                |entry: &'t Entry, text: Vec<u8>| files.push(File::scan(entry, &text, &query));
             (tree.each_text(&entries, MOST_BYTES, scan), commits.join())
         });
         let unread = entries.len() - read?;
@@ -63,7 +64,8 @@ impl<'t> Ranking<'t> {
 
         let worth = worth(&query, &files);
         let scores = scores(&files, &commits, &query, &worth);
-        let mut scored: Vec<_> = scores.into_iter().zip(files.iter().map(|file| file.path)).collect();
+        let mut scored: Vec<_> =
+            scores.into_iter().zip(files.iter().map(|file| file.path)).collect();
         scored.sort_by(|one, other| other.0.total_cmp(&one.0));
         let paths = scored.into_iter().map(|(_, path)| path).collect();
         Ok(Self { paths, query, worth, problems })
@@ -118,7 +120,8 @@ impl<'t> File<'t> {
 /// The words of a declaration before its parameters or its value.
 fn declared(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     // A Go method's name follows its receiver.
-    let receiver = line.strip_prefix(b"func (").and_then(|rest| rest.splitn(2, |&b| b == b')').last());
+    let receiver =
+        line.strip_prefix(b"func (").and_then(|rest| rest.splitn(2, |&b| b == b')').last());
     let head = receiver.unwrap_or(line).split(|byte| b"(={".contains(byte)).next();
     words(head.unwrap_or_default())
 }
@@ -148,7 +151,8 @@ fn scores(files: &[File], commits: &[Commit], query: &Query, worth: &[f32]) -> V
     let mean_words = files.iter().map(|file| file.words).sum::<usize>() as f32 / files.len() as f32;
     let text = |file: &File| {
         let damping = K1 * (1.0 - B + B * file.words as f32 / mean_words.max(1.0));
-        let each = |&(term, count): &(usize, u32)| worth[term] * count as f32 / (count as f32 + damping);
+        let each =
+            |&(term, count): &(usize, u32)| worth[term] * count as f32 / (count as f32 + damping);
         file.counts.iter().map(each).sum()
     };
     let best_line = |file: &File| file.rich_lines.iter().map(|line| sum(line)).fold(0.0, f32::max);
@@ -166,7 +170,8 @@ fn scores(files: &[File], commits: &[Commit], query: &Query, worth: &[f32]) -> V
         file.path.split('/').any(|folder| SIDE_FOLDERS.split(' ').any(|side| side == folder))
     };
     let past = Past::of(commits, query);
-    let of_past = |map: &HashMap<&str, f32>, file: &File| map.get(file.path).copied().unwrap_or(0.0);
+    let of_past =
+        |map: &HashMap<&str, f32>, file: &File| map.get(file.path).copied().unwrap_or(0.0);
     let each = |signal: &dyn Fn(&File) -> f32| files.iter().map(signal).collect::<Vec<f32>>();
 
     let signals = [
@@ -190,7 +195,8 @@ fn scores(files: &[File], commits: &[Commit], query: &Query, worth: &[f32]) -> V
 fn relative(values: Vec<f32>, files: &[File]) -> Vec<f32> {
     let sources = values.iter().zip(files).filter(|(value, _)| **value > 0.0);
     let best = sources.fold(f32::EPSILON, |best, (&value, file)| {
-        let raises = value > best && is_code(file.path) && by_convention(file.path) == Class::Source;
+        let raises =
+            value > best && is_code(file.path) && by_convention(file.path) == Class::Source;
         if raises { value } else { best }
     });
     values.into_iter().map(|value| (value / best).min(1.5)).collect()
@@ -216,7 +222,8 @@ impl<'c> Past<'c> {
             let focus = (commit.paths.len() as f32).sqrt().recip();
             for path in &commit.paths {
                 *past.likeness.entry(path).or_default() += likeness.powi(2) * focus;
-                *past.changes.entry(path).or_default() += 1.0 / (1.0 + age as f32 / HALF_WEIGHT_AGE);
+                *past.changes.entry(path).or_default() +=
+                    1.0 / (1.0 + age as f32 / HALF_WEIGHT_AGE);
             }
         }
         past.likeness.values_mut().for_each(|likeness| *likeness = likeness.sqrt());

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use adl_classify::Measured;
 use adl_diff::{FileDiff, LineKind, Status};
-use adl_dossier::{Class, Growth};
+use adl_dossier::Class;
 use adl_git::Objects;
-use adl_syntax::{Definition, Kind, Language, Outline};
+use adl_syntax::{Definition, Kind, Language};
 use anyhow::Result;
 use bstr::ByteSlice;
 
@@ -23,11 +24,11 @@ pub struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
-    /// `growth` knows the repository's own globs, so its classes win.
-    pub fn all(files: &'a [FileDiff<'a>], growth: &Growth) -> Vec<Self> {
-        let measured: HashMap<_, _> = growth.files.iter().map(|f| (f.path.as_str(), f.class)).collect();
-        let class = |path| measured.get(path).copied().unwrap_or_else(|| adl_classify::by_convention(path).into());
-        files.iter().map(|file| Self { file, class: class(file.path()), sides: None }).collect()
+    pub fn all(files: &'a [FileDiff<'a>], classes: &Measured) -> Vec<Self> {
+        files
+            .iter()
+            .map(|file| Self { file, class: classes.class(file.path()), sides: None })
+            .collect()
     }
 
     pub fn path(&self) -> &'a str {
@@ -78,7 +79,8 @@ impl<'a> Change<'a> {
 }
 
 pub fn read_sides(changes: &mut [Change], objects: &mut Objects) -> Result<()> {
-    let is_read = |change: &&mut Change| change.class != Class::Generated && change.file.old_blob.is_some();
+    let is_read =
+        |change: &&mut Change| change.class != Class::Generated && change.file.old_blob.is_some();
     let mut edited: Vec<&mut Change> = changes.iter_mut().filter(is_read).take(MOST_READ).collect();
     let blobs: Vec<&str> = edited.iter().filter_map(|change| change.file.old_blob).collect();
     objects.read_each(&blobs, |index, object| {
@@ -106,18 +108,12 @@ pub struct Export<'a> {
     pub path: &'a str,
 }
 
-pub struct Parsed<'a> {
-    pub exports: Vec<Export<'a>>,
-}
-
-impl<'a> Parsed<'a> {
-    pub fn of(changes: &[Change<'a>]) -> Self {
-        let edited = changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED);
-        let mut exports: Vec<Export> = edited.filter_map(touched).flatten().collect();
-        exports.sort_by_key(|export| export.touch);
-        exports.truncate(MOST_EXPORTS);
-        Self { exports }
-    }
+pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
+    let edited = changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED);
+    let mut exports: Vec<Export> = edited.filter_map(touched).flatten().collect();
+    exports.sort_by_key(|export| export.touch);
+    exports.truncate(MOST_EXPORTS);
+    exports
 }
 
 fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
@@ -133,7 +129,7 @@ fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
         lines.get(first).is_some_and(|&line| line <= definition.lines.end)
     };
     let touch = |before: &Definition| match successors.get(&before.qualified_name()) {
-        None if is_reexported(&new, before) => None,
+        None if new.reexports.contains(&before.name) => None,
         None => Some(Touch::Removed),
         Some(after) if after.iter().all(|after| after.signature != before.signature) => {
             Some(Touch::Signature)
@@ -152,8 +148,4 @@ fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
         }
     }
     Some(exports)
-}
-
-fn is_reexported(outline: &Outline, definition: &Definition) -> bool {
-    outline.reexports.contains(&definition.name)
 }

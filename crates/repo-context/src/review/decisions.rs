@@ -20,7 +20,8 @@ pub fn note(changes: &[Change], records: &[&Text], tree: &Tree) -> Option<Note> 
     }
     let changes = changes.iter().filter(|change| change.path() != "CHANGELOG.md").take(MOST_PATHS);
     let changes: Vec<&Change> = changes.collect();
-    let names: Vec<&str> = changes.iter().map(|change| shortest_name(change.path(), tree)).collect();
+    let names: Vec<&str> =
+        changes.iter().map(|change| shortest_name(change.path(), tree)).collect();
     let texts = records.iter().map(|record| (record.path.as_str(), &*record.bytes));
     let found = search::hits(&names, texts, |_, _| true);
 
@@ -35,9 +36,13 @@ pub fn note(changes: &[Change], records: &[&Text], tree: &Tree) -> Option<Note> 
             counts.2 += usize::from(hits[0].bytes.contains_str(change.path()));
         }
     }
-    let mut ranked: Vec<_> = records.iter().filter_map(|r| Some((citations.get(r.path.as_str())?, r))).collect();
+    let mut ranked: Vec<_> =
+        records.iter().filter_map(|r| Some((citations.get(r.path.as_str())?, r))).collect();
     ranked.sort_by_key(|&(counts, record)| Reverse((counts, number(name_of(&record.path)))));
-    super::note("Related decision records", ranked.iter().take(MOST_RECORDS).map(|(_, r)| summary(r)))
+    super::note(
+        "Related decision records",
+        ranked.iter().take(MOST_RECORDS).map(|(_, r)| summary(r)),
+    )
 }
 
 /// A file's name when no other file has it, else its path.
@@ -63,9 +68,11 @@ pub fn is_retired(record: &Text) -> bool {
 }
 
 fn summary(record: &Text) -> String {
-    let title = record.bytes.lines().find(|line| line.starts_with(b"#")).unwrap_or_default().to_str_lossy();
+    let title =
+        record.bytes.lines().find(|line| line.starts_with(b"#")).unwrap_or_default().to_str_lossy();
     let (status, decision) = (section(record, "status"), section(record, "decision"));
-    let (status, decision) = (adl_escape::clip(&status, 40), adl_escape::clip(&decision, DECISION_CHARS));
+    let (status, decision) =
+        (adl_escape::clip(&status, 40), adl_escape::clip(&decision, DECISION_CHARS));
     format!("{}: {} [{status}] {decision}", record.path, title.trim_matches(['#', ' ']))
 }
 
@@ -80,11 +87,14 @@ fn section(record: &Text, name: &str) -> String {
         else {
             continue;
         };
-        let value = rest.trim_start_matches(is_markup).strip_prefix(':').map(|v| v.trim_matches(is_markup));
+        let value =
+            rest.trim_start_matches(is_markup).strip_prefix(':').map(|v| v.trim_matches(is_markup));
         if let Some(value) = value.filter(|value| !value.is_empty()) {
             return value.trim_matches('"').to_owned();
         }
-        if line.starts_with("##") && matches!(rest.trim_matches([':', ' ']), "" | "Outcome" | "outcome") {
+        if line.starts_with("##")
+            && matches!(rest.trim_matches([':', ' ']), "" | "Outcome" | "outcome")
+        {
             let body = lines.take_while(|line| !line.starts_with("## "));
             let body = body.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
             return body.trim_start_matches(is_markup).to_owned();

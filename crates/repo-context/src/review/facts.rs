@@ -14,8 +14,10 @@ const GATE_FILE: &str = "coverage-gates.json";
 pub fn note(changes: &[Change], gates: &Places) -> Option<Note> {
     let count = |class| changes.iter().filter(|change| change.class == class).count();
     let kinds = [Class::Src, Class::Test, Class::Docs, Class::Generated].into_iter();
-    let kinds = kinds.filter(|&class| count(class) > 0).map(|class| format!("{} {class}", count(class)));
-    let changes_code = |change: &Change| change.is_code() && change.code_lines() != (vec![], vec![]);
+    let kinds =
+        kinds.filter(|&class| count(class) > 0).map(|class| format!("{} {class}", count(class)));
+    let changes_code =
+        |change: &Change| change.is_code() && change.code_lines() != (vec![], vec![]);
     let answer = |yes| if yes { "yes" } else { "no" };
     let mut lines = vec![
         format!("Files: {}", kinds.collect::<Vec<_>>().join(", ")),
@@ -39,7 +41,9 @@ fn adds_to_tests(change: &Change) -> bool {
     };
     match change.class {
         Class::Test => change.file.status != Status::Deleted && change.file.added > 0,
-        Class::Src => change.path().ends_with(".rs") && change.lines(LineKind::Added).any(is_test_line),
+        Class::Src => {
+            change.path().ends_with(".rs") && change.lines(LineKind::Added).any(is_test_line)
+        }
         Class::Docs | Class::Generated => false,
     }
 }
@@ -60,7 +64,9 @@ pub fn coverage_gates(config: &Config, mut gates: Places, problems: &mut Vec<Str
         match value {
             Value::String(path) => gates.0.push(path),
             Value::Array(values) => pending.extend(values),
-            Value::Object(map) => pending.extend(map.into_iter().flat_map(|(key, value)| [key.into(), value])),
+            Value::Object(map) => {
+                pending.extend(map.into_iter().flat_map(|(key, value)| [key.into(), value]))
+            }
             _ => {}
         }
     }

@@ -18,7 +18,8 @@ const MOST_TESTS: usize = 6;
 
 pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) -> Option<Note> {
     let names: Vec<&str> = exports.iter().map(searched_name).collect();
-    let edited = changes.iter().filter_map(|change| Some((change.path(), &*change.sides.as_ref()?.1)));
+    let edited =
+        changes.iter().filter_map(|change| Some((change.path(), &*change.sides.as_ref()?.1)));
     let texts = edited.chain(code.iter().map(|text| (text.path.as_str(), &*text.bytes)));
     let found = search::hits(&names, texts, |index, hit| {
         Ecosystem::of(hit.path) == Ecosystem::of(exports[index].path)
@@ -28,7 +29,8 @@ pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) 
 
     let (mut lines, mut tests) = (Vec::new(), Vec::new());
     for (export, hits) in exports.iter().zip(found) {
-        let (in_tests, in_code) = hits.into_iter().partition(|hit| by_convention(hit.path) == Class::Test);
+        let (in_tests, in_code) =
+            hits.into_iter().partition(|hit| by_convention(hit.path) == Class::Test);
         let in_tests: Vec<Hit> = likeliest(export, in_tests);
         tests.extend(in_tests.first().map(|hit| hit.path));
         let mut references = likeliest(export, in_code);
@@ -50,8 +52,11 @@ fn searched_name<'e>(export: &'e Export) -> &'e str {
 }
 
 fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
-    let hunks = changes.iter().filter(|change| change.path() == hit.path).flat_map(|c| &c.file.hunks);
-    hunks.into_iter().any(|hunk| (hunk.new_start..hunk.new_start + hunk.new_len).contains(&hit.number))
+    let hunks =
+        changes.iter().filter(|change| change.path() == hit.path).flat_map(|c| &c.file.hunks);
+    hunks
+        .into_iter()
+        .any(|hunk| (hunk.new_start..hunk.new_start + hunk.new_len).contains(&hit.number))
 }
 
 fn is_comment_or_declaration(hit: &Hit, name: &str) -> bool {
@@ -59,7 +64,9 @@ fn is_comment_or_declaration(hit: &Hit, name: &str) -> bool {
     let before = hit.line[..hit.line.len() - hit.after.len() - name.len()].trim_ascii();
     let last_word = before.rsplit(|byte| *byte == b' ').next().unwrap_or_default();
     ["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with_str(mark))
-        || ["def", "fn", "func", "function", "class"].iter().any(|word| last_word == word.as_bytes())
+        || ["def", "fn", "func", "function", "class"]
+            .iter()
+            .any(|word| last_word == word.as_bytes())
 }
 
 /// Drops the hits in files that show no sign of knowing the export, unless its name is rare, and
@@ -73,11 +80,15 @@ fn likeliest<'t>(export: &Export, hits: Vec<Hit<'t>>) -> Vec<Hit<'t>> {
             || (export.owner.is_none() && folder_of(hit.path) == folder_of(export.path))
     };
     let files = hits.chunk_by(|one, other| one.path == other.path);
-    let knowing: HashSet<&str> = files.filter(|hits| knows(&hits[0])).map(|hits| hits[0].path).collect();
+    let knowing: HashSet<&str> =
+        files.filter(|hits| knows(&hits[0])).map(|hits| hits[0].path).collect();
     let is_one_word = !export.name[1..].contains(|c: char| c == '_' || c.is_uppercase());
-    let mut hits: Vec<Hit> = hits.into_iter().filter(|hit| !is_one_word || knowing.contains(hit.path)).collect();
+    let mut hits: Vec<Hit> =
+        hits.into_iter().filter(|hit| !is_one_word || knowing.contains(hit.path)).collect();
     hits.sort_by_key(|hit| {
-        let is_import = ["import ", "from ", "use ", "using "].iter().any(|word| hit.line.starts_with_str(word));
+        let is_import = ["import ", "from ", "use ", "using "]
+            .iter()
+            .any(|word| hit.line.starts_with_str(word));
         (!knowing.contains(hit.path), is_import, !hit.after.starts_with(b"("))
     });
     hits
@@ -106,7 +117,9 @@ fn test_line<'t>(changes: &[Change], tree: &'t Tree, users: Vec<&'t str>) -> Opt
     let sources = changes.iter().filter(|change| change.edits_code()).take(MOST_TESTS);
     let sources: Vec<&str> = sources.map(Change::path).collect();
     let is_namesake = |test: &&str| {
-        sources.iter().any(|source| is_test_of(test, source) && Ecosystem::of(test) == Ecosystem::of(source))
+        sources
+            .iter()
+            .any(|source| is_test_of(test, source) && Ecosystem::of(test) == Ecosystem::of(source))
             && by_convention(test) == Class::Test
     };
     let namesakes = tree.entries.iter().map(|entry| entry.path.as_str()).filter(is_namesake);

@@ -33,7 +33,8 @@ pub fn note(changes: &[Change], exports: &[Export], documents: &[&Text]) -> Opti
     let entry = |(&(is_gone, name), hits): (&(bool, &str), &Vec<Hit>)| {
         let is_common = search::files_among(hits) >= GENERIC_FILES;
         let most = if is_common { MOST_LINES_OF_A_COMMON_TERM } else { MOST_LINES };
-        let (gone, common) = (if is_gone { " (gone)" } else { "" }, if is_common { ", a common name" } else { "" });
+        let (gone, common) =
+            (if is_gone { " (gone)" } else { "" }, if is_common { ", a common name" } else { "" });
         let cited = hits.iter().take(most).map(Hit::cited);
         std::iter::once(format!("{name}{gone}{common}:")).chain(cited).collect::<Vec<_>>()
     };

@@ -11,16 +11,16 @@ mod stale;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use adl_classify::{Class, by_convention};
+use adl_classify::{Class, Measured, by_convention};
 use adl_config::ReviewContext;
-use adl_dossier::{Context, Growth, Note};
+use adl_dossier::{Context, Note};
 use adl_manifests::Ecosystem;
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
 use crate::dependencies;
 use crate::tree::{Entry, Tree, folder_of, name_of, nearness};
-use change::{Change, Parsed};
+use change::Change;
 use search::Text;
 
 const GUIDELINE_CHARS: usize = 6000;
@@ -30,7 +30,7 @@ pub fn context(run: &Run, head: &str) -> Result<Context> {
     let diff = diff.ok_or_else(|| unreadable("the dossier has no `diff`; pipe in `git diff`"))?;
     let diff = adl_diff::clean(&diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
-    let mut changes = Change::all(&files, &run.dossier.get_or_default::<Growth>()?);
+    let mut changes = Change::all(&files, &Measured::of(run.dossier.get_or_default()?));
     let config: ReviewContext = run.load()?;
 
     let mut problems = Vec::new();
@@ -59,9 +59,9 @@ fn search(
     let mut objects = run.repo.objects()?;
     change::read_sides(changes, &mut objects)?;
     let changes = &*changes;
-    let (tree, code, documents, parsed) = std::thread::scope(|scope| {
+    let (tree, code, documents, exports) = std::thread::scope(|scope| {
         // Parsing the changed files and reading the others take about as long as each other.
-        let parsing = scope.spawn(|| Parsed::of(changes));
+        let parsing = scope.spawn(|| change::exports(changes));
         let tree = Tree::through(objects, &run.repo, head)?;
         let bounds = config.search;
         let mut read = |what, entries: Vec<&Entry>, most: usize| {
@@ -75,8 +75,8 @@ fn search(
         };
         let code = read("code files", neighbours(&tree, changes), bounds.code_files)?;
         let documents = read("documents", documents(&tree, changes, config), bounds.documents)?;
-        let parsed = parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        anyhow::Ok((tree, code, documents, parsed))
+        let exports = parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        anyhow::Ok((tree, code, documents, exports))
     })?;
 
     let current: Vec<&Text> = documents
@@ -85,12 +85,13 @@ fn search(
         .filter(|text| !(config.decisions.hold(&text.path) && decisions::is_retired(text)))
         .collect();
     let live = documents.iter().filter(|text| config.live_text.hold(&text.path));
-    let records: Vec<_> = documents.iter().filter(|text| config.decisions.hold(&text.path)).collect();
+    let records: Vec<_> =
+        documents.iter().filter(|text| config.decisions.hold(&text.path)).collect();
     let sources = changes.iter().filter(|change| change.may_add_an_import()).map(Change::path);
     let notes = [
-        impact::note(changes, &parsed.exports, &code, &tree),
+        impact::note(changes, &exports, &code, &tree),
         dependencies::note("Declared dependencies", &tree, sources),
-        mentions::note(changes, &parsed.exports, &current),
+        mentions::note(changes, &exports, &current),
         stale::note(changes, &current, live),
         decisions::note(changes, &records, &tree),
     ];
@@ -122,7 +123,9 @@ fn documents<'t>(tree: &'t Tree, changes: &[Change], config: &ReviewContext) -> 
     };
     let places = [&config.documents, &config.decisions, &config.live_text];
     let mut entries: Vec<&Entry> = unchanged(tree, changes)
-        .filter(|entry| places.iter().any(|places| places.hold(&entry.path)) && is_prose(&entry.path))
+        .filter(|entry| {
+            places.iter().any(|places| places.hold(&entry.path)) && is_prose(&entry.path)
+        })
         .collect();
     entries.sort_by_key(|entry| config.decisions.hold(&entry.path));
     entries

@@ -61,7 +61,8 @@ pub fn hits<'t>(
             }
             let (whole_line, after) = (&bytes[line.clone()], &bytes[found_at.end()..line.end]);
             let hit = Hit { path, bytes, number, line: whole_line, after };
-            let is_new = found[name].last().is_none_or(|last| (last.path, last.number) != (path, number));
+            let is_new =
+                found[name].last().is_none_or(|last| (last.path, last.number) != (path, number));
             counts[name] += 1;
             if is_new && keep(name, &hit) {
                 found[name].push(hit);

@@ -76,7 +76,12 @@ fn still_standing(changes: &[Change], live: &[&Text]) -> Vec<u8> {
         Some((_, new)) => folded(new),
         None => change.lines(LineKind::Added).flat_map(folded).collect(),
     };
-    changes.iter().map(now).chain(live.iter().map(|text| folded(&text.bytes))).collect::<Vec<_>>().concat()
+    changes
+        .iter()
+        .map(now)
+        .chain(live.iter().map(|text| folded(&text.bytes)))
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 /// Without case, white space or emphasis, which a quote is free to change.

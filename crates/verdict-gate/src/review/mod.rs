@@ -1,5 +1,117 @@
-use adl_runner::{Gate, Run};
+//! A review: every finding is checked against the change, and the verdict follows what stands.
 
-pub(crate) fn judge(_run: &mut Run) -> anyhow::Result<Gate> {
-    anyhow::bail!("the review contract is not built yet")
+mod answer;
+mod change;
+mod decision;
+mod earlier;
+mod markdown;
+mod observed;
+mod proof;
+mod risks;
+
+use adl_dossier::{
+    Again, AgainReason, Dossier, Finding, Plan, Prompt, Reply, Review, Source, Verdict,
+};
+use adl_runner::{Gate, Run, unreadable};
+use anyhow::Result;
+
+use answer::Answer;
+use change::Change;
+use decision::Facts;
+use observed::Observed;
+use proof::Prover;
+
+pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
+    let (answers, unreadable_reply) = answers(&run.dossier)?;
+    let verdict = verdict(run, &answers, unreadable_reply.as_deref())?;
+    run.dossier.set(&verdict);
+    match unreadable_reply {
+        Some(problem) if may_ask_again(&run.dossier)? => {
+            let feedback = format!("{problem}. Answer again, briefly, with the one JSON object.");
+            run.again(AgainReason::BrokenReply, feedback, Vec::new())
+        }
+        _ => Ok(Gate::open_if(verdict.passed)),
+    }
+}
+
+fn verdict(run: &Run, answers: &[Answer], unreadable_reply: Option<&str>) -> Result<Verdict> {
+    let diff = run.dossier.diff()?;
+    let diff = diff.as_deref().map(adl_diff::clean);
+    let files = diff.as_deref().map(adl_diff::parse).transpose().map_err(unreadable)?;
+    let change = Change::of(&run.dossier, files.as_deref())?;
+    let observed = Observed::of(run)?;
+    let earlier: Vec<Finding> = run.dossier.get_or_default()?;
+
+    let mut prover = Prover::new(&run.repo, &change);
+    let claimed = answers.iter().flat_map(|answer| answer.findings.iter().cloned());
+    let mut findings = earlier::identify(claimed.map(|claim| prover.check(claim)), &earlier);
+    let raised = findings.len();
+    let was_read = unreadable_reply.is_none() && !answers.is_empty();
+    let is_fixed = |finding: &Finding| was_read && earlier::is_fixed(finding, answers, &mut prover);
+    findings.extend(earlier::carried(&earlier, &findings, is_fixed));
+
+    let risks = risks::named(answers);
+    let unseen = change.unseen_code();
+    let (decision, reasons) = decision::decide(&Facts {
+        observed: &observed,
+        raised: &findings[..raised],
+        carried: &findings[raised..],
+        unreadable_reply,
+        answers,
+        unseen: &unseen,
+        risks: risks.len(),
+        needs_risks: !change.is_docs_only(),
+    });
+    let complete = was_read && unseen.is_empty() && !reasons.iter().any(decision::faults_the_model);
+
+    findings.splice(..0, observed.findings.iter().cloned());
+    let is_gone = |old: &&Finding| {
+        !findings.iter().any(|finding| finding.id == old.id)
+            && (old.source != Some(Source::Check) || observed.doubt.is_none())
+    };
+    let ids = |keep: &dyn Fn(&Finding) -> bool| {
+        findings.iter().filter(|finding| keep(finding)).map(|f| f.id.clone()).collect()
+    };
+    let summaries = answers.iter().map(|answer| answer.summary.as_str());
+    let review = Review {
+        summary: summaries.collect::<Vec<_>>().join(" ").trim().to_owned(),
+        open: ids(&decision::stands),
+        resolved: earlier.iter().filter(is_gone).map(|old| old.id.clone()).collect(),
+        anchored: ids(&|finding| decision::is_proven(finding) && change.anchors(finding)),
+        verified_axes: risks::verified_axes(answers, diff.as_deref().unwrap_or_default()),
+        findings,
+        risks,
+        complete,
+    };
+    Ok(Verdict { review: Some(review), ..Verdict::new(decision, reasons) })
+}
+
+/// The replies that could be read, and what was wrong with the first that could not.
+fn answers(dossier: &Dossier) -> Result<(Vec<Answer>, Option<String>)> {
+    let prompts = dossier.get::<Vec<Prompt>>()?;
+    let replies: Vec<Reply> = match dossier.has::<Plan>() || prompts.is_some() {
+        true => dossier.get_or_default()?,
+        false => dossier.require("llm-call")?,
+    };
+    let (mut answers, mut problem) = (Vec::new(), None);
+    for reply in &replies {
+        match answer::read(&reply.text) {
+            Ok(answer) => answers.push(answer),
+            Err(why) => problem = problem.or(Some(why)),
+        }
+    }
+    let (parts, answered) = (prompts.unwrap_or_default().len(), replies.len());
+    let missing =
+        (answered < parts).then(|| format!("only {answered} of {parts} parts have a reply"));
+    Ok((answers, problem.or(missing)))
+}
+
+/// Only a stage has a loop to answer `again`, and a second broken reply ends in a verdict.
+fn may_ask_again(dossier: &Dossier) -> Result<bool> {
+    for pass in dossier.get_or_default::<Vec<Dossier>>()? {
+        if pass.get::<Again>()?.is_some_and(|again| again.reason == AgainReason::BrokenReply) {
+            return Ok(false);
+        }
+    }
+    Ok(dossier.has::<Plan>())
 }
