@@ -94,7 +94,7 @@ fn push(
         let is_ahead = run.repo.is_ancestor(expected, commit)?;
         ensure!(is_ahead, "cannot push {commit}: it would drop commits from `{branch}`");
     }
-    match (forge.push(branch, commit, expected)?, expected) {
+    match (forge.push(item, branch, commit, expected)?, expected) {
         (Pushed::Done, _) => {
             run.dossier.record(&Entry::Pushed { sha: commit.to_owned() })?;
             return Ok(true);

@@ -11,7 +11,7 @@ use crate::forge::{MOST_CHARS, Reading};
 pub struct Changes {
     /// Read the current branch with its uncommitted and untracked work, as item 0
     #[arg(long)]
-    branch: bool,
+    pub branch: bool,
     /// What to compare it with [default: the default branch, or on that branch its upstream]
     #[arg(long, value_name = "REF", requires = "branch")]
     base: Option<String>,

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use adl_config::Labels;
-use adl_dossier::{Item, Stage};
+use adl_config::{Label, Labels};
+use adl_dossier::{Item, Range, Stage, StopCode};
 use adl_runner::Run;
 use adl_secrets::redact;
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::forge::{Forge, MOST_CHARS, NewPull, Reading};
+use crate::event::Event;
+use crate::forge::{Forge, MOST_CHARS, NewPull, Probe, Reading};
 use crate::local::Actor;
-use crate::{Body, Command, Tool, apply, branch, would};
+use crate::{Body, Command, ForgeName, Tool, apply, branch, github, would};
 
 const MOST_TITLE_CHARS: usize = 256;
 
@@ -26,12 +27,29 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
         step(&mut *connect(run)?)
     };
     match &tool.command {
-        Command::Read { number, changes } => {
-            let reading = match number {
-                Some(number) => connect(run)?.read(*number)?,
-                None => branch::read(&run.repo, changes)?,
-            };
+        Command::Read { number: Some(number), .. } => {
+            let reading = connect(run)?.read(*number)?;
             record(run, reading)
+        }
+        Command::Read { changes, .. } if changes.branch => {
+            record(run, branch::read(&run.repo, changes)?)
+        }
+        Command::Read { event, .. } => read_event(tool, run, event.as_deref()),
+        Command::Fetch => match (tool.forge_name()?, run.dossier.get::<Range>()?) {
+            (ForgeName::Github, Some(range)) => github::fetch(&run.repo, &range),
+            _ => Ok(()),
+        },
+        Command::Probe => {
+            let labels: Labels = run.load()?;
+            let probes = connect(run).and_then(|mut forge| forge.probe(&every(&labels)));
+            let probes = probes.unwrap_or_else(|error| {
+                let text = redact(&format!("{error:#}")).into_owned();
+                let (detail, fix) =
+                    text.split_once("\n  help: ").unwrap_or((&text, "check the network"));
+                vec![Probe::new("token", Some(false), detail, fix)]
+            });
+            run.print(format!("{}\n", serde_json::json!({"probe": probes})));
+            Ok(())
         }
         Command::Open { title, body, branch, base } => {
             let (title, body) = (checked_title(title)?, body.text(run)?.unwrap_or_default());
@@ -43,8 +61,7 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             let mut forge = connect(run)?;
             let number = match branch {
                 Some(branch) => {
-                    let default = || Ok(crate::local::default_branch(&run.repo)?.name);
-                    let base: Result<String> = base.clone().map_or_else(default, Ok);
+                    let base = base.clone().map_or_else(|| forge.default_branch(), Ok);
                     let (base, title, body) = (&base?, &title, &body);
                     forge.open_pull(&NewPull { issue: None, branch, base, title, body })?
                 }
@@ -72,8 +89,7 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             change(run, format!("close #{number}"), &|forge| forge.close(*number))
         }
         Command::List { pulls } => {
-            let mut items = connect(run)?.list()?;
-            items.retain(|item| !pulls || item.pull.is_some());
+            let items = connect(run)?.list(*pulls)?;
             run.print(serde_json::to_string(&items)? + "\n");
             Ok(())
         }
@@ -81,13 +97,36 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
         Command::Sweep { stage } => sweep(tool, run, *stage),
         Command::Labels { update } => {
             let labels: Labels = run.load()?;
-            let all: Vec<_> = labels.all().into_iter().map(|(_, label)| label).collect();
-            let changes = connect(run)?.define_labels(&all, *update, tool.is_dry_run())?;
+
+            let changes =
+                connect(run)?.define_labels(&every(&labels), *update, tool.is_dry_run())?;
             let prefix = if tool.is_dry_run() { "would " } else { "" };
             run.print(changes.iter().map(|line| format!("{prefix}{line}\n")).collect());
             Ok(())
         }
     }
+}
+
+fn every(labels: &Labels) -> Vec<&Label> {
+    labels.all().into_iter().map(|(_, label)| label).collect()
+}
+
+fn read_event(tool: &Tool, run: &mut Run, file: Option<&Path>) -> Result<()> {
+    let from_actions = adl_events::variable("GITHUB_EVENT_PATH");
+    let file = file.or(from_actions.as_deref().map(Path::new));
+    let event =
+        Event::read(file.context("name what to read: a number, --branch or --event FILE")?)?;
+    let Some(number) = event.number()? else {
+        run.dossier.set(&Item::default());
+        run.skip(StopCode::NothingToDo, "the event is about no issue or pull request");
+        return Ok(());
+    };
+    let reading = tool.connect(run, Actor::Person)?.read(number)?;
+    record(run, reading)?;
+    if let Some(bot) = event.bot() {
+        run.skip(StopCode::NothingToDo, format!("{bot} is a bot, and what bots do starts no work"));
+    }
+    Ok(())
 }
 
 fn record(run: &mut Run, Reading { item, thread, range }: Reading) -> Result<()> {
@@ -107,7 +146,7 @@ fn sweep(tool: &Tool, run: &mut Run, stage: Stage) -> Result<()> {
     let labels: Labels = run.load()?;
     let mut forge = tool.connect(run, Actor::Loop)?;
     let mut numbers = Vec::new();
-    for item in forge.list()?.iter().filter(|item| may_need(stage, item, &labels)) {
+    for item in forge.list(true)?.iter().filter(|item| may_need(stage, item, &labels)) {
         match tool.is_dry_run() {
             true => would(&format!("start {} for #{}", stage.command(), item.number)),
             false => forge.dispatch(stage, item.number, &item.default_branch)?,
@@ -121,7 +160,7 @@ fn sweep(tool: &Tool, run: &mut Run, stage: Stage) -> Result<()> {
 /// Spares a runner where a listing already shows that `round-plan` would find nothing to do.
 fn may_need(stage: Stage, item: &Item, labels: &Labels) -> bool {
     let Some(pull) = &item.pull else { return false };
-    let has = |label: &adl_config::Label| item.has_label(&label.name);
+    let has = |label: &Label| item.has_label(&label.name);
     !has(&labels.autofix.skip)
         && match stage {
             Stage::Conflicts => {

@@ -3,6 +3,7 @@
 use adl_config::Label;
 use adl_dossier::{Item, Range, ReviewEvent, Stage, Thread};
 use anyhow::Result;
+use serde::Serialize;
 
 /// GitHub's limit on a body. The local forge keeps it too, so that both show the same text.
 pub const MOST_CHARS: usize = 65_536;
@@ -14,7 +15,8 @@ pub trait Forge {
     fn item(&mut self, number: u64) -> Result<Item>;
     fn thread(&mut self, number: u64) -> Result<Thread>;
     /// The open items, oldest first.
-    fn list(&mut self) -> Result<Vec<Item>>;
+    fn list(&mut self, only_pulls: bool) -> Result<Vec<Item>>;
+    fn default_branch(&mut self) -> Result<String>;
     /// The issue that the loop opened under this key, later than `parent`.
     fn find_issue(&mut self, key: &str, parent: &Item) -> Result<Option<u64>>;
 
@@ -34,7 +36,13 @@ pub trait Forge {
     fn review(&mut self, number: u64, review: &NewReview) -> Result<Reviewed>;
 
     /// Moves `branch` to `commit`, only while it is at `expected`.
-    fn push(&mut self, branch: &str, commit: &str, expected: Option<&str>) -> Result<Pushed>;
+    fn push(
+        &mut self,
+        item: &Item,
+        branch: &str,
+        commit: &str,
+        expected: Option<&str>,
+    ) -> Result<Pushed>;
 
     /// Creates the labels that are missing and, with `update`, corrects the others. It returns a
     /// line for each change, and with `dry_run` makes none. Local labels need no creating.
@@ -44,6 +52,11 @@ pub trait Forge {
         _update: bool,
         _dry_run: bool,
     ) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Looks at the token's rights and the repository's settings. The local forge has neither.
+    fn probe(&mut self, _: &[&Label]) -> Result<Vec<Probe>> {
         Ok(Vec::new())
     }
 
@@ -85,7 +98,7 @@ pub struct LineComment<'a> {
 pub enum Reviewed {
     Posted,
     /// This account may only comment. The text says why, and what to change.
-    EventRefused(&'static str),
+    EventRefused(String),
     LinesRefused,
 }
 
@@ -95,4 +108,20 @@ pub enum Pushed {
     Moved,
     /// The work tree at this path has the branch checked out.
     CheckedOut(String),
+}
+
+#[derive(Serialize)]
+pub struct Probe {
+    name: &'static str,
+    /// `None` when this token cannot tell.
+    ok: Option<bool>,
+    detail: String,
+    fix: String,
+}
+
+impl Probe {
+    pub fn new(name: &'static str, ok: Option<bool>, detail: impl Into<String>, fix: &str) -> Self {
+        let fix = if ok == Some(true) { "" } else { fix };
+        Self { name, ok, detail: detail.into(), fix: fix.to_owned() }
+    }
 }

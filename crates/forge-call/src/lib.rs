@@ -3,18 +3,23 @@
 mod apply;
 mod branch;
 mod commands;
+mod commits;
+mod event;
 mod forge;
+mod github;
 mod local;
 mod posts;
 
 use std::path::PathBuf;
 
+use adl_config::Loop;
 use adl_dossier::Stage;
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use forge::Forge;
+use github::GitHub;
 use local::{Actor, Local};
 
 /// Read an item from, or apply actions to, GitHub or the local forge
@@ -45,11 +50,16 @@ enum ForgeName {
 enum Command {
     /// Start a dossier from an issue, a pull request or the current branch
     Read {
-        #[arg(value_parser = number, required_unless_present = "branch", conflicts_with = "Changes")]
+        #[arg(value_parser = number,  conflicts_with = "Changes")]
         number: Option<u64>,
+        /// Take the number from a webhook event [default with no number: GITHUB_EVENT_PATH]
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["number", "Changes"])]
+        event: Option<PathBuf>,
         #[command(flatten)]
         changes: branch::Changes,
     },
+    /// Bring the commits of the dossier's `range` into this checkout
+    Fetch,
     /// Carry out the dossier's actions, in order
     Apply {
         /// On GitHub, also start the workflow of the stage that `next` names
@@ -112,6 +122,8 @@ enum Command {
         /// review, fix or conflicts
         stage: Stage,
     },
+    /// Print what is known of the token's rights and the repository's settings
+    Probe,
     /// Create the configured labels
     Labels {
         /// Also correct the colours and descriptions of those that exist
@@ -140,7 +152,7 @@ fn number(text: &str) -> Result<u64, &'static str> {
 impl adl_runner::Tool for Tool {
     fn input(&self) -> Input {
         match &self.command {
-            Command::Apply { .. } => Input::Dossier,
+            Command::Apply { .. } | Command::Fetch => Input::Dossier,
             Command::Open { body: Body { body_file, .. }, .. }
             | Command::Edit { body: Body { body_file, .. }, .. }
             | Command::Comment { body_file, .. }
@@ -159,7 +171,7 @@ impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         match (commands::execute(self, run), &self.command) {
             (Ok(()), _) => Ok(Gate::Open),
-            (Err(error), Command::Apply { .. }) => Err(error),
+            (Err(error), Command::Apply { .. } | Command::Fetch) => Err(error),
             // With no item there is nobody to tell, so these fail with nothing on stdout.
             (Err(error), _) => Err(adl_runner::unreadable(error)),
         }
@@ -185,7 +197,7 @@ impl Tool {
     fn connect(&self, run: &Run, actor: Actor) -> Result<Box<dyn Forge>> {
         Ok(match self.forge_name()? {
             ForgeName::Local => Box::new(Local::open(&run.repo, actor)?),
-            ForgeName::Github => anyhow::bail!("this build has only the local forge"),
+            ForgeName::Github => Box::new(GitHub::connect(&run.repo, run.load::<Loop>()?.logins)?),
         })
     }
 }

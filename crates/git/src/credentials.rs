@@ -15,11 +15,21 @@ pub fn github_server() -> String {
     named.map_or("https://github.com".into(), |url| url.trim_end_matches('/').into())
 }
 
-/// Lets a fetch or a push use `AI_PR_TOKEN`, else `GH_TOKEN`, else `GITHUB_TOKEN`, with that
-/// server only. With none of them set, the user's own credentials apply.
+/// The environment's token for that server. As with `gh`, an Enterprise Server that `GH_HOST`
+/// names never gets the token that is meant for github.com.
+pub fn github_token() -> Option<String> {
+    let is_enterprise = |host: String| host != "github.com" && !host.ends_with(".ghe.com");
+    match variable("GITHUB_SERVER_URL").is_none() && variable("GH_HOST").is_some_and(is_enterprise)
+    {
+        true => variable("GH_ENTERPRISE_TOKEN"),
+        false => variable("GH_TOKEN").or_else(|| variable("GITHUB_TOKEN")),
+    }
+}
+
+/// Lets a fetch or a push use `AI_PR_TOKEN`, else [`github_token`], with that server only.
+/// With neither, the user's own credentials apply.
 pub fn authenticate(command: &mut Command) -> &mut Command {
-    let Some(token) = ["AI_PR_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"].into_iter().find_map(variable)
-    else {
+    let Some(token) = variable("AI_PR_TOKEN").or_else(github_token) else {
         return command;
     };
     let key = format!("http.{}/.extraHeader", github_server());

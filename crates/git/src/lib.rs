@@ -14,7 +14,7 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context, Result, bail};
 
 pub use branches::Branch;
-pub use credentials::{authenticate, github_server};
+pub use credentials::{authenticate, github_server, github_token};
 pub use objects::{Object, Objects, TreeEntry};
 
 /// The name on the loop's commits, so that they need no git identity and pass for nobody's.

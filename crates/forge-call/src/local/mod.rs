@@ -11,7 +11,7 @@ use adl_git::Repo;
 use anyhow::{Context, Result, ensure};
 
 use crate::forge::{Forge, NewPull, NewReview, Pushed, Reading, Reviewed};
-pub use standing::default_branch;
+
 use store::{Record, Store};
 
 const LOOP_LOGIN: &str = "adl[bot]";
@@ -98,13 +98,18 @@ impl Forge for Local {
         Ok(thread_of(self.store.load(number)?.comments))
     }
 
-    fn list(&mut self) -> Result<Vec<Item>> {
+    fn default_branch(&mut self) -> Result<String> {
+        Ok(standing::default_branch(&self.repo)?.name)
+    }
+
+    fn list(&mut self, only_pulls: bool) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         for Record { mut item, head, .. } in self.records()? {
             if item.status == ItemStatus::Open && item.pull.is_some() {
                 standing::settle(&self.repo, &mut item, head.as_deref())?;
             }
-            items.extend((item.status == ItemStatus::Open).then_some(item));
+            let is_listed = item.status == ItemStatus::Open && (item.pull.is_some() || !only_pulls);
+            items.extend(is_listed.then_some(item));
         }
         Ok(items)
     }
@@ -252,7 +257,13 @@ impl Forge for Local {
         Ok(Reviewed::Posted)
     }
 
-    fn push(&mut self, branch: &str, commit: &str, expected: Option<&str>) -> Result<Pushed> {
+    fn push(
+        &mut self,
+        _: &Item,
+        branch: &str,
+        commit: &str,
+        expected: Option<&str>,
+    ) -> Result<Pushed> {
         let name = format!("refs/heads/{branch}");
         let local = self.repo.commit(&name)?;
         if local.as_deref() != Some(commit) {

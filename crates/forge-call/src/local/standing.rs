@@ -65,8 +65,7 @@ fn try_merge(repo: &Repo, base: &str, base_tip: &str, head: &str) -> Result<Merg
     if base == base_tip {
         return Ok(Merge::Clean);
     }
-    let Some(merged) = repo.ask(["merge-tree", "--write-tree", "--no-messages", base_tip, head])?
-    else {
+    let Some(merged) = crate::commits::merged_tree(repo, base_tip, head)? else {
         return Ok(Merge::Conflicts);
     };
     let trees = [base, base_tip, head].map(|commit| format!("{commit}^{{tree}}"));
