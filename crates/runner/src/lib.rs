@@ -131,8 +131,11 @@ fn adopt<T: Tool>(tool: &T, run: &mut Run, file: &std::path::Path) -> Result<Gat
     let failed = |error: &dyn std::fmt::Display| {
         anyhow::anyhow!("cannot adopt {}: {error:#}", file.display())
     };
-    let bytes = read_file(file).map_err(|error| failed(&error))?;
-    let untrusted = Dossier::parse(&bytes).map_err(|error| failed(&error))?;
+    let untrusted = read_file(file).and_then(|bytes| Ok(Dossier::parse(&bytes)?));
+    let untrusted = untrusted.unwrap_or_else(|error| {
+        Event::warn("nothing_to_adopt", failed(&error).to_string()).emit();
+        Dossier::default()
+    });
     tool.adopt(run, &untrusted).map_err(|error| failed(&error))
 }
 

@@ -1,6 +1,12 @@
 //! `verdict-gate`: checks a reply against its contract and the facts, and decides.
 
+mod audit;
+mod generation;
+mod outcome;
+mod reply;
 mod review;
+mod undo;
+mod validation;
 
 use std::path::PathBuf;
 
@@ -23,8 +29,16 @@ const EXAMPLE: &str = "Example:\n  verdict-gate review --reply answer.md --jq .v
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Contract {
+    /// Whether an issue is ready to be worked on
+    Validation,
+    /// Whether a reply is a patch, a request for files, or blocked
+    Generation,
     /// Whether the change is approved, and which findings stand
     Review,
+    /// Whether a growth audit is consistent and accounts for every hunk
+    Audit,
+    /// Whether a fix round's claims agree with its ledger
+    Outcome,
 }
 
 impl adl_runner::Tool for Tool {
@@ -38,7 +52,11 @@ impl adl_runner::Tool for Tool {
             run.dossier.set(&vec![Reply { text, ..Reply::default() }]);
         }
         match self.contract {
+            Contract::Validation => validation::judge(run),
+            Contract::Generation => generation::judge(run),
             Contract::Review => review::judge(run),
+            Contract::Audit => audit::judge(run),
+            Contract::Outcome => outcome::judge(run),
         }
     }
 }

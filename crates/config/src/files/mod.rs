@@ -4,6 +4,8 @@ use anyhow::Result;
 
 use crate::{Config, Setting};
 
+mod contracts;
+pub use contracts::*;
 mod growth;
 pub use growth::*;
 mod guardrails;
@@ -34,6 +36,7 @@ type Settings = fn(&Config) -> Result<Vec<Setting>>;
 const FILES: &[Settings] = &[
     Config::settings_of::<Loop>,
     Config::settings_of::<Labels>,
+    Config::settings_of::<Contracts>,
     Config::settings_of::<ReviewContext>,
     Config::settings_of::<Models>,
     Config::settings_of::<Prices>,

@@ -1,0 +1,175 @@
+//! Whether a patch reply is a patch at all. The repository's facts outrank the model's words.
+
+use std::collections::BTreeSet;
+
+use adl_config::Loop;
+use adl_dossier::{
+    AgainReason, Answer, Audit, Context, Decision, Disposition, Finding, Item, Patch, Plan,
+    Proposal, Reason, Source, Stage, StopCode, Verdict,
+};
+use adl_replies::{Change, PatchReply};
+use adl_runner::{Gate, Run};
+use anyhow::Result;
+
+use crate::outcome;
+use crate::reply::{ask_again, broken, only_reply};
+
+const ASKS_FOR_CODE: [&str; 3] = ["bug", "feature", "enhancement"];
+
+/// A file that the reply or an agent's candidate changes.
+struct Touched {
+    path: String,
+    is_new: bool,
+}
+
+pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
+    let reply = adl_replies::patch_reply(&only_reply(run)?);
+    let unwritable = run.dossier.get_or_default::<Context>()?.unwritable;
+    if !unwritable.is_empty() {
+        run.dossier.set(&reply.unwrap_or_default().proposal);
+        let reason =
+            format!("every file that the issue names is protected: {}", unwritable.join(", "));
+        return Ok(blocked(run, "denylist", reason));
+    }
+    let reply = match reply {
+        Ok(reply) => reply,
+        Err(error) => return broken(run, Reason::new(error.code(), error.to_string())),
+    };
+    let touched = touched(run, &reply)?;
+    let mut proposal = reply.proposal.clone();
+    let findings: Vec<Finding> = run.dossier.get_or_default()?;
+    if proposal.findings.is_empty() && !touched.is_empty() {
+        proposal.findings = findings.iter().filter_map(attempted).collect();
+    }
+    let is_note = is_only_a_note(run, &touched)?;
+    if is_note && proposal.planned_fix.is_none() {
+        proposal.planned_fix = reply.edits.iter().find_map(|edit| match &edit.change {
+            Change::Create(text) | Change::Whole(text) => Some(text.clone()),
+            _ => None,
+        });
+    }
+    run.dossier.set(&proposal);
+
+    let stated = proposal.blocked_reason.clone().filter(|reason| !reason.trim().is_empty());
+    if proposal.blocked
+        || (touched.is_empty() && stated.is_some() && proposal.need_files.is_empty())
+    {
+        return Ok(blocked(
+            run,
+            "model",
+            stated.unwrap_or_else(|| "the model gave no reason".into()),
+        ));
+    }
+    if is_note {
+        return Ok(blocked(
+            run,
+            "notes_only",
+            "the issue asks for code, and the patch is only a note".into(),
+        ));
+    }
+    if touched.is_empty() && !proposal.need_files.is_empty() {
+        let reason = Reason::new(
+            "more_files",
+            format!("the model asked to see {}", proposal.need_files.join(", ")),
+        );
+        return ask_again(run, AgainReason::MoreFiles, reason, proposal.need_files);
+    }
+    let (files, most) =
+        (touched.iter().map(|file| &file.path).collect::<BTreeSet<_>>().len(), file_cap(run)?);
+    if files > most {
+        let reason = Reason::new(
+            "file_cap",
+            format!("the patch changes {files} files, and {most} are allowed"),
+        );
+        return ask_again(run, AgainReason::Guardrail, reason, Vec::new());
+    }
+    // Checked here too, before the checks are paid for.
+    let mut problems = outcome::unanswered(&findings, &proposal.findings);
+    if touched.is_empty() {
+        problems.extend(claims_without_edits(&proposal, &findings));
+    }
+    if !problems.is_empty() {
+        return broken(run, Reason::new(&problems[0].code, crate::reply::details(&problems)));
+    }
+    if touched.is_empty() {
+        return outcome::without_changes(run, &proposal);
+    }
+    run.dossier.set(&Verdict::new(Decision::Proposed, Vec::new()));
+    Ok(Gate::Open)
+}
+
+fn touched(run: &Run, reply: &PatchReply) -> Result<Vec<Touched>> {
+    if let Some(patch) = run.dossier.get::<Patch>()? {
+        let file = |file: adl_diff::FileDiff<'_>| Touched {
+            path: file.path().into(),
+            is_new: file.old_path.is_none(),
+        };
+        return Ok(adl_diff::parse(&patch.diff.0)?.into_iter().map(file).collect());
+    }
+    let edit = |edit: &adl_replies::Edit| Touched {
+        path: edit.path.clone(),
+        is_new: matches!(edit.change, Change::Create(_) | Change::Whole(_)),
+    };
+    Ok(reply.edits.iter().map(edit).collect())
+}
+
+/// A patch that comes with no account is taken as an attempt at whatever the next review checks
+/// again. A person's finding has no such check, so it always needs an answer.
+fn attempted(finding: &Finding) -> Option<Answer> {
+    let reason = "the reply did not say; the next review checks".to_owned();
+    let answer =
+        Answer { id: finding.id.clone(), disposition: Disposition::Applied, reason, sha: None };
+    (finding.source != Some(Source::Person)).then_some(answer)
+}
+
+fn is_only_a_note(run: &Run, touched: &[Touched]) -> Result<bool> {
+    let item: Item = run.dossier.get_or_default()?;
+    let is_note = |file: &Touched| {
+        file.is_new && file.path.to_lowercase().ends_with(".md") && !file.path.starts_with("docs/")
+    };
+    let is_first_patch =
+        run.dossier.get::<Plan>()?.is_none_or(|plan| plan.stage == Stage::Generation);
+    let wants_code = is_first_patch && ASKS_FOR_CODE.iter().any(|label| item.has_label(label));
+    if !wants_code || touched.is_empty() || !touched.iter().all(is_note) {
+        return Ok(false);
+    }
+    // A whole file may also replace one that exists.
+    let Some(range) = run.dossier.get::<adl_dossier::Range>()? else { return Ok(true) };
+    let mut objects = run.repo.objects()?;
+    for file in touched {
+        if objects.read(format!("{}:{}", range.head, file.path))?.is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// What an audit told the round to simplify comes on top of the cap.
+fn file_cap(run: &Run) -> Result<usize> {
+    let listed = run.dossier.get::<Audit>()?.map_or(0, |audit| {
+        audit
+            .untraceable
+            .iter()
+            .map(|hunk| &hunk.path)
+            .chain(&audit.simplify)
+            .collect::<BTreeSet<_>>()
+            .len()
+    });
+    Ok(run.load::<Loop>()?.max_files + listed)
+}
+
+fn claims_without_edits(proposal: &Proposal, findings: &[Finding]) -> Option<Reason> {
+    let is_claim = |answer: &&Answer| answer.disposition == Disposition::Applied;
+    match proposal.findings.iter().find(is_claim) {
+        Some(answer) => Some(format!("{} is called applied, and the reply has no edit", answer.id)),
+        None => findings
+            .is_empty()
+            .then(|| "the reply has no edit and does not say that it is blocked".into()),
+    }
+    .map(|detail| Reason::new("no_edits", detail))
+}
+
+fn blocked(run: &mut Run, source: &str, reason: String) -> Gate {
+    run.dossier.set(&Verdict::new(Decision::Blocked, vec![Reason::new(source, &reason)]));
+    run.refuse(StopCode::Blocked, reason)
+}

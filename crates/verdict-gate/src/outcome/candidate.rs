@@ -1,0 +1,119 @@
+//! The outcome of the loop's own candidate: its checks, its account, and what it takes back.
+
+use adl_dossier::{
+    AgainReason, Audit, CheckResult, Decision, Disposition, Entry, Evidence, Finding, Merge, Patch,
+    Plan, Proposal, Reason, Severity, Source, Stage, State, StopCode, TestStatus, Verdict,
+};
+use adl_runner::{Gate, Run};
+use anyhow::Result;
+
+use super::report::Report;
+use super::{conclude, verdict};
+
+pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
+    let evidence =
+        run.dossier.get::<Evidence>()?.filter(|evidence| evidence.commit == patch.commit);
+    let evidence = evidence.unwrap_or_else(|| Evidence {
+        problem: "no check ran on the candidate".into(),
+        ..Evidence::default()
+    });
+    let hung = evidence.checks.iter().any(|check| check.result == CheckResult::Timeout);
+    if evidence.status == TestStatus::Fail || hung {
+        return red(run, plan, Reason::new("tests_not_green", failures(&evidence)));
+    }
+    if evidence.status == TestStatus::Unverified {
+        return Ok(refuse(
+            run,
+            StopCode::RedChecks,
+            Reason::new("test_evidence_missing", failures(&evidence)),
+        ));
+    }
+
+    let findings: Vec<Finding> = run.dossier.get_or_default()?;
+    let proposal: Proposal = run.dossier.get_or_default()?;
+    let is_drift =
+        run.dossier.get::<Audit>()?.is_some_and(|audit| audit.verdict == Decision::Drift);
+    let applied = || {
+        let is_applied = |id: &String| {
+            proposal
+                .findings
+                .iter()
+                .any(|answer| answer.id == *id && answer.disposition == Disposition::Applied)
+        };
+        findings.iter().filter(move |finding| is_applied(&finding.id))
+    };
+    if plan.stage == Stage::Autofix {
+        // A person may well ask for a change to be taken back, and so may an audit.
+        if !is_drift && applied().all(|finding| finding.source != Some(Source::Person)) {
+            let pushes = run.dossier.get_or_default::<State>()?.pushes;
+            if let Some(undone) =
+                crate::undo::earlier_fix_undone(&run.repo, &patch.diff.0, &pushes)?
+            {
+                return Ok(refuse(run, StopCode::Reverted, Reason::new("reverted", undone)));
+            }
+        }
+        let is_serious_bug = |finding: &Finding| {
+            finding.severity == Severity::High && finding.source == Some(Source::Review)
+        };
+        if evidence.bites == Some(false) && applied().any(is_serious_bug) {
+            let detail =
+                "the changed tests pass without the source change, so they do not pin the fix";
+            let reason = Reason::new("weak_test", detail);
+            return match run.may_ask_again(AgainReason::RedChecks)? {
+                true => red(run, plan, reason),
+                false => Ok(refuse(run, StopCode::WeakTest, reason)),
+            };
+        }
+    }
+
+    // Earlier passes' commits were thrown away, so only their failures are part of this story.
+    let mut ledger: Vec<Entry> = run.dossier.get_or_default()?;
+    ledger.retain(|entry| matches!(entry, Entry::Commit { ok: false, .. }));
+    let (sha, status) = (Some(patch.commit.clone()), evidence.status);
+    ledger.push(Entry::Commit { finding: None, ok: true, sha: sha.clone(), output: String::new() });
+    ledger.push(Entry::Tests {
+        ok: status == TestStatus::Pass,
+        sha,
+        status: Some(status),
+        output: String::new(),
+    });
+    let verdict = verdict(
+        run,
+        &Report::of("real_fix", &proposal),
+        &ledger,
+        plan.stage != Stage::Autofix || is_drift,
+    )?;
+    Ok(conclude(run, verdict))
+}
+
+/// One repair pass with the real failure. After it, only a first patch goes on, as a draft.
+fn red(run: &mut Run, plan: &Plan, reason: Reason) -> Result<Gate> {
+    if plan.stage == Stage::Generation && !run.may_ask_again(AgainReason::RedChecks)? {
+        run.dossier.set(&Verdict::new(Decision::Draft, vec![reason]));
+        return Ok(Gate::Shut);
+    }
+    let merge = run.dossier.get::<Merge>()?;
+    if merge.is_some_and(|merge| merge.files.iter().all(|file| file.resolver != "model")) {
+        return Ok(refuse(run, StopCode::RedChecks, reason));
+    }
+    let feedback = reason.detail.clone();
+    run.dossier.set(&Verdict::new(Decision::Refused, vec![reason]));
+    run.again(AgainReason::RedChecks, feedback, Vec::new())
+}
+
+fn refuse(run: &mut Run, code: StopCode, reason: Reason) -> Gate {
+    let cause = reason.detail.clone();
+    run.dossier.set(&Verdict::new(Decision::Refused, vec![reason]));
+    run.refuse(code, cause)
+}
+
+fn failures(evidence: &Evidence) -> String {
+    let failed = evidence
+        .checks
+        .iter()
+        .filter(|check| check.result != CheckResult::Pass && !check.preexisting);
+    let each = failed.map(|check| {
+        format!("check `{}` ({}): {}\n{}", check.name, check.command, check.result, check.output())
+    });
+    each.chain([evidence.problem.clone()]).collect::<Vec<_>>().join("\n\n").trim().to_owned()
+}

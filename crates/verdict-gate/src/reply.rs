@@ -1,0 +1,35 @@
+//! What the contracts share: the one reply, and the answer to a broken one.
+
+use adl_dossier::{AgainReason, Decision, Reason, Reply, Verdict};
+use adl_runner::{Gate, Run, unreadable};
+use anyhow::Result;
+
+pub(crate) fn only_reply(run: &Run) -> Result<String> {
+    let replies: Vec<Reply> = run.dossier.require("llm-call, or pass --reply FILE,")?;
+    match <[Reply; 1]>::try_from(replies) {
+        Ok([reply]) => Ok(reply.text),
+        Err(replies) => {
+            Err(unreadable(format!("this contract takes one reply, not {}", replies.len())))
+        }
+    }
+}
+
+pub(crate) fn broken(run: &mut Run, reason: Reason) -> Result<Gate> {
+    ask_again(run, AgainReason::BrokenReply, reason, Vec::new())
+}
+
+pub(crate) fn ask_again(
+    run: &mut Run,
+    why: AgainReason,
+    reason: Reason,
+    files: Vec<String>,
+) -> Result<Gate> {
+    let feedback = reason.detail.clone();
+    run.dossier.set(&Verdict::new(Decision::Rejected, vec![reason]));
+    run.again(why, feedback, files)
+}
+
+/// The reasons as the recorded cause of a stop.
+pub(crate) fn details(reasons: &[Reason]) -> String {
+    reasons.iter().map(|reason| reason.detail.as_str()).collect::<Vec<_>>().join("\n")
+}
