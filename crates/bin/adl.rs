@@ -7,8 +7,12 @@ fn main() -> std::process::ExitCode {
         command::<adl_forge_call::Tool>,
         command::<adl_guardrail_check::Tool>,
         command::<adl_llm_call::Tool>,
+        command::<adl_marker_parse::Tool>,
         command::<adl_patch_build::Tool>,
         command::<adl_prompt_fit::Tool>,
+        command::<adl_repo_context::Tool>,
+        command::<adl_round_close::Tool>,
+        command::<adl_round_plan::Tool>,
         command::<adl_run_stats::Tool>,
         command::<adl_verdict_gate::Tool>,
     ])

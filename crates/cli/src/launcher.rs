@@ -15,7 +15,7 @@ use adl_git::Repo;
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use crate::{Exit, Forge, Options, scripts};
+use crate::{Exit, Forge, Options, embedded};
 
 pub struct Launcher {
     pub repo: Repo,
@@ -46,7 +46,7 @@ impl Launcher {
 
         let folder = tempfile::Builder::new().prefix("adl-").tempdir();
         let folder = folder.context("cannot make a temporary folder")?;
-        scripts::unpack(folder.path())?;
+        embedded::unpack(embedded::SCRIPTS, folder.path())?;
         let config_dir = std::path::absolute(folder.path().join("config"))?;
         config.export(&config_dir)?;
         let state_dir = std::path::absolute(repo.state_dir()?)?;

@@ -2,12 +2,12 @@
 
 mod commands;
 mod editor;
+mod embedded;
 mod handover;
 mod interrupt;
 mod launcher;
 mod progress;
 mod provider;
-mod scripts;
 mod stage_run;
 
 use std::process::ExitCode;

@@ -1,6 +1,6 @@
 //! Finds a provider that is not set up before a run is started and counted.
 
-use adl_config::Models;
+use adl_config::{Model, Models, Provider};
 use adl_dossier::Stage;
 use anyhow::{Result, bail};
 
@@ -18,5 +18,12 @@ pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
             stage.command()
         ),
         _ => Ok(()),
+    }
+}
+
+pub fn name(model: &Model) -> String {
+    match model.provider {
+        Provider::Command => "ADL_LLM_COMMAND".into(),
+        provider => format!("{} at {provider}", model.name),
     }
 }

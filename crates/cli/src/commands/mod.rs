@@ -2,6 +2,9 @@
 
 mod branch;
 mod config;
+mod demo;
+mod doctor;
+mod init;
 mod items;
 mod manuals;
 mod run;
@@ -15,6 +18,10 @@ use crate::{Exit, Options, Tools};
 
 #[derive(Subcommand)]
 pub enum Command {
+    Demo(demo::Demo),
+    Init(init::Init),
+    /// Try the keys, the config, the checks and the GitHub settings, and say how to mend each
+    Doctor,
     Issue(items::Issue),
     Pr(items::Pr),
     Edit(items::Edit),
@@ -48,6 +55,9 @@ pub enum Command {
 impl Command {
     pub fn run(self, options: &Options, tools: Tools) -> Result<Exit> {
         match self {
+            Self::Demo(demo) => demo.run(options),
+            Self::Init(init) => init.run(options),
+            Self::Doctor => doctor::run(options),
             Self::Issue(issue) => issue.run(options),
             Self::Pr(pr) => pr.run(options),
             Self::Edit(edit) => edit.run(options),

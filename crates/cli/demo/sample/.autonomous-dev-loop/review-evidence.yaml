@@ -1,0 +1,3 @@
+checks:
+  test:
+    command: bash test.sh
