@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::blocks::{Block, Blocks, Cut};
 use crate::untrusted::{code, label, prose};
 
-/// The issue, or the pull request and the issue that it closes.
+/// The issue with its maintainers' comments, or the pull request and the issue that it closes.
 pub(crate) fn item(dossier: &Dossier) -> Result<Blocks> {
     let item: Item = dossier.get_or_default()?;
     let block = |caption: &str, title: &str, body: &str| {
@@ -23,7 +23,9 @@ pub(crate) fn item(dossier: &Dossier) -> Result<Blocks> {
     let linked = item.pull.and_then(|pull| pull.issue).filter(|issue| issue.body != item.body);
     let linked =
         linked.and_then(|issue| block("The issue that it closes:", &issue.title, &issue.body));
-    Ok(Blocks::even("", own.into_iter().chain(linked)))
+    let comments = dossier.get_or_default::<Plan>()?.comments;
+    let comments = comments.iter().filter_map(|comment| block("A maintainer adds:", "", comment));
+    Ok(Blocks::even("", own.into_iter().chain(linked).chain(comments)))
 }
 
 pub(crate) fn notes(context: &Context, required: bool) -> Blocks {

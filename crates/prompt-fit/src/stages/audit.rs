@@ -14,7 +14,9 @@ use crate::untrusted::label;
 
 pub(super) fn fit(Inputs { run, frame, plan, .. }: &Inputs) -> Result<(Prompt, Coverage)> {
     let state: State = run.dossier.get_or_default()?;
-    let origins: Vec<Finding> = run.dossier.get_or_default()?;
+    let mut origins: Vec<Finding> = run.dossier.get_or_default()?;
+    let mut ids: HashSet<String> = origins.iter().map(|finding| finding.id.clone()).collect();
+    origins.extend(state.past_findings.iter().filter(|past| ids.insert(past.id.clone())).cloned());
     let growth = growth(&run.dossier.get_or_default()?, &state);
     with_changes(run, |changes| {
         let slots = [
