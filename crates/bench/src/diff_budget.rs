@@ -1,9 +1,7 @@
 //! `diff-budget` against `git apply --numstat`: the same counts, in less time.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use adl_dossier::{Dossier, Growth};
 use adl_git::Repo;
@@ -13,7 +11,6 @@ use bstr::ByteSlice;
 use crate::{history, tools};
 
 const LARGE_BYTES: usize = 20_000_000;
-const RUNS: usize = 21;
 
 /// Compare diff-budget with `git apply --numstat`: file by file on real commits, then on 20 MB
 #[derive(clap::Args)]
@@ -67,7 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
             std::fs::write(&file, diff)?;
             let mut git = Command::new("git");
             let mut ours = tools::command("diff-budget")?;
-            let [ours, git] = median_times(
+            let [ours, git] = tools::median_times(
                 [ours.arg("--only"), git.args(["apply", "--numstat"])],
                 &file,
                 folder,
@@ -97,26 +94,4 @@ fn by_diff_budget(diff: &[u8], folder: &Path) -> Result<Vec<String>> {
         false => format!("{}\t{}\t{}", file.added, file.removed, file.path),
     });
     Ok(rows.collect())
-}
-
-/// The commands take turns, so that a busy machine slows both alike.
-fn median_times(
-    mut commands: [&mut Command; 2],
-    input: &Path,
-    folder: &Path,
-) -> Result<[Duration; 2]> {
-    let mut times = [const { Vec::new() }; 2];
-    for _ in 0..RUNS {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
-            command
-                .current_dir(folder)
-                .stdin(File::open(input)?)
-                .stdout(Stdio::null())
-                .stderr(Stdio::null());
-            let started = Instant::now();
-            ensure!(command.status()?.success(), "{command:?} failed");
-            times.push(started.elapsed());
-        }
-    }
-    Ok(times.map(|mut times| *times.select_nth_unstable(RUNS / 2).1))
 }

@@ -6,6 +6,8 @@ mod diff_budget;
 mod edits;
 mod fuzz;
 mod history;
+mod llm_call;
+mod prompt_fit;
 mod tools;
 
 use anyhow::Result;
@@ -17,6 +19,8 @@ enum Bench {
     DiffBudget(diff_budget::Args),
     Edits(edits::Args),
     Fuzz(fuzz::Args),
+    LlmCall(llm_call::Args),
+    PromptFit(prompt_fit::Args),
 }
 
 fn main() -> Result<()> {
@@ -24,5 +28,7 @@ fn main() -> Result<()> {
         Bench::DiffBudget(args) => diff_budget::run(&args),
         Bench::Edits(args) => edits::run(&args),
         Bench::Fuzz(args) => fuzz::run(&args),
+        Bench::LlmCall(args) => llm_call::run(&args),
+        Bench::PromptFit(args) => prompt_fit::run(&args),
     }
 }

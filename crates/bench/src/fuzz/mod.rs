@@ -2,6 +2,7 @@
 
 mod diff;
 mod edit_blocks;
+mod json_reply;
 mod mutate;
 
 use std::cell::RefCell;
@@ -12,7 +13,7 @@ use clap::builder::PossibleValuesParser;
 
 #[rustfmt::skip]
 const TARGETS: &[Target] = &[
-    diff::TARGET,
+    diff::TARGET, json_reply::TARGET,
     edit_blocks::TARGET,
 ];
 

@@ -1,0 +1,43 @@
+//! The JSON reader: what it returns stands in the reply as written, so nothing was repaired.
+
+use adl_dossier::Span;
+use adl_replies::{json_header, json_object, without_reasoning};
+
+use super::Target;
+
+pub(super) const TARGET: Target = Target {
+    name: "json-reply",
+    seeds: &[
+        r#"{"start":1,"end":2,"note":"é </think> \" }"}"#,
+        "<think>{\"start\":9,\"end\":9}</think>It reads ${{ a }}.\n```json\n{\"start\":1,\"end\":2}\n```\n",
+        r#"{"start": </think> {a: [1]} then {"start":1,"end":2}"#,
+    ],
+    tokens: &[
+        "{",
+        "}",
+        "[",
+        "\"",
+        "\\",
+        "'",
+        ":",
+        "<think>",
+        "</think>",
+        "```\n",
+        "<<<<<<< SEARCH\n",
+    ],
+    check,
+};
+
+fn check(input: &[u8]) -> bool {
+    let reply = String::from_utf8_lossy(input);
+    if let Ok(header) = json_header::<Span>(&reply) {
+        assert!(reply.ends_with(header.rest));
+    }
+    let Ok(span) = json_object::<Span>(&reply) else { return false };
+    let answer = without_reasoning(&reply).expect("an answer was read");
+    let read_at = |start| {
+        serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Span>().next()?.ok()
+    };
+    assert!(answer.match_indices('{').any(|(start, _)| read_at(start) == Some(span)));
+    true
+}
