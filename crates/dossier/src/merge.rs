@@ -14,6 +14,9 @@ pub struct Merge {
     pub our_subjects: Vec<String>,
     pub their_subjects: Vec<String>,
     pub files: Vec<MergeFile>,
+    /// The merged tree so far, while hunks wait for the model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tree: String,
 }
 section!("merge", Merge);
 

@@ -6,6 +6,9 @@ use crate::{Config, Setting};
 
 mod contracts;
 pub use contracts::*;
+mod conflicts;
+pub use conflicts::*;
+
 mod growth;
 pub use growth::*;
 mod guardrails;
@@ -44,6 +47,7 @@ const FILES: &[Settings] = &[
     Config::settings_of::<ReviewEvidence>,
     Config::settings_of::<GuardrailSettings>,
     Config::settings_of::<ProtectedPaths>,
+    Config::settings_of::<Conflicts>,
 ];
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {

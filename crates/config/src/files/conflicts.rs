@@ -1,0 +1,42 @@
+//! `conflicts.yaml`: how merge conflicts are resolved.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use crate::{ConfigFile, Script};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Conflicts {
+    pub changelogs: Vec<String>,
+    pub indexes: Vec<String>,
+    pub mergiraf: bool,
+    pub model: ModelLimits,
+    /// By file name.
+    pub lock_files: IndexMap<String, LockTool>,
+    pub lock_timeout_seconds: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModelLimits {
+    pub max_files: usize,
+    pub max_invented_lines: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LockTool {
+    pub command: Option<Script>,
+    /// Paths that say where the tool gets its packages, or what it runs.
+    #[serde(default)]
+    pub settings: Vec<String>,
+    /// For a file that holds such settings among other things: the words that mark them.
+    #[serde(default)]
+    pub setting_words: IndexMap<String, Vec<String>>,
+}
+
+impl ConfigFile for Conflicts {
+    const NAME: &'static str = "conflicts.yaml";
+    const DEFAULTS: &'static str = include_str!("../../defaults/conflicts.yaml");
+}

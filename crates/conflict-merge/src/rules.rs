@@ -1,0 +1,47 @@
+//! The configuration, ready to be asked about a path.
+
+use adl_config::{Config, Conflicts, LockTool, ProtectedPaths, ReviewSettings};
+use adl_protected::Protected;
+use anyhow::{Context, Result};
+use globset::GlobSet;
+
+use crate::resolvers::Kind;
+
+pub struct Rules {
+    pub config: Conflicts,
+    pub protected: Protected,
+    pub adr_folder: String,
+    changelogs: GlobSet,
+    indexes: GlobSet,
+}
+
+impl Rules {
+    pub fn load(source: &Config) -> Result<Self> {
+        let config: Conflicts = source.load()?;
+        let globs = |key: &str, patterns: &[String]| {
+            adl_classify::glob_set(patterns).with_context(|| format!("conflicts.yaml: {key}"))
+        };
+        Ok(Self {
+            changelogs: globs("changelogs", &config.changelogs)?,
+            indexes: globs("indexes", &config.indexes)?,
+            protected: source.load::<ProtectedPaths>()?.all(),
+            adr_folder: source.load::<ReviewSettings>()?.adr_dir,
+            config,
+        })
+    }
+
+    pub fn kind(&self, path: &str) -> Kind {
+        match path {
+            // `History.java` is code, whatever its name.
+            _ if adl_syntax::Language::of(path).is_some() => Kind::Other,
+            _ if self.changelogs.is_match(path) => Kind::Changelog,
+            _ if self.indexes.is_match(path) => Kind::Index,
+            _ => Kind::Other,
+        }
+    }
+
+    pub fn lock_tool(&self, path: &str) -> Option<&LockTool> {
+        let tool = self.config.lock_files.get(path.rsplit('/').next()?);
+        tool.filter(|tool| tool.command.is_some())
+    }
+}
