@@ -63,7 +63,7 @@ fn resolve(
     let theirs = read(&parents.theirs)?.unwrap_or_else(|| conflicted.join(|sides| sides.theirs.clone()));
     let versions = Sides { ours, base: String::new(), theirs };
     let kind = rules.kind(path);
-    let is_record = kind != Kind::Other || path.starts_with(&format!("{}/", rules.adr_folder.trim_matches('/')));
+    let is_record = kind != Kind::Other || rules.decisions.hold(path);
     let most_invented = if is_record { 0 } else { rules.config.model.max_invented_lines };
     Ok(answers::apply(&conflicted, reply, kind, most_invented).and_then(|text| {
         match new_syntax_error(path, &versions, &text) {

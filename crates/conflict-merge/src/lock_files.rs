@@ -1,6 +1,5 @@
 //! Has a conflicted lock file written anew by its own tool.
 
-use std::fs;
 use std::time::Duration;
 
 use adl_config::LockTool;

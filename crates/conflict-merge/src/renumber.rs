@@ -17,43 +17,56 @@ pub(crate) struct Renumbered {
 }
 
 /// `0007-use-queues.md`
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Record {
     number: u64,
     digits: String,
     rest: String,
 }
 
-struct Move<'a> {
-    from: &'a Record,
+struct Move {
+    from: Record,
     to: u64,
     old_path: String,
     new_path: String,
 }
 
-pub(crate) fn branch(repo: &Repo, parents: &Parents, rules: &Rules) -> Result<Option<Renumbered>> {
+pub(crate) fn branch(repo: &Repo, parents: &Parents, rules: &Rules) -> Result<Renumbered> {
     let mut objects = repo.objects()?;
-    let folder = rules.adr_folder.trim_matches('/');
-    let mut list = |commit: &str| records(&mut objects, commit, folder);
+    let mut branch = Renumbered { commit: parents.ours.clone(), new_paths: Vec::new() };
+    for folder in &rules.decisions.0 {
+        let moves = clashes(&mut objects, parents, folder)?;
+        if !moves.is_empty() {
+            let files = rewritten(repo, &parents.fork, &branch.commit, &moves, rules)?;
+            let tree = trees::with_files(repo, &branch.commit, &files)?;
+            branch.commit = repo.commit_tree(&tree, &[&branch.commit], "Renumber")?;
+            branch.new_paths.extend(moves.into_iter().map(|moved| moved.new_path));
+        }
+    }
+    Ok(branch)
+}
+
+fn clashes(objects: &mut Objects, parents: &Parents, folder: &str) -> Result<Vec<Move>> {
+    let mut list = |commit: &str| records(objects, commit, folder);
     let (fork, ours, theirs) = (list(&parents.fork)?, list(&parents.ours)?, list(&parents.theirs)?);
     let is_new = |record: &&Record| !fork.iter().any(|old| old.number == record.number);
     let is_taken = |record: &&Record| theirs.difference(&ours).any(|other| other.number == record.number);
     let highest = ours.union(&theirs).map(|record| record.number).max().unwrap_or(0);
     let clashing = ours.difference(&theirs).filter(is_new).filter(is_taken);
-    let moved = |(from, to): (_, u64)| {
+    let moved = |(from, to): (&Record, u64)| {
         let Record { digits, rest, .. } = from;
         let new_path = format!("{folder}/{to:0width$}{rest}", width = digits.len());
-        Move { from, to, old_path: format!("{folder}/{digits}{rest}"), new_path }
+        Move { from: from.clone(), to, old_path: format!("{folder}/{digits}{rest}"), new_path }
     };
-    let moves: Vec<Move> = clashing.zip(highest + 1..).map(|pair: (&Record, u64)| moved(pair)).collect();
-    if moves.is_empty() {
-        return Ok(None);
-    }
+    Ok(clashing.zip(highest + 1..).map(moved).collect())
+}
 
-    let mut files = Vec::new();
-    for path in repo.changed_paths(&parents.fork, &parents.ours)? {
+/// The moved records, and the files in which a line of the branch's cites one.
+fn rewritten(repo: &Repo, fork: &str, ours: &str, moves: &[Move], rules: &Rules) -> Result<Vec<(String, Option<String>)>> {
+    let (mut objects, mut files) = (repo.objects()?, Vec::new());
+    for path in repo.changed_paths(fork, ours)? {
         let mut read = |commit: &str| trees::text(&mut objects, &format!("{commit}:{path}"));
-        let (Some(text), old) = (read(&parents.ours)?, read(&parents.fork)?.unwrap_or_default()) else {
+        let (Some(text), old) = (read(ours)?, read(fork)?.unwrap_or_default()) else {
             continue;
         };
         let old: HashSet<&str> = old.lines().map(str::trim_end).collect();
@@ -61,7 +74,7 @@ pub(crate) fn branch(repo: &Repo, parents: &Parents, rules: &Rules) -> Result<Op
         let title = own.and_then(|_| text.lines().position(|line| line.starts_with("# ")));
         let rewrite = |(at, line): (usize, &str)| match old.contains(line.trim_end()) {
             true => line.to_owned(),
-            false => follow(line, &moves, own.filter(|_| Some(at) == title), path.starts_with(folder)),
+            false => follow(line, moves, own.filter(|_| Some(at) == title), rules.decisions.hold(&path)),
         };
         let new: String = text.split_inclusive('\n').enumerate().map(rewrite).collect();
         match own {
@@ -70,9 +83,7 @@ pub(crate) fn branch(repo: &Repo, parents: &Parents, rules: &Rules) -> Result<Op
             None => {}
         }
     }
-    let tree = trees::with_files(repo, &parents.ours, &files)?;
-    let commit = repo.commit_tree(&tree, &[&parents.ours], "Renumber")?;
-    Ok(Some(Renumbered { commit, new_paths: moves.into_iter().map(|moved| moved.new_path).collect() }))
+    Ok(files)
 }
 
 fn records(objects: &mut Objects, commit: &str, folder: &str) -> Result<BTreeSet<Record>> {

@@ -1,6 +1,6 @@
 //! The configuration, ready to be asked about a path.
 
-use adl_config::{Config, Conflicts, LockTool, ProtectedPaths, ReviewSettings};
+use adl_config::{Config, Conflicts, LockTool, Places, ProtectedPaths, ReviewContext};
 use adl_protected::Protected;
 use anyhow::{Context, Result};
 use globset::GlobSet;
@@ -10,7 +10,7 @@ use crate::resolvers::Kind;
 pub struct Rules {
     pub config: Conflicts,
     pub protected: Protected,
-    pub adr_folder: String,
+    pub decisions: Places,
     changelogs: GlobSet,
     indexes: GlobSet,
 }
@@ -25,7 +25,7 @@ impl Rules {
             changelogs: globs("changelogs", &config.changelogs)?,
             indexes: globs("indexes", &config.indexes)?,
             protected: source.load::<ProtectedPaths>()?.all(),
-            adr_folder: source.load::<ReviewSettings>()?.adr_dir,
+            decisions: source.load::<ReviewContext>()?.decisions,
             config,
         })
     }

@@ -24,8 +24,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let rules = Rules::load(run.config()?).map_err(unreadable)?;
     let repo = Repo::at(run.repo.common_dir()?);
     let renumbered = renumber::branch(&repo, &parents, &rules)?;
-    let ours = renumbered.as_ref().map_or(&parents.ours, |renumbered| &renumbered.commit);
-    let mut climb = ladder::climb(&repo, ours, &parents.theirs, &rules)?;
+    let mut climb = ladder::climb(&repo, &renumbered.commit, &parents.theirs, &rules)?;
     keep_from_model(&mut climb.files, &rules);
 
     let mut tree = climb.tree;
@@ -51,7 +50,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
         files: climb.files.into_iter().map(report).collect(),
         ..Merge::default()
     };
-    let moved = renumbered.into_iter().flat_map(|renumbered| renumbered.new_paths);
+    let moved = renumbered.new_paths.into_iter();
     merge.files.extend(moved.map(|path| MergeFile { path, resolver: "renumbered".into(), ..<_>::default() }));
     let open: Vec<&str> = merge.files.iter().filter(|file| !file.hunks.is_empty()).map(|file| &*file.path).collect();
     if open.is_empty() || !conclude::problems(&merge).is_empty() {

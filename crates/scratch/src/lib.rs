@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use slot::{Slot, digest, remove};
 
 const SUBMODULE: u32 = 0o160_000;
+const PATHS_ON_STDIN: [&str; 2] = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 /// What may stay in the clone from one checkout to the next.
 #[derive(Default)]
@@ -72,9 +73,8 @@ impl Scratch {
     /// Replaces some paths with another commit's version of them, or deletes those it lacks.
     pub fn overlay(&self, commit: &str, paths: &[&str]) -> Result<()> {
         let source = format!("--source={commit}");
-        let from_stdin = ["--pathspec-from-file=-", "--pathspec-file-nul"];
         let restore = ["--literal-pathspecs", "restore", "--staged", "--worktree", &source];
-        self.git(&[&restore[..], &from_stdin].concat(), paths.join("\0").as_bytes()).map(drop)
+        self.git(&[&restore[..], &PATHS_ON_STDIN].concat(), paths.join("\0").as_bytes()).map(drop)
     }
 
     /// Stores everything that is not ignored as a tree of the user's repository. Untracked paths
@@ -91,6 +91,16 @@ impl Scratch {
     pub fn snapshot_of(&self, paths: &[&str]) -> Result<String> {
         let listed: String = paths.iter().map(|path| format!("{path}\0")).collect();
         self.git(&["update-index", "--remove", "-z", "--stdin"], listed.as_bytes())?;
+        self.git(&["write-tree"], b"")
+    }
+
+    /// Stores the commit's tree with these paths as another tree has them.
+    pub fn graft(&self, commit: &str, tree: &str, paths: &[String]) -> Result<String> {
+        self.git(&["read-tree", "--end-of-options", commit], b"")?;
+        if !paths.is_empty() {
+            let reset = ["--literal-pathspecs", "reset", "-q", tree];
+            self.git(&[&reset[..], &PATHS_ON_STDIN].concat(), paths.join("\0").as_bytes())?;
+        }
         self.git(&["write-tree"], b"")
     }
 
