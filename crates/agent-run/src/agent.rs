@@ -54,14 +54,20 @@ pub(crate) struct Work {
 
 impl Agent {
     pub fn from_environment() -> Result<Self> {
-        let script = variable("ADL_AGENT_COMMAND").context("ADL_AGENT_COMMAND is not set; docs/agents.md has recipes")?;
-        let seconds = variable("ADL_AGENT_TIMEOUT_SECONDS").map_or(Ok(DEFAULT_SECONDS), |text| text.trim().parse());
+        let script = variable("ADL_AGENT_COMMAND")
+            .context("ADL_AGENT_COMMAND is not set; docs/agents.md has recipes")?;
+        let seconds = variable("ADL_AGENT_TIMEOUT_SECONDS")
+            .map_or(Ok(DEFAULT_SECONDS), |text| text.trim().parse());
         let seconds = seconds.context("ADL_AGENT_TIMEOUT_SECONDS must be a whole number")?;
         let more = variable("ADL_AGENT_KEEP_ENV").unwrap_or_default();
-        let kept: Vec<String> = more.split([',', ' ']).chain(MODEL_KEYS).map(String::from).collect();
+        let kept: Vec<String> =
+            more.split([',', ' ']).chain(MODEL_KEYS).map(String::from).collect();
         for name in &kept {
             let is_forge = FORGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-            ensure!(!is_forge, "ADL_AGENT_KEEP_ENV names {name}, and an agent gets no forge credential");
+            ensure!(
+                !is_forge,
+                "ADL_AGENT_KEEP_ENV names {name}, and an agent gets no forge credential"
+            );
         }
         Ok(Self { script, seconds, kept })
     }
@@ -72,7 +78,13 @@ impl Agent {
         program.and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned()
     }
 
-    pub fn work(&self, repo: &Repo, head: &str, task: &str, config: &ReviewEvidence) -> Result<Work> {
+    pub fn work(
+        &self,
+        repo: &Repo,
+        head: &str,
+        task: &str,
+        config: &ReviewEvidence,
+    ) -> Result<Work> {
         let mut scratch = Scratch::open(repo, "agent")?;
         let setup = config.setup.as_ref().map(|setup| setup.0.as_str());
         let cache = Cache { paths: &config.cache, filled_by: setup.unwrap_or_default() };
@@ -87,7 +99,8 @@ impl Agent {
 
         let task_file = scratch.dir().join(".git/adl-task.md");
         std::fs::write(&task_file, task)?;
-        let mut command = scratch.shell(&self.script, |name| self.kept.iter().any(|kept| kept == name));
+        let mut command =
+            scratch.shell(&self.script, |name| self.kept.iter().any(|kept| kept == name));
         command.env("ADL_TASK_FILE", task_file);
         let finished = adl_subprocess::run(&mut command, task.as_bytes(), &limits(self.seconds));
         let finished = finished.context("cannot start ADL_AGENT_COMMAND")?;
@@ -109,7 +122,9 @@ impl Agent {
         let how = match finished.status {
             Some(status) if status.success() => return None,
             Some(status) => format!("failed ({status})"),
-            None => format!("did not end within {} seconds (ADL_AGENT_TIMEOUT_SECONDS)", self.seconds),
+            None => {
+                format!("did not end within {} seconds (ADL_AGENT_TIMEOUT_SECONDS)", self.seconds)
+            }
         };
         let said = format!("{}\n{}", finished.stdout.text().trim(), finished.stderr.text().trim());
         let said = adl_escape::tail(&adl_secrets::redact(said.trim()), QUOTED_CHARS).into_owned();

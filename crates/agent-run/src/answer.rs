@@ -35,7 +35,8 @@ struct Tokens {
 
 impl Answer {
     pub fn read(stdout: &str) -> Self {
-        let Ok(Envelope { result, usage, total_cost_usd, .. }) = serde_json::from_str(stdout) else {
+        let Ok(Envelope { result, usage, total_cost_usd, .. }) = serde_json::from_str(stdout)
+        else {
             return Self { proposal: last_report(stdout), usage: Usage::default() };
         };
         let cached_tokens = u64::from(usage.cache_read_input_tokens);
@@ -50,7 +51,8 @@ impl Answer {
 fn last_report(output: &str) -> Option<Proposal> {
     let output = adl_escape::tail(output, SEARCHED_CHARS);
     output.rmatch_indices('{').find_map(|(start, _)| {
-        let mut objects = serde_json::Deserializer::from_str(&output[start..]).into_iter::<IgnoredAny>();
+        let mut objects =
+            serde_json::Deserializer::from_str(&output[start..]).into_iter::<IgnoredAny>();
         objects.next()?.ok()?;
         let object = &output[start..start + objects.byte_offset()];
         Some(adl_replies::patch_reply(object).ok()?.proposal)
@@ -59,7 +61,13 @@ fn last_report(output: &str) -> Option<Proposal> {
 
 /// An agent that changed nothing and made no report has usually said why.
 pub(crate) fn gave_up(stdout: &str) -> Proposal {
-    let said = serde_json::from_str(stdout).map_or(stdout.to_owned(), |envelope: Envelope| envelope.result);
-    let reason = format!("the agent changed nothing\n{}", adl_escape::tail(said.trim(), QUOTED_CHARS));
-    Proposal { blocked: true, blocked_reason: Some(reason.trim_end().into()), ..Proposal::default() }
+    let said = serde_json::from_str(stdout)
+        .map_or(stdout.to_owned(), |envelope: Envelope| envelope.result);
+    let reason =
+        format!("the agent changed nothing\n{}", adl_escape::tail(said.trim(), QUOTED_CHARS));
+    Proposal {
+        blocked: true,
+        blocked_reason: Some(reason.trim_end().into()),
+        ..Proposal::default()
+    }
 }

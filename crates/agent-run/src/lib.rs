@@ -5,7 +5,8 @@ mod answer;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{
-    Bytes, Call, Coverage, Dossier, Entry, Item, Patch, Plan, Prompt, Proposal, Range, Reply, Stop, StopCode,
+    Bytes, Call, Coverage, Dossier, Entry, Item, Patch, Plan, Prompt, Proposal, Range, Reply, Stop,
+    StopCode,
 };
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::{Context, Result, bail};
@@ -56,7 +57,11 @@ impl adl_runner::Tool for Tool {
         let patch = match diff.0.is_empty() || proposal.blocked {
             true => None,
             false => {
-                let commit = run.repo.commit_tree(&tree, &[&head], &adl_candidate::message(&proposal.summary))?;
+                let commit = run.repo.commit_tree(
+                    &tree,
+                    &[&head],
+                    &adl_candidate::message(&proposal.summary),
+                )?;
                 Some(Patch { base: head, commit, diff, ..Patch::default() })
             }
         };
@@ -74,7 +79,8 @@ impl adl_runner::Tool for Tool {
             Entry::Call(call) if call.provider == PROVIDER => Some(call),
             _ => None,
         });
-        let call = Call { stage: Some(plan.stage), provider: PROVIDER.into(), ..call.unwrap_or_default() };
+        let call =
+            Call { stage: Some(plan.stage), provider: PROVIDER.into(), ..call.unwrap_or_default() };
         run.dossier.record(&Entry::Call(call.clone()))?;
         if let Some(stop) = untrusted.get::<Stop>()? {
             bail!("the agent's job stopped: {}", adl_escape::clip(&stop.reason, 2000));
@@ -98,13 +104,21 @@ fn head(run: &Run) -> Result<String> {
 }
 
 fn task(prompt: &Prompt, config: &ReviewEvidence) -> String {
-    let checks = config.checks.values().map(|check| format!("It has to pass: {}\n", check.command.0.trim()));
+    let checks =
+        config.checks.values().map(|check| format!("It has to pass: {}\n", check.command.0.trim()));
     let how = HOW_TO_WORK.replace("{{checks}}", &checks.collect::<String>());
-    adl_secrets::redact(format!("{}\n\n{}\n\n{how}", prompt.system, prompt.user).trim_start()).into_owned()
+    adl_secrets::redact(format!("{}\n\n{}\n\n{how}", prompt.system, prompt.user).trim_start())
+        .into_owned()
 }
 
 /// The reply answers the prompt, so that no model is asked, and holds no edits for `patch-build`.
-fn hand_on(run: &mut Run, prompt: &Prompt, call: Call, proposal: Proposal, patch: Option<Patch>) -> Result<Gate> {
+fn hand_on(
+    run: &mut Run,
+    prompt: &Prompt,
+    call: Call,
+    proposal: Proposal,
+    patch: Option<Patch>,
+) -> Result<Gate> {
     let proposal = Proposal { need_files: Vec::new(), ..proposal };
     let Call { provider, model, usage, .. } = call;
     let text = serde_json::to_string(&proposal)?;
@@ -114,7 +128,12 @@ fn hand_on(run: &mut Run, prompt: &Prompt, call: Call, proposal: Proposal, patch
     run.dossier.remove::<Coverage>();
     if let Some(patch) = patch {
         let sha = Some(patch.commit.clone());
-        run.dossier.record(&Entry::Commit { finding: None, ok: true, sha, output: String::new() })?;
+        run.dossier.record(&Entry::Commit {
+            finding: None,
+            ok: true,
+            sha,
+            output: String::new(),
+        })?;
         run.dossier.set(&patch);
     }
     Ok(Gate::Open)

@@ -8,6 +8,7 @@ mod fuzz;
 mod history;
 mod llm_call;
 mod prompt_fit;
+mod merges;
 mod tools;
 
 use anyhow::Result;
@@ -21,6 +22,7 @@ enum Bench {
     Fuzz(fuzz::Args),
     LlmCall(llm_call::Args),
     PromptFit(prompt_fit::Args),
+    Merges(merges::Args),
 }
 
 fn main() -> Result<()> {
@@ -30,5 +32,6 @@ fn main() -> Result<()> {
         Bench::Fuzz(args) => fuzz::run(&args),
         Bench::LlmCall(args) => llm_call::run(&args),
         Bench::PromptFit(args) => prompt_fit::run(&args),
+        Bench::Merges(args) => merges::run(&args),
     }
 }

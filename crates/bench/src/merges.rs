@@ -53,7 +53,8 @@ pub fn run(args: &Args) -> Result<()> {
         let clone = ["clone", "-q", "--mirror", "--shared"].map(Path::new);
         Repo::here().bytes(clone.into_iter().chain([source.as_path(), folder.path()]))?;
         let (repo, before) = (Repo::at(folder.path()), totals.merges);
-        let merges = repo.text(["log", "--all", "--min-parents=2", "--max-parents=2", "--format=%H %P"])?;
+        let merges =
+            repo.text(["log", "--all", "--min-parents=2", "--max-parents=2", "--format=%H %P"])?;
         let mut seen = std::collections::HashSet::new();
         for line in merges.lines() {
             let [merge, ours, theirs] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
@@ -65,7 +66,10 @@ pub fn run(args: &Args) -> Result<()> {
                 continue;
             };
             // A rebased or repeated merge is the same conflict again.
-            let sides = climb.files.iter().flat_map(|file| [&file.path, &file.versions.ours, &file.versions.theirs]);
+            let sides = climb
+                .files
+                .iter()
+                .flat_map(|file| [&file.path, &file.versions.ours, &file.versions.theirs]);
             if !climb.files.is_empty() && seen.insert(adl_markers::digest(sides)) {
                 totals.add(&repo, merge, &climb.files, &rules, args)?;
             }
@@ -77,16 +81,25 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 impl Totals {
-    fn add(&mut self, repo: &Repo, merge: &str, files: &[Climbed], rules: &Rules, args: &Args) -> Result<()> {
+    fn add(
+        &mut self,
+        repo: &Repo,
+        merge: &str,
+        files: &[Climbed],
+        rules: &Rules,
+        args: &Args,
+    ) -> Result<()> {
         let (mut objects, mut by_adl, mut by_mergiraf) = (repo.objects()?, 0, 0);
         for Climbed { path, versions, rung, .. } in files {
             let committed = objects.read(format!("{merge}:{path}"))?.map(|blob| blob.bytes);
             let committed = String::from_utf8_lossy(committed.as_deref().unwrap_or_default());
-            let group = if rules.kind(path) == Kind::Changelog { "changelogs" } else { "other files" };
+            let group =
+                if rules.kind(path) == Kind::Changelog { "changelogs" } else { "other files" };
             if let Rung::Resolved { by, text } = rung {
                 by_adl += 1;
                 self.score(format!("adl, {group}"), versions, text, &committed);
-                let is_equal = self.score(format!("adl, {group}: {by}"), versions, text, &committed);
+                let is_equal =
+                    self.score(format!("adl, {group}: {by}"), versions, text, &committed);
                 if let Some(folder) = args.misses.as_ref().filter(|_| !is_equal) {
                     let name = format!("{by}-{merge:.8}-{}", path.replace('/', "_"));
                     std::fs::create_dir_all(folder)?;
@@ -94,7 +107,10 @@ impl Totals {
                     std::fs::write(folder.join(format!("{name}.committed")), &*committed)?;
                 }
             }
-            if let Some(text) = (!matches!(rung, Rung::Person(_))).then(|| mergiraf::merge(path, versions)).flatten() {
+            if let Some(text) = (!matches!(rung, Rung::Person(_)))
+                .then(|| mergiraf::merge(path, versions))
+                .flatten()
+            {
                 by_mergiraf += 1;
                 self.score(format!("mergiraf alone, {group}"), versions, &text, &committed);
             }
@@ -117,9 +133,13 @@ impl Totals {
     }
 
     fn print(&self) {
-        let share = |part: usize, whole: usize| format!("{part} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64);
+        let share = |part: usize, whole: usize| {
+            format!("{part} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
+        };
         let Self { merges, files, lock_files, unreadable, .. } = self;
-        println!("\n{merges} merges, {files} conflicted files; {lock_files} lock files not run, {unreadable} merges unreadable");
+        println!(
+            "\n{merges} merges, {files} conflicted files; {lock_files} lock files not run, {unreadable} merges unreadable"
+        );
         println!("merges resolved whole: plain git 0, since these are its conflicts");
         println!("  mergiraf alone {}", share(self.whole_by_mergiraf, *merges));
         println!("  adl, no model  {}", share(self.whole_by_adl, *merges));

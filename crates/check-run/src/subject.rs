@@ -1,6 +1,5 @@
 //! The commit under test, what it changes, and which checks that calls for.
 
-use adl_classify::{Class, Classifier};
 use adl_config::{Check, ReviewEvidence};
 use adl_dossier::{Patch, Range};
 use adl_git::Repo;
@@ -64,8 +63,12 @@ impl Subject {
         let mut checks = Vec::new();
         for (name, check) in &config.checks {
             let place = || format!("review-evidence.yaml: checks.{name}.paths");
-            let touched = matches_any(&check.paths, &changed).with_context(place);
-            if touched.map_err(unreadable)? || check.paths.is_empty() || base.is_none() {
+            let paths =
+                adl_classify::glob_set(&check.paths).with_context(place).map_err(unreadable)?;
+            if check.paths.is_empty()
+                || base.is_none()
+                || changed.iter().any(|path| paths.is_match(path))
+            {
                 checks.push((name.as_str(), check));
             }
         }
@@ -83,13 +86,6 @@ impl Subject {
             },
         }
     }
-}
-
-fn matches_any(patterns: &[String], paths: &[String]) -> Result<bool> {
-    let matcher = Classifier::default()
-        .with_globs(Class::Source, patterns)?
-        .with_globs(Class::Docs, &["*"])?;
-    Ok(paths.iter().any(|path| matcher.classify(path) == Class::Source))
 }
 
 impl Selection<'_> {

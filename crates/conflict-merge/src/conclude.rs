@@ -11,7 +11,8 @@ const NAMED: usize = 20;
 
 fn list(merge: &Merge, about: impl Fn(&MergeFile) -> &str) -> String {
     let files = merge.files.iter().filter(|file| !about(file).is_empty());
-    let mut lines: Vec<String> = files.map(|file| format!("{}: {}", file.path, about(file))).collect();
+    let mut lines: Vec<String> =
+        files.map(|file| format!("{}: {}", file.path, about(file))).collect();
     if lines.len() > NAMED {
         let more = lines.split_off(NAMED).len();
         lines.push(format!("and {more} more files"));
@@ -23,7 +24,12 @@ pub(crate) fn problems(merge: &Merge) -> String {
     list(merge, |file| &file.problem)
 }
 
-pub(crate) fn merge(run: &mut Run, parents: &Parents, mut merge: Merge, tree: &str) -> Result<Gate> {
+pub(crate) fn merge(
+    run: &mut Run,
+    parents: &Parents,
+    mut merge: Merge,
+    tree: &str,
+) -> Result<Gate> {
     merge.tree.clear();
     merge.files.iter_mut().for_each(|file| file.hunks.clear());
     run.dossier.set(&merge);
@@ -33,7 +39,8 @@ pub(crate) fn merge(run: &mut Run, parents: &Parents, mut merge: Merge, tree: &s
     }
     let pull = run.dossier.get_or_default::<Item>()?.pull;
     let base = pull.map(|pull| pull.base_branch).filter(|name| !name.is_empty());
-    let summary = format!("Merge {} at {:.7}", base.as_deref().unwrap_or("the base branch"), parents.theirs);
+    let summary =
+        format!("Merge {} at {:.7}", base.as_deref().unwrap_or("the base branch"), parents.theirs);
     let message = match list(&merge, |file| &file.resolver) {
         resolved if resolved.is_empty() => format!("{summary}\n"),
         resolved => format!("{summary}\n\nConflicts, and what resolved each:\n{resolved}\n"),
@@ -44,6 +51,12 @@ pub(crate) fn merge(run: &mut Run, parents: &Parents, mut merge: Merge, tree: &s
     run.dossier.record(&Entry::Commit { finding: None, ok: true, sha, output: String::new() })?;
     let diff = Bytes(run.repo.diff(ours, &commit)?);
     run.dossier.set(&Proposal { summary, ..Proposal::default() });
-    run.dossier.set(&Patch { base: ours.clone(), commit, diff, merged: Some(theirs.clone()), bundle: None });
+    run.dossier.set(&Patch {
+        base: ours.clone(),
+        commit,
+        diff,
+        merged: Some(theirs.clone()),
+        bundle: None,
+    });
     Ok(Gate::Open)
 }

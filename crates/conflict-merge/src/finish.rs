@@ -22,9 +22,14 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let prompts = run.dossier.get_or_default::<Vec<Prompt>>()?;
     let replies = run.dossier.get_or_default::<Vec<Reply>>()?;
     let (mut objects, mut written, mut is_unsure) = (repo.objects()?, Vec::new(), false);
-    for (position, file) in merge.files.iter_mut().filter(|file| !file.hunks.is_empty()).enumerate() {
+    for (position, file) in merge.files.iter_mut().filter(|file| !file.hunks.is_empty()).enumerate()
+    {
         let asked = prompts.iter().position(|prompt| prompt.paths.contains(&file.path));
-        let reply = if prompts.is_empty() { replies.get(position) } else { asked.and_then(|at| replies.get(at)) };
+        let reply = if prompts.is_empty() {
+            replies.get(position)
+        } else {
+            asked.and_then(|at| replies.get(at))
+        };
         let Some(reply) = reply else {
             (file.problem, is_unsure) = ("the model was not asked about it".into(), true);
             continue;
@@ -34,8 +39,12 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
                 file.resolver = "model".into();
                 written.push((file.path.clone(), Some(text)));
             }
-            Err(Rejection::Unsure(why)) => (file.problem, is_unsure) = (format!("the model is unsure: {why}"), true),
-            Err(Rejection::Broke(rule)) => file.problem = format!("the model's answer was refused: {rule}"),
+            Err(Rejection::Unsure(why)) => {
+                (file.problem, is_unsure) = (format!("the model is unsure: {why}"), true)
+            }
+            Err(Rejection::Broke(rule)) => {
+                file.problem = format!("the model's answer was refused: {rule}")
+            }
         }
     }
     let problems = conclude::problems(&merge);
@@ -57,10 +66,12 @@ fn resolve(
 ) -> Result<Result<String, Rejection>> {
     let mut read = |tree: &str| trees::text(objects, &format!("{tree}:{path}"));
     let conflicted = read(tree)?.and_then(|text| Conflicted::parse(&text, OWN_LABEL).ok());
-    let conflicted = conflicted.context("`merge.tree` is not in this repository; run conflict-merge here first")?;
+    let conflicted = conflicted
+        .context("`merge.tree` is not in this repository; run conflict-merge here first")?;
     // A side that knows the file by another name is read from the merge.
     let ours = read(&parents.ours)?.unwrap_or_else(|| conflicted.join(|sides| sides.ours.clone()));
-    let theirs = read(&parents.theirs)?.unwrap_or_else(|| conflicted.join(|sides| sides.theirs.clone()));
+    let theirs =
+        read(&parents.theirs)?.unwrap_or_else(|| conflicted.join(|sides| sides.theirs.clone()));
     let versions = Sides { ours, base: String::new(), theirs };
     let kind = rules.kind(path);
     let is_record = kind != Kind::Other || rules.decisions.hold(path);

@@ -118,7 +118,8 @@ impl Conflicted {
     pub fn with_markers(&self) -> String {
         self.join(|Sides { ours, base, theirs }| {
             let lines = ours.lines().chain(base.lines()).chain(theirs.lines());
-            let size = lines.filter_map(marker).map(|found| found.1 + 1).fold(MARKER_SIZE, usize::max);
+            let size =
+                lines.filter_map(marker).map(|found| found.1 + 1).fold(MARKER_SIZE, usize::max);
             let [open, middle, split, close] = ["<", "|", "=", ">"].map(|sign| sign.repeat(size));
             format!("{open} {OWN_LABEL}\n{ours}{middle}\n{base}{split}\n{theirs}{close}\n")
         })

@@ -26,7 +26,10 @@ pub struct Climbed {
 }
 
 pub enum Rung {
-    Resolved { by: String, text: String },
+    Resolved {
+        by: String,
+        text: String,
+    },
     /// For the lock file's own tool.
     Lock(Conflicted),
     /// What is left, for the model.
@@ -67,7 +70,9 @@ fn read(
         _ if has_type(0o16) => return no("both sides changed this submodule"),
         (Some("modify/delete"), _) => return no("one side changed it and the other deleted it"),
         (Some("binary"), _) => return no("both sides changed this binary file"),
-        (Some(kind), _) => return no(&format!("the sides disagree on where or what it is ({kind})")),
+        (Some(kind), _) => {
+            return no(&format!("the sides disagree on where or what it is ({kind})"));
+        }
         _ if has_type(0o12) => return no("both sides changed this symbolic link"),
         (_, [None, Some(ours), Some(theirs)]) if ours.0 != theirs.0 => {
             return no("both sides added it, and only one as executable");
@@ -75,9 +80,12 @@ fn read(
         (_, [base, Some(ours), Some(theirs)]) => (base, &ours.1, &theirs.1),
         _ => return no("only one side has it"),
     };
-    let base = base.as_ref().map_or(Ok(Some(String::new())), |base| trees::text(objects, &base.1))?;
+    let base =
+        base.as_ref().map_or(Ok(Some(String::new())), |base| trees::text(objects, &base.1))?;
     let mut text = |name| trees::text(objects, name);
-    let (Some(base), Some(ours), Some(theirs), Some(marked)) = (base, text(ours)?, text(theirs)?, text(marked)?) else {
+    let (Some(base), Some(ours), Some(theirs), Some(marked)) =
+        (base, text(ours)?, text(theirs)?, text(marked)?)
+    else {
         return no("its name or its content is not UTF-8 text");
     };
     if marked.len() > MOST_FILE_BYTES {
@@ -101,12 +109,17 @@ fn resolve(file: &File, conflicted: Conflicted, rules: &Rules) -> Rung {
     }
     let (left, used) = resolvers::settle(file, &conflicted);
     if left.conflicts().next().is_none() {
-        return Rung::Resolved { by: used.join(", "), text: ending_as(file.versions, left.with_markers()) };
+        return Rung::Resolved {
+            by: used.join(", "),
+            text: ending_as(file.versions, left.with_markers()),
+        };
     }
     // It would put a changelog's entries under whichever heading is nearest.
     let asks_mergiraf = rules.config.mergiraf && file.kind == Kind::Other;
     match asks_mergiraf.then(|| mergiraf::merge(file.path, file.versions)).flatten() {
-        Some(text) if resolvers::is_sound(file, &text) => Rung::Resolved { by: "mergiraf".into(), text },
+        Some(text) if resolvers::is_sound(file, &text) => {
+            Rung::Resolved { by: "mergiraf".into(), text }
+        }
         _ => Rung::Open(left),
     }
 }

@@ -26,12 +26,14 @@ pub struct Account {
 
 impl Account {
     pub fn of(sides: &Sides, result: &str) -> Self {
-        let [ours, base, theirs, result] = [&sides.ours, &sides.base, &sides.theirs, result].map(tally);
+        let [ours, base, theirs, result] =
+            [&sides.ours, &sides.base, &sides.theirs, result].map(tally);
         let mut account = Self::default();
         let in_theirs_alone = theirs.keys().filter(|line| !ours.contains_key(*line));
         for line in ours.keys().chain(in_theirs_alone) {
             let count = |side: &HashMap<String, usize>| side.get(line).copied().unwrap_or(0);
-            let (ours, base, theirs, result) = (count(&ours), count(&base), count(&theirs), count(&result));
+            let (ours, base, theirs, result) =
+                (count(&ours), count(&base), count(&theirs), count(&result));
             let (most, least) = (ours.max(theirs), ours.min(theirs));
             if most > base {
                 // The other side may have deleted other copies of the same line.

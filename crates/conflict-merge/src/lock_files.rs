@@ -33,7 +33,9 @@ pub(crate) fn regenerate(
         return Ok(Err("conflicts.yaml names no tool that writes this lock file".into()));
     };
     if let Some(setting) = changed_setting(repo, parents, tool)? {
-        return Ok(Err(format!("its tool was not run, since the branch changes settings in {setting}")));
+        return Ok(Err(format!(
+            "its tool was not run, since the branch changes settings in {setting}"
+        )));
     }
     let timeout = Duration::from_secs(rules.config.lock_timeout_seconds.into());
     let mut scratch = Scratch::open(repo, "lock-files")?;
@@ -45,7 +47,11 @@ pub(crate) fn regenerate(
         let lock_file = scratch.dir().join(file.path);
         let mut command = scratch.shell(&script.0, |_| false);
         command.current_dir(lock_file.parent().unwrap_or(scratch.dir()));
-        let finished = adl_subprocess::run(&mut command, b"", &Limits { timeout, output_bytes: QUOTED_BYTES })?;
+        let finished = adl_subprocess::run(
+            &mut command,
+            b"",
+            &Limits { timeout, output_bytes: QUOTED_BYTES },
+        )?;
         let Some(status) = finished.status else {
             return Ok(Err(format!("`{}` timed out", script.0)));
         };
@@ -71,7 +77,9 @@ fn changed_setting(repo: &Repo, parents: &Parents, tool: &LockTool) -> Result<Op
         }
         if let Some(words) = tool.setting_words.get(path.rsplit('/').next().unwrap_or_default()) {
             let mut marked_lines = |commit: &str| {
-                let mut lines = tally(&trees::text(&mut objects, &format!("{commit}:{path}"))?.unwrap_or_default());
+                let mut lines = tally(
+                    &trees::text(&mut objects, &format!("{commit}:{path}"))?.unwrap_or_default(),
+                );
                 lines.retain(|line, _| words.iter().any(|word| line.contains(word)));
                 anyhow::Ok(lines)
             };

@@ -50,7 +50,8 @@ fn clashes(objects: &mut Objects, parents: &Parents, folder: &str) -> Result<Vec
     let mut list = |commit: &str| records(objects, commit, folder);
     let (fork, ours, theirs) = (list(&parents.fork)?, list(&parents.ours)?, list(&parents.theirs)?);
     let is_new = |record: &&Record| !fork.iter().any(|old| old.number == record.number);
-    let is_taken = |record: &&Record| theirs.difference(&ours).any(|other| other.number == record.number);
+    let is_taken =
+        |record: &&Record| theirs.difference(&ours).any(|other| other.number == record.number);
     let highest = ours.union(&theirs).map(|record| record.number).max().unwrap_or(0);
     let clashing = ours.difference(&theirs).filter(is_new).filter(is_taken);
     let moved = |(from, to): (&Record, u64)| {
@@ -62,7 +63,13 @@ fn clashes(objects: &mut Objects, parents: &Parents, folder: &str) -> Result<Vec
 }
 
 /// The moved records, and the files in which a line of the branch's cites one.
-fn rewritten(repo: &Repo, fork: &str, ours: &str, moves: &[Move], rules: &Rules) -> Result<Vec<(String, Option<String>)>> {
+fn rewritten(
+    repo: &Repo,
+    fork: &str,
+    ours: &str,
+    moves: &[Move],
+    rules: &Rules,
+) -> Result<Vec<(String, Option<String>)>> {
     let (mut objects, mut files) = (repo.objects()?, Vec::new());
     for path in repo.changed_paths(fork, ours)? {
         let mut read = |commit: &str| trees::text(&mut objects, &format!("{commit}:{path}"));
@@ -74,12 +81,16 @@ fn rewritten(repo: &Repo, fork: &str, ours: &str, moves: &[Move], rules: &Rules)
         let title = own.and_then(|_| text.lines().position(|line| line.starts_with("# ")));
         let rewrite = |(at, line): (usize, &str)| match old.contains(line.trim_end()) {
             true => line.to_owned(),
-            false => follow(line, moves, own.filter(|_| Some(at) == title), rules.decisions.hold(&path)),
+            false => {
+                follow(line, moves, own.filter(|_| Some(at) == title), rules.decisions.hold(&path))
+            }
         };
         let new: String = text.split_inclusive('\n').enumerate().map(rewrite).collect();
         match own {
             Some(moved) => files.extend([(path, None), (moved.new_path.clone(), Some(new))]),
-            None if new != text && !rules.protected.is_protected(&path) => files.push((path, Some(new))),
+            None if new != text && !rules.protected.is_protected(&path) => {
+                files.push((path, Some(new)))
+            }
             None => {}
         }
     }
@@ -91,7 +102,10 @@ fn records(objects: &mut Objects, commit: &str, folder: &str) -> Result<BTreeSet
         let (digits, rest) = name.split_at(name.find('-')?);
         // Some teams name records by date, and two of one year are no clash.
         let is_dated = rest[1..].split('-').next().is_some_and(|month| month.parse::<u8>().is_ok());
-        let number = digits.parse::<u32>().ok().filter(|_| rest.ends_with(".md") && !is_dated && digits.len() <= 5)?;
+        let number = digits
+            .parse::<u32>()
+            .ok()
+            .filter(|_| rest.ends_with(".md") && !is_dated && digits.len() <= 5)?;
         Some(Record { number: number.into(), digits: digits.into(), rest: rest.into() })
     };
     let entries = objects.folder(format!("{commit}:{folder}"))?;
@@ -103,19 +117,24 @@ fn follow(line: &str, moves: &[Move], mut title_of: Option<&Move>, among_records
     let is_digit = |sign: char| sign.is_ascii_digit();
     let (mut written, mut rest) = (String::new(), line);
     while let Some(start) = rest.find(is_digit) {
-        let end = rest[start..].find(|sign| !is_digit(sign)).map_or(rest.len(), |length| start + length);
+        let end =
+            rest[start..].find(|sign| !is_digit(sign)).map_or(rest.len(), |length| start + length);
         let (before, digits, after) = (&rest[..start], &rest[start..end], &rest[end..]);
         let titled = title_of.take();
         let cites = |moved: &&Move| {
             let stem = moved.from.rest.trim_end_matches(".md");
             let is_label = before.trim_end().ends_with(['[', '|']) && line.contains(stem);
-            let stands_alone = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+            let stands_alone = !before.ends_with(char::is_alphanumeric)
+                && !after.starts_with(char::is_alphanumeric);
             digits.parse() == Ok(moved.from.number)
                 && (before.trim_end_matches(['-', ' ', '_', '#']).to_lowercase().ends_with("adr")
                     || after.starts_with(stem)
                     || is_label
                     || titled.is_some_and(|own| own.to == moved.to)
-                    || (among_records && stands_alone && digits == moved.from.digits && digits.starts_with("00")))
+                    || (among_records
+                        && stands_alone
+                        && digits == moved.from.digits
+                        && digits.starts_with("00")))
         };
         written += before;
         written += &match moves.iter().find(cites) {

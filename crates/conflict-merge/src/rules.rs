@@ -1,9 +1,9 @@
 //! The configuration, ready to be asked about a path.
 
+use adl_classify::GlobSet;
 use adl_config::{Config, Conflicts, LockTool, Places, ProtectedPaths, ReviewContext};
 use adl_protected::Protected;
 use anyhow::{Context, Result};
-use globset::GlobSet;
 
 use crate::resolvers::Kind;
 

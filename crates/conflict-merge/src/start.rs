@@ -35,10 +35,13 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
             let Rung::Lock(conflicted) = &file.rung else { continue };
             let lock = LockFile { path: &file.path, conflicted, theirs: &file.versions.theirs };
             let text = match forbidden {
-                true => Err("its tool would act on someone else's manifest; pass --run-checks".into()),
+                true => {
+                    Err("its tool would act on someone else's manifest; pass --run-checks".into())
+                }
                 false => lock_files::regenerate(&repo, &parents, &tree, &lock, &rules)?,
             };
-            file.rung = text.map_or_else(Rung::Person, |text| Rung::Resolved { by: "lock file".into(), text });
+            file.rung = text
+                .map_or_else(Rung::Person, |text| Rung::Resolved { by: "lock file".into(), text });
             tree = write(&repo, &tree, std::slice::from_ref(file))?;
         }
     }
@@ -51,16 +54,24 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
         ..Merge::default()
     };
     let moved = renumbered.new_paths.into_iter();
-    merge.files.extend(moved.map(|path| MergeFile { path, resolver: "renumbered".into(), ..<_>::default() }));
-    let open: Vec<&str> = merge.files.iter().filter(|file| !file.hunks.is_empty()).map(|file| &*file.path).collect();
+    merge.files.extend(moved.map(|path| MergeFile {
+        path,
+        resolver: "renumbered".into(),
+        ..<_>::default()
+    }));
+    let open: Vec<&str> =
+        merge.files.iter().filter(|file| !file.hunks.is_empty()).map(|file| &*file.path).collect();
     if open.is_empty() || !conclude::problems(&merge).is_empty() {
         return conclude::merge(run, &parents, merge, &tree);
     }
     let subjects = |tip: &str| {
         let range = format!("{}..{tip}", parents.fork);
-        let log = ["--literal-pathspecs", "log", "--no-merges", "--format=%s", SUBJECTS, &range, "--"];
+        let log =
+            ["--literal-pathspecs", "log", "--no-merges", "--format=%s", SUBJECTS, &range, "--"];
         let listing = repo.text(log.iter().chain(&open))?;
-        anyhow::Ok(listing.lines().map(|subject| adl_escape::clip(subject, 120).into_owned()).collect())
+        anyhow::Ok(
+            listing.lines().map(|subject| adl_escape::clip(subject, 120).into_owned()).collect(),
+        )
     };
     let (our_subjects, their_subjects) = (subjects(&parents.ours)?, subjects(&parents.theirs)?);
     run.dossier.set(&Merge { our_subjects, their_subjects, tree, ..merge });

@@ -65,7 +65,8 @@ fn read(listing: &str) -> Option<TreeMerge> {
         let (kind, _prose) = (fields.next()?, fields.next()?);
         let kind = kind.strip_prefix("CONFLICT").map(|kind| kind.trim_matches([' ', '(', ')']));
         if let Some(kind) = kind.filter(|kind| *kind != "contents") {
-            let listed: Vec<&str> = paths.iter().copied().filter(|path| unmerged.contains_key(*path)).collect();
+            let listed: Vec<&str> =
+                paths.iter().copied().filter(|path| unmerged.contains_key(*path)).collect();
             for path in if listed.is_empty() { paths } else { listed } {
                 unmerged.entry(path.into()).or_default().structural = Some(kind.into());
             }
@@ -85,10 +86,13 @@ pub fn with_files(repo: &Repo, tree: &str, files: &[(String, Option<String>)]) -
     if files.is_empty() {
         return Ok(tree.to_owned());
     }
-    let modes: BTreeMap<_, _> = repo.tree(tree)?.into_iter().map(|entry| (entry.path, entry.mode)).collect();
+    let modes: BTreeMap<_, _> =
+        repo.tree(tree)?.into_iter().map(|entry| (entry.path, entry.mode)).collect();
     let mut changes = String::new();
     for (path, text) in files {
-        let store = |text: &String| adl_git::run(&mut repo.command(["hash-object", "-w", "--stdin"]), text.as_bytes());
+        let store = |text: &String| {
+            adl_git::run(&mut repo.command(["hash-object", "-w", "--stdin"]), text.as_bytes())
+        };
         changes += &match text.as_ref().map(store).transpose()? {
             Some(id) => {
                 let mode = modes.get(path.as_bytes()).unwrap_or(&0o100_644);

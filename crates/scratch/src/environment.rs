@@ -12,7 +12,9 @@ pub(crate) fn point_at_clone(command: &mut Command, tree: &Path, entries: &[Tree
     command.envs([("CI", "true"), ("NO_COLOR", "1")]).env("PWD", tree);
     // Nor do gh and git find the user's saved logins.
     command.env("GH_CONFIG_DIR", tree.join(".git/gh")).env("GIT_TERMINAL_PROMPT", "0");
-    command.env("GIT_CONFIG_COUNT", "1").envs([("GIT_CONFIG_KEY_0", "credential.helper"), ("GIT_CONFIG_VALUE_0", "")]);
+    command
+        .env("GIT_CONFIG_COUNT", "1")
+        .envs([("GIT_CONFIG_KEY_0", "credential.helper"), ("GIT_CONFIG_VALUE_0", "")]);
     for shared_output in ["CARGO_TARGET_DIR", "PYTHONPYCACHEPREFIX", "UV_PROJECT_ENVIRONMENT"] {
         command.env_remove(shared_output);
     }

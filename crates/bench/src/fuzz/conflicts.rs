@@ -26,7 +26,10 @@ fn check(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
     let Ok(conflicted) = Conflicted::parse(&text, "pr") else { return false };
     if !text.contains(OWN_LABEL) {
-        assert_eq!(Conflicted::parse(&conflicted.with_markers(), OWN_LABEL).as_ref(), Ok(&conflicted));
+        assert_eq!(
+            Conflicted::parse(&conflicted.with_markers(), OWN_LABEL).as_ref(),
+            Ok(&conflicted)
+        );
     }
     assert_eq!(answers::questions(&conflicted).len(), conflicted.conflicts().count());
     let _ = answers::apply(&conflicted, &text, Kind::Other, 10);
@@ -35,7 +38,9 @@ fn check(input: &[u8]) -> bool {
         base: conflicted.join(|sides| sides.base.clone()),
         theirs: conflicted.join(|sides| sides.theirs.clone()),
     };
-    for (path, kind) in [("NEWS", Kind::Changelog), ("index.md", Kind::Index), ("a.py", Kind::Other)] {
+    for (path, kind) in
+        [("NEWS", Kind::Changelog), ("index.md", Kind::Index), ("a.py", Kind::Other)]
+    {
         let (left, _) = settle(&File { path, kind, versions: &versions }, &conflicted);
         if left.conflicts().next().is_none() {
             let account = Account::of(&versions, &left.with_markers());

@@ -1,5 +1,6 @@
 //! A seeded mutation fuzzer. A target is a module with a [`Target`], and a line in [`TARGETS`].
 
+mod conflicts;
 mod diff;
 mod edit_blocks;
 mod json_reply;
@@ -14,6 +15,8 @@ use clap::builder::PossibleValuesParser;
 #[rustfmt::skip]
 const TARGETS: &[Target] = &[
     diff::TARGET, json_reply::TARGET,
+    conflicts::TARGET,
+    diff::TARGET,
     edit_blocks::TARGET,
 ];
 

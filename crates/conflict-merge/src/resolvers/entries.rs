@@ -13,7 +13,8 @@ pub(super) fn resolve(sides: &Sides) -> Option<String> {
 pub(super) fn resolve_list(sides: &Sides) -> Option<String> {
     let is_entry = |line: &str| {
         let line = line.trim().trim_start_matches(|digit: char| digit.is_ascii_digit());
-        let is_marked = ["- ", "* ", "+ ", ". ", "|", "["].iter().any(|mark| line.starts_with(mark));
+        let is_marked =
+            ["- ", "* ", "+ ", ". ", "|", "["].iter().any(|mark| line.starts_with(mark));
         is_marked || !line.contains(' ') || line.ends_with('>')
     };
     let mut lines = sides.ours.lines().chain(sides.theirs.lines());
@@ -25,7 +26,9 @@ fn join<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Option<Lines<'a>> {
     // release; then the base branch's, which were there before.
     let (first, second) = match (opening_release(ours), opening_release(theirs)) {
         (Some(own), Some(other)) if own > other => (ours, theirs),
-        (None, _) if headings(ours).next().is_none() && headings(theirs).next().is_some() => (ours, theirs),
+        (None, _) if headings(ours).next().is_none() && headings(theirs).next().is_some() => {
+            (ours, theirs)
+        }
         _ => (theirs, ours),
     };
     let entries = |lines: &[&'a str]| -> HashSet<&str> {
@@ -52,7 +55,8 @@ fn has_words(line: &str) -> bool {
 fn heading<'a>(lines: &[&'a str], at: usize) -> Option<&'a str> {
     let line = lines[at].trim_end();
     let underline = lines.get(at + 1).map_or("", |next| next.trim_end());
-    let is_underlined = underline.len() >= 3 && underline.chars().all(|sign| "=-~^+*".contains(sign));
+    let is_underlined =
+        underline.len() >= 3 && underline.chars().all(|sign| "=-~^+*".contains(sign));
     let is_version = line.trim_start_matches("Version ").trim_start_matches('v').split_once('.');
     let is_version = is_version.is_some_and(|(major, rest)| {
         major.parse::<u32>().is_ok() && rest.starts_with(|digit: char| digit.is_ascii_digit())
@@ -67,9 +71,12 @@ fn headings<'a>(lines: &[&'a str]) -> impl Iterator<Item = &'a str> {
 /// The numbers of a heading that names a release. What is not released yet sorts last.
 fn release(heading: &str) -> Option<Vec<u64>> {
     let is_version = |word: &&str| word.trim_matches('.').contains('.');
-    let version = heading.split(|sign: char| !sign.is_ascii_digit() && sign != '.').find(is_version);
+    let version =
+        heading.split(|sign: char| !sign.is_ascii_digit() && sign != '.').find(is_version);
     match version {
-        Some(version) => Some(version.split('.').filter_map(|number| number.parse().ok()).collect()),
+        Some(version) => {
+            Some(version.split('.').filter_map(|number| number.parse().ok()).collect())
+        }
         None => heading.to_lowercase().contains("unreleased").then(|| vec![u64::MAX]),
     }
 }

@@ -34,10 +34,13 @@ impl<'a> Imports<'a> {
                         brings.extend(import.names.iter().cloned().chain([import.module.clone()]));
                         brings.extend(bound_name(line));
                     }
-                    [_, members @ .., _] if import.style == ImportStyle::Statement && read.insert(span) => {
+                    [_, members @ .., _]
+                        if import.style == ImportStyle::Statement && read.insert(span) =>
+                    {
                         for line in members.iter().map(|line| line.trim()) {
                             if line.ends_with([',', '"']) && !line.contains(['{', '}']) {
-                                let names = line.split(',').map(str::trim).filter(|name| !name.is_empty());
+                                let names =
+                                    line.split(',').map(str::trim).filter(|name| !name.is_empty());
                                 let brings = names.map(String::from).collect();
                                 known.insert(line, Line { is_member: true, brings });
                             }
@@ -52,10 +55,11 @@ impl<'a> Imports<'a> {
 
     pub fn resolve(&self, sides: &Sides) -> Option<String> {
         let written = |text| str::lines(text).map(str::trim).filter(|line| !line.is_empty());
-        let [ours, base, theirs] =
-            [&sides.ours, &sides.base, &sides.theirs].map(|text| written(text).collect::<HashSet<_>>());
+        let [ours, base, theirs] = [&sides.ours, &sides.base, &sides.theirs]
+            .map(|text| written(text).collect::<HashSet<_>>());
         let all = ours.iter().chain(&base).chain(&theirs);
-        let kinds: Option<HashSet<bool>> = all.map(|line| Some(self.0.get(line)?.is_member)).collect();
+        let kinds: Option<HashSet<bool>> =
+            all.map(|line| Some(self.0.get(line)?.is_member)).collect();
         let new_in = |side: &HashSet<&str>, other: &HashSet<&str>| -> HashSet<&String> {
             let new = side.iter().filter(|line| !base.contains(*line) && !other.contains(*line));
             new.filter_map(|line| self.0.get(*line)).flat_map(|line| &line.brings).collect()
@@ -72,7 +76,8 @@ impl<'a> Imports<'a> {
             Some(lines)
         })?;
         let mut seen = HashSet::new();
-        let is_each_once = merged.lines().all(|line| line.trim().is_empty() || seen.insert(line.trim()));
+        let is_each_once =
+            merged.lines().all(|line| line.trim().is_empty() || seen.insert(line.trim()));
         is_each_once.then_some(merged)
     }
 }

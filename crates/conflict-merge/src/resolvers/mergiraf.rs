@@ -18,10 +18,13 @@ pub fn merge(path: &str, versions: &Sides) -> Option<String> {
     // It keeps a copy of every merge under the home folder.
     command.current_dir(&folder).env("HOME", folder.path()).env("XDG_DATA_HOME", folder.path());
     command.arg("merge").arg(format!("--path-name={path}"));
-    for (name, text) in [("base", &versions.base), ("ours", &versions.ours), ("theirs", &versions.theirs)] {
+    for (name, text) in
+        [("base", &versions.base), ("ours", &versions.ours), ("theirs", &versions.theirs)]
+    {
         fs::write(folder.path().join(name), text).ok()?;
         command.arg(name);
     }
     let finished = adl_subprocess::run(&mut command, b"", &LIMITS).ok()?;
-    (finished.status?.success() && !finished.stdout.cut).then(|| String::from_utf8(finished.stdout.bytes).ok())?
+    (finished.status?.success() && !finished.stdout.cut)
+        .then(|| String::from_utf8(finished.stdout.bytes).ok())?
 }

@@ -41,7 +41,8 @@ pub fn settle(file: &File, conflicted: &Conflicted) -> (Conflicted, Vec<&'static
             Kind::Index => Some(("index", entries::resolve_list(sides)?)),
             Kind::Other => Some(("imports", imports.resolve(sides)?)),
         });
-        if let Some((name, text)) = offered.filter(|(_, text)| Account::of(sides, text).is_exact()) {
+        if let Some((name, text)) = offered.filter(|(_, text)| Account::of(sides, text).is_exact())
+        {
             *part = Part::Settled(text);
             used.push(name);
         }
@@ -52,7 +53,10 @@ pub fn settle(file: &File, conflicted: &Conflicted) -> (Conflicted, Vec<&'static
     let holds = match file.kind {
         _ if used.is_empty() => true,
         Kind::Other => !is_whole || is_sound(file, &text),
-        _ => entries::stay_in_their_sections(file.versions, &text) && (!is_whole || is_sound(file, &text)),
+        _ => {
+            entries::stay_in_their_sections(file.versions, &text)
+                && (!is_whole || is_sound(file, &text))
+        }
     };
     used.sort_unstable();
     used.dedup();
@@ -61,7 +65,8 @@ pub fn settle(file: &File, conflicted: &Conflicted) -> (Conflicted, Vec<&'static
 
 /// No line is lost or invented, and it parses.
 pub fn is_sound(file: &File, text: &str) -> bool {
-    Account::of(file.versions, text).is_exact() && new_syntax_error(file.path, file.versions, text).is_none()
+    Account::of(file.versions, text).is_exact()
+        && new_syntax_error(file.path, file.versions, text).is_none()
 }
 
 /// A grammar may not know all of a language, so errors count only beyond those of the two sides.

@@ -7,7 +7,8 @@ use crate::hunks::Sides;
 pub(super) type Lines<'a> = Vec<&'a str>;
 
 pub(super) fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let [old, new] = [old, new].map(|lines| lines.iter().map(|line| line.trim_end()).collect::<Lines>());
+    let [old, new] =
+        [old, new].map(|lines| lines.iter().map(|line| line.trim_end()).collect::<Lines>());
     similar::capture_diff_slices(Algorithm::Patience, &old, &new)
 }
 
@@ -21,7 +22,8 @@ struct Edits<'a> {
 
 impl<'a> Edits<'a> {
     fn of(base: &[&str], side: &'a [&'a str]) -> Self {
-        let mut edits = Self { replaced: vec![None; base.len()], inserted: vec![&[]; base.len() + 1] };
+        let mut edits =
+            Self { replaced: vec![None; base.len()], inserted: vec![&[]; base.len() + 1] };
         let mut next = 0;
         for (tag, old, new) in compare(base, side).iter().map(DiffOp::as_tag_tuple) {
             if tag != DiffTag::Equal {
@@ -41,8 +43,8 @@ pub(super) fn merge(
     sides: &Sides,
     both: impl for<'a> Fn(&[&'a str], &[&'a str]) -> Option<Lines<'a>>,
 ) -> Option<String> {
-    let [ours, base, theirs] =
-        [&sides.ours, &sides.base, &sides.theirs].map(|text| text.split_inclusive('\n').collect::<Lines>());
+    let [ours, base, theirs] = [&sides.ours, &sides.base, &sides.theirs]
+        .map(|text| text.split_inclusive('\n').collect::<Lines>());
     let (ours, theirs) = (Edits::of(&base, &ours), Edits::of(&base, &theirs));
     let mut merged = Lines::new();
     for at in 0..=base.len() {

@@ -4,8 +4,8 @@ use crate::hunks::Sides;
 
 /// Languages in which neither indentation nor the spaces between tokens mean anything.
 const FREE_FORM: [&str; 20] = [
-    "c", "cc", "cjs", "cpp", "cs", "cts", "go", "h", "hpp", "java", "js", "json", "jsx", "kt", "mjs",
-    "mts", "php", "rs", "ts", "tsx",
+    "c", "cc", "cjs", "cpp", "cs", "cts", "go", "h", "hpp", "java", "js", "json", "jsx", "kt",
+    "mjs", "mts", "php", "rs", "ts", "tsx",
 ];
 
 /// The base branch's layout wins, so that the pull request's diff does not grow.
