@@ -106,6 +106,7 @@ impl Agent {
         let finished = finished.context("cannot start ADL_AGENT_COMMAND")?;
         let tree = match self.failure(&finished) {
             Some(failure) => Err(failure),
+            None if repo.changed_paths(head, &before)?.is_empty() => Ok(scratch.snapshot(&litter)?),
             None => {
                 // What the setup wrote is no part of the change.
                 let after = scratch.snapshot(&litter)?;

@@ -73,6 +73,10 @@ pub fn apply(
         if lines.iter().any(|line| looks_like_marker(line) && is_new(line)) {
             return broke(format!("hunk {number} has a conflict marker left in it"));
         }
+        // The prompt spells invisible characters out, and the file must not.
+        if lines.iter().any(|line| line.contains("<U+") && is_new(line)) {
+            return broke(format!("hunk {number} has `<U+…>` in place of the character itself"));
+        }
         let line_end = if sides.ours.contains("\r\n") || sides.theirs.contains("\r\n") {
             "\r\n"
         } else {
