@@ -1,7 +1,6 @@
 //! The journal on a branch of `origin`. A push only ever fast-forwards, so a writer that loses a
 //! race fetches the winner's commit and appends again.
 
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -22,8 +21,6 @@ const REFUSALS: u32 = 3;
 
 pub(crate) struct Branch {
     repo: Repo,
-    /// The repository's config, which says where `origin` is and how to sign in.
-    config: PathBuf,
     /// Only the tip is fetched, and that must not make the user's clone shallow.
     scratch: TempDir,
 }
@@ -40,8 +37,10 @@ impl Branch {
     pub(crate) fn of(repo: &Repo) -> Result<Self> {
         let config = repo.common_dir()?.join("config");
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let branch = Self { repo: repo.clone(), config, scratch };
+        let branch = Self { repo: repo.clone(), scratch };
         run(&mut branch.git(&["init", "--quiet", "--bare", "--template="]), &[])?;
+        // The repository's config says where `origin` is and how to sign in.
+        run(branch.git(&["config", "include.path"]).arg(config), &[])?;
         Ok(branch)
     }
 
@@ -126,12 +125,10 @@ impl Branch {
     }
 
     fn remote(&self, args: &[&str]) -> Result<()> {
-        let include = format!("include.path={}", self.config.display());
+        let mut command = self.git(args);
         // A stalled connection must not hold the stage up.
-        let settings = [&include, "http.lowSpeedLimit=1", "http.lowSpeedTime=30"];
-        let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
-        let mut command = self.git(&settings.chain(args.iter().copied()).collect::<Vec<_>>());
-        run(&mut command, &[]).map(drop)
+        command.envs([("GIT_HTTP_LOW_SPEED_LIMIT", "1"), ("GIT_HTTP_LOW_SPEED_TIME", "30")]);
+        run(adl_git::authenticate(&mut command), &[]).map(drop)
     }
 
     fn git(&self, args: &[&str]) -> Command {

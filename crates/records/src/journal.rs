@@ -34,16 +34,17 @@ pub struct Loaded {
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 
 impl Journal {
-    /// The metrics branch with `ADL_FORGE=github`, else the file in the state directory.
+    /// The metrics branch when the forge is GitHub, else the file in the state directory.
     pub fn of(repo: &Repo) -> Result<Self> {
-        match adl_events::variable("ADL_FORGE") {
-            Some(forge) if forge.eq_ignore_ascii_case("github") => Self::on_branch(repo),
-            _ => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
-        }
+        let named = adl_events::variable("ADL_FORGE").map(|it| it.eq_ignore_ascii_case("github"));
+        Self::of_forge(repo, named.unwrap_or_else(adl_events::in_actions))
     }
 
-    pub fn on_branch(repo: &Repo) -> Result<Self> {
-        Branch::of(repo).map(|branch| Self(Place::Branch(branch)))
+    pub fn of_forge(repo: &Repo, on_github: bool) -> Result<Self> {
+        match on_github {
+            true => Branch::of(repo).map(|branch| Self(Place::Branch(branch))),
+            false => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
+        }
     }
 
     pub fn in_file(path: PathBuf) -> Self {

@@ -105,11 +105,15 @@ impl Record {
     }
 }
 
+impl Calls {
+    pub fn spend(&self) -> Spend {
+        Spend { tokens: self.usage.tokens(), cost_usd: self.usage.cost_usd.unwrap_or(0.0) }
+    }
+}
+
 impl StageRun {
     pub fn spend(&self) -> Spend {
-        self.calls.iter().fold(self.earlier, |sum, Calls { usage, .. }| {
-            sum + Spend { tokens: usage.tokens(), cost_usd: usage.cost_usd.unwrap_or(0.0) }
-        })
+        self.calls.iter().fold(self.earlier, |sum, calls| sum + calls.spend())
     }
 
     /// Tokens that [`Self::spend`] has no price for.
