@@ -9,6 +9,7 @@ mod history;
 mod llm_call;
 mod prompt_fit;
 mod merges;
+mod stats;
 mod tools;
 
 use anyhow::Result;
@@ -23,6 +24,7 @@ enum Bench {
     LlmCall(llm_call::Args),
     PromptFit(prompt_fit::Args),
     Merges(merges::Args),
+    Stats(stats::Args),
 }
 
 fn main() -> Result<()> {
@@ -33,5 +35,6 @@ fn main() -> Result<()> {
         Bench::LlmCall(args) => llm_call::run(&args),
         Bench::PromptFit(args) => prompt_fit::run(&args),
         Bench::Merges(args) => merges::run(&args),
+        Bench::Stats(args) => stats::run(&args),
     }
 }

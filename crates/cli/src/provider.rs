@@ -1,6 +1,6 @@
 //! Finds a provider that is not set up before a run is started and counted.
 
-use adl_config::{Model, Models, Provider};
+use adl_config::{Config, Model, Models, Provider};
 use adl_dossier::Stage;
 use anyhow::{Result, bail};
 
@@ -10,7 +10,11 @@ pub const HOW_TO_SET_UP: &str = "set ANTHROPIC_API_KEY or GROQ_API_KEY; or AI_PR
     OPENAI_BASE_URL and OPENAI_MODEL; or AI_PROVIDER=command with ADL_LLM_COMMAND";
 
 pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
-    let route = launcher.config.load::<Models>()?.route(stage)?;
+    check_config(&launcher.config, stage)
+}
+
+pub fn check_config(config: &Config, stage: Stage) -> Result<()> {
+    let route = config.load::<Models>()?.route(stage)?;
     match route.primary.missing_variable() {
         // Most conflicts are resolved without a model.
         Some(variable) if stage != Stage::Conflicts => bail!(

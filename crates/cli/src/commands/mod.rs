@@ -5,10 +5,13 @@ mod config;
 mod demo;
 mod doctor;
 mod init;
+mod eval;
+mod explain;
 mod items;
 mod manuals;
 mod run;
 mod stage;
+mod stats;
 
 use adl_dossier::Stage;
 use anyhow::Result;
@@ -46,6 +49,9 @@ pub enum Command {
     Fix(stage::Single),
     Conflicts(branch::Conflicts),
     Check(branch::Check),
+    Explain(explain::Explain),
+    Stats(stats::Stats),
+    Eval(eval::Eval),
     /// Print every setting and where it is from
     Config,
     Completions(manuals::Completions),
@@ -74,6 +80,9 @@ impl Command {
             Self::Fix(single) => single.run(Stage::Autofix, options),
             Self::Conflicts(conflicts) => conflicts.run(options),
             Self::Check(check) => check.run(options),
+            Self::Explain(explain) => explain.run(),
+            Self::Stats(stats) => stats.run(options),
+            Self::Eval(eval) => eval.run(options),
             Self::Config => config::print(options),
             Self::Completions(completions) => completions.run(tools),
             Self::Man(man) => man.run(tools),

@@ -1,0 +1,91 @@
+//! Gives a case the commits and the dossier that its stage would have after planning.
+
+use adl_dossier::{Dossier, Item, Plan, Pull, Range, Stage};
+use adl_git::{Repo, line, run};
+use anyhow::{Context, Result, ensure};
+
+use crate::Case;
+use crate::case::Files;
+
+const BRANCH: &str = "main";
+
+impl Case {
+    /// `repo` is the user's for a case with `commits`, and else an empty folder to fill.
+    pub fn set_up(&self, repo: &Repo) -> Result<Dossier> {
+        let range = self.commits.clone().map_or_else(|| self.commit_files(repo), Ok)?;
+        let is_issue = matches!(self.stage, Stage::Validation | Stage::Generation);
+        let pull = || Pull {
+            branch: "change".into(),
+            base_branch: BRANCH.into(),
+            issue: self.issue.clone(),
+            ..Pull::default()
+        };
+        let mut dossier = Dossier::default();
+        dossier.set(&Item {
+            number: 1,
+            title: self.title.clone(),
+            body: self.body.clone(),
+            default_branch: BRANCH.into(),
+            pull: (!is_issue).then(pull),
+            ..Item::default()
+        });
+        if let Some(base) = range.base.as_ref().filter(|_| !is_issue) {
+            dossier.set_diff(repo.diff(base, &range.head)?);
+        }
+        dossier.set(&range);
+        dossier.set(&self.findings);
+        dossier.set(&Plan { stage: self.stage, run: "eval".into(), seq: 1, ..Plan::default() });
+        Ok(dossier)
+    }
+
+    /// Fails unless everything that the case needs is here, before any model is paid.
+    pub fn check_needs(&self, repo: &Repo) -> Result<()> {
+        for commit in self.commit_ids() {
+            ensure!(
+                repo.commit(commit).is_ok_and(|found| found.is_some()),
+                "commit {commit} is not here; run in the case's repository, or fetch the commit"
+            );
+        }
+        if let Some(program) = &self.needs {
+            let path = std::env::var_os("PATH").unwrap_or_default();
+            let found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+            ensure!(found, "its hidden test needs {program}; install it, or name other cases");
+        }
+        Ok(())
+    }
+
+    /// Keeps git from collecting the case's commits once their branch is gone.
+    pub fn pin_commits(&self, repo: &Repo) -> Result<()> {
+        self.commit_ids().try_for_each(|id| {
+            let commit = repo.commit(id)?.with_context(|| format!("commit {id} is not here"))?;
+            repo.bytes(["update-ref", &format!("refs/adl/evals/{commit}"), &commit]).map(drop)
+        })
+    }
+
+    fn commit_ids(&self) -> impl Iterator<Item = &String> {
+        let ids = self
+            .commits
+            .iter()
+            .flat_map(|range| [&range.head, &range.base_tip].into_iter().chain(&range.base));
+        ids.filter(|id| !id.is_empty())
+    }
+
+    fn commit_files(&self, repo: &Repo) -> Result<Range> {
+        repo.bytes(["init", "--quiet", "--template=", "--initial-branch", BRANCH])?;
+        let base = commit(repo, &self.before, &[])?;
+        repo.bytes(["update-ref", "HEAD", &base])?;
+        let head =
+            if self.after.is_empty() { base.clone() } else { commit(repo, &self.after, &[&base])? };
+        Ok(Range { base: Some(base.clone()), head, base_tip: base })
+    }
+}
+
+/// Adds the files to the index alone, so that git judges their paths and nothing is written to one.
+fn commit(repo: &Repo, files: &Files, parents: &[&str]) -> Result<String> {
+    for (path, text) in files {
+        let blob =
+            line(&run(&mut repo.command(["hash-object", "-w", "--stdin"]), text.as_bytes())?);
+        repo.bytes(["update-index", "--add", "--cacheinfo", &format!("100644,{blob},{path}")])?;
+    }
+    repo.commit_tree(&repo.text(["write-tree"])?, parents, "Change")
+}
