@@ -94,6 +94,8 @@ jobs:
           AGENT_API_KEY: ${{ secrets.AGENT_API_KEY }}
           AI_PR_TOKEN: ${{ secrets.AI_PR_TOKEN }}
           ADL_AGENT_COMMAND: ${{ vars.ADL_AGENT_COMMAND }}
+          ADL_AGENT_KEEP_ENV: AGENT_API_KEY
+          ADL_AGENT_TIMEOUT_SECONDS: ${{ vars.ADL_AGENT_TIMEOUT_SECONDS }}
           ADL_LESSONS: ${{ vars.ADL_LESSONS }}
           ADL_LLM_COMMAND: ${{ vars.ADL_LLM_COMMAND }}
           AI_PROVIDER: ${{ vars.AI_PROVIDER }}

@@ -1,0 +1,134 @@
+//! The real workflow files under `act`, against the fake GitHub.
+
+use adl_fake_github::{ACTIONS, FakeGitHub, MAINTAINER, REPOSITORY, token};
+use adl_testbed::Sandbox;
+use serde_json::{Value, json};
+
+const ISSUE: &str = include_str!("../../crates/cli/demo/issue.md");
+
+struct Runner {
+    sandbox: Sandbox,
+    github: FakeGitHub,
+    /// Options for `act` that set the repository's variables and secrets.
+    settings: String,
+    runs: usize,
+}
+
+impl Runner {
+    /// The demo's sample is the repository, and its scripted answers are the model.
+    fn start() -> Self {
+        let mut sandbox = crate::with_source();
+        crate::release(&mut sandbox);
+        let github = FakeGitHub::start(&sandbox.root().join("github"));
+        sandbox.set("TEST_ROOT", sandbox.root().display().to_string());
+        sandbox.ok(&format!(
+            r#"cp -R "$SOURCE"/crates/cli/demo/sample/. .; git add -A; git commit -qm sample
+            git push -q ../github/{REPOSITORY}.git main
+            mkdir ../adl; cp -R "$SOURCE"/{{.github,scripts,Cargo.toml}} ../adl
+            cp -R ../adl/.github .
+            # act does not know this key.
+            grep -v '^cache-mode:' ../adl/.github/workflows/job.yml > .github/workflows/job.yml"#
+        ));
+        let settings = r#"--var "ADL_LLM_COMMAND=bash $SOURCE/crates/cli/demo/model.sh""#.into();
+        Self { sandbox, github, settings, runs: 0 }
+    }
+
+    /// Runs one workflow to its end, and returns the names of the jobs that left a dossier.
+    fn run(&mut self, workflow: &str, event: &str, sender: &str, mut payload: Value) -> String {
+        self.runs += 1;
+        let kind = if sender == ACTIONS { "Bot" } else { "User" };
+        payload["sender"] = json!({"login": sender, "type": kind});
+        payload["repository"] = json!({"default_branch": "main", "full_name": REPOSITORY});
+        self.sandbox.write("../event.json", payload.to_string());
+        let variables = self.github.env().into_iter().filter(|(name, _)| name.ends_with("_URL"));
+        let variables: String =
+            variables.map(|(name, url)| format!(" --env {name}={url}")).collect();
+        let (run, settings, token) = (self.runs, &self.settings, token(ACTIONS));
+        self.sandbox.ok(&format!(
+            r#"for pin in $(grep -o 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/job.yml | sort -u); do
+              action=${{pin%@*}}
+              set -- "$@" --local-repository "$pin=$SOURCE/tests/workflows/stand-ins/${{action#*/}}"
+            done
+            ACT_DISABLE_VERSION_CHECK=1 PATH=${{PATH#*:}} act {event} "$@" {settings} {variables} \
+              -W .github/workflows/{workflow} -e ../event.json -P ubuntu-latest=-self-hosted \
+              --action-offline-mode --no-cache-server --no-skip-checkout --container-daemon-socket - \
+              --env GITHUB_REPOSITORY={REPOSITORY} --env GITHUB_RUN_ID={run} --env TEST_ROOT="$TEST_ROOT" \
+              --var ADL_RELEASES_URL="$RELEASES" -s 'GITHUB_TOKEN={token}' >&2
+            mkdir -p ../artifacts/{run}; cd ../artifacts/{run}; ls | sed 's/^dossier-//; s/-1$//' | xargs"#
+        ))
+    }
+
+    /// Opens the issue, then starts each dispatched workflow as GitHub would.
+    fn work_on_issue(&mut self) -> Vec<String> {
+        let number = self.github.state().open_issue(MAINTAINER, "1.10.0 counts as older", ISSUE);
+        let opened = json!({"action": "opened", "issue": {"number": number}});
+        let mut story = vec![format!(
+            "validate: {}",
+            self.run("adl-validate.yml", "issues", MAINTAINER, opened)
+        )];
+        loop {
+            let Some(next) = self.github.state().dispatches.pop() else { return story };
+            assert!(story.len() < 8, "the loop does not end: {story:#?}");
+            let inputs = json!({"inputs": {"number": next.number}});
+            let jobs = self.run(&next.workflow, "workflow_dispatch", &next.by, inputs);
+            story.push(format!(
+                "{}: {jobs}",
+                next.workflow.trim_start_matches("adl-").trim_end_matches(".yml")
+            ));
+        }
+    }
+
+    fn assert_approved(&self) {
+        let pull = self.github.state().item(2).clone();
+        assert!(pull.labels.contains(&"review-approved".into()), "{pull:#?}");
+        assert!(pull.body.contains("Closes #1") && pull.pull.is_some_and(|pull| !pull.draft));
+    }
+}
+
+#[test]
+#[ignore = "needs act"]
+fn an_opened_issue_becomes_an_approved_pull_request() {
+    let mut runner = Runner::start();
+    let expected = [
+        "validate: propose publish",
+        "generate: plan propose publish verify",
+        "review: plan propose publish verify",
+        "fix: plan propose publish verify",
+        "review: plan propose publish verify",
+    ];
+    assert_eq!(runner.work_on_issue(), expected);
+    runner.assert_approved();
+
+    // The loop's own comment wakes no job, and a person's push event for the same head writes nothing.
+    let writes = runner.github.state().writes();
+    let comment =
+        json!({"action": "created", "issue": {"number": 2, "pull_request": {"url": "2"}}});
+    assert_eq!(runner.run("adl-fix.yml", "issue_comment", ACTIONS, comment), "");
+    let head = json!({"repo": {"full_name": REPOSITORY}});
+    let pushed = json!({"action": "synchronize", "pull_request": {"number": 2, "head": head}});
+    assert_eq!(runner.run("adl-review.yml", "pull_request", MAINTAINER, pushed), "plan publish");
+    assert_eq!(runner.github.state().writes(), writes);
+}
+
+#[test]
+#[ignore = "needs act"]
+fn an_agent_whose_first_commit_is_red_gets_the_repair_jobs() {
+    let mut runner = Runner::start();
+    let agent = r#"#!/usr/bin/env bash
+        [[ $AGENT_API_KEY == the-agents-own && -z $GH_TOKEN$GROQ_API_KEY ]] || exit 1
+        if grep -q 'FAIL  1.10.0'; then
+          echo 'is_newer() { local IFS=.; local a=($1) b=($2); ((10#${a[0]} * 100 + 10#${a[1]} > b[0] * 100 + b[1])); }' > version.sh
+        fi
+        sed -i.old 's/^exit /expect yes 1.10.0 1.9.0; exit /' test.sh && rm test.sh.old"#;
+    runner.sandbox.write("../agent", agent);
+    runner.settings += r#" --var ADL_AGENT_COMMAND="$TEST_ROOT/agent" --var AI_PROVIDER=command --var AI_PROVIDER_FALLBACK=none \
+        -s AGENT_API_KEY=the-agents-own -s GROQ_API_KEY=not-for-the-agent"#;
+    let expected = [
+        "validate: propose publish",
+        "generate: agent plan propose publish repair repair-agent reverify verify",
+        "review: plan propose publish verify",
+    ];
+    let story = runner.work_on_issue();
+    assert_eq!(story, expected);
+    runner.assert_approved();
+}

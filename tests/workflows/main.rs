@@ -1,0 +1,125 @@
+//! The workflows, the composite action and the release archive.
+//!
+//! The ignored tests need shellcheck, actionlint, zizmor and act on PATH, or are slow:
+//! `cargo test --test workflows -- --include-ignored`.
+
+mod act;
+
+use std::fs;
+
+use adl_testbed::{Sandbox, sandbox};
+
+const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
+
+fn with_source() -> Sandbox {
+    let mut sandbox = sandbox!();
+    sandbox.set("SOURCE", SOURCE);
+    sandbox
+}
+
+/// Publishes, in `$RELEASES`, a release of the commit `released` that links to the built programs.
+fn release(sandbox: &mut Sandbox) {
+    sandbox.set("RELEASES", format!("file://{}/releases", sandbox.root().display()));
+    sandbox.ok(concat!(
+        "mkdir -p ../releases/v",
+        env!("CARGO_PKG_VERSION"),
+        r#"; cd ../releases/v*; mkdir adl; ln -s "$(dirname "$(command -v adl)")" adl/bin
+        archive=adl-$(uname -s)-$(uname -m).tar.gz
+        tar -czf "$archive" adl; shasum -a 256 "$archive" > "$archive.sha256"; echo released > COMMIT"#
+    ));
+}
+
+#[test]
+fn a_job_that_runs_untrusted_code_can_write_nothing_and_holds_no_key_but_its_own() {
+    let mut untrusted = Vec::new();
+    for body in ["validate", "review", "change"] {
+        let text = fs::read_to_string(format!("{SOURCE}/.github/workflows/{body}.yml")).unwrap();
+        for job in text.split("\n\n").filter(|block| block.contains("task:")) {
+            let value = |key| job.lines().find_map(|line| line.trim().strip_prefix(key)).unwrap();
+            let (name, phases) =
+                (value("name: "), value("task: ").split("--phase ").nth(1).unwrap());
+            let runs_checks = phases.split([',', ' ']).any(|phase| phase == "verify");
+            let runs_agent = body == "change" && phases.ends_with("propose");
+            if runs_checks || runs_agent {
+                assert!(job.contains("permissions: { contents: read }"), "{job}");
+                let secrets = job.lines().filter(|line| line.contains("secrets."));
+                let secrets: Vec<_> =
+                    secrets.filter_map(|line| line.trim().split(':').next()).collect();
+                assert_eq!(secrets, if runs_agent { &["AGENT_API_KEY"][..] } else { &[] }, "{job}");
+                untrusted.push(format!("{body}/{name}"));
+            }
+        }
+    }
+    let expected = "review/verify change/agent change/verify change/repair-agent change/reverify";
+    assert_eq!(untrusted.join(" "), expected);
+}
+
+#[test]
+fn a_dossier_that_does_not_match_its_digest_is_not_used() {
+    let sandbox = with_source();
+    let job = |content: &str| {
+        sandbox.run(&format!(
+            r#"export GITHUB_WORKSPACE=$HOME RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=$HOME/outputs
+            export GITHUB_ACTIONS=true GITHUB_RUN_ID=7 ADL_FORGE=local
+            digest=$(echo '{{"stop":{{"kind":"skipped"}}}}' | shasum -a 256 | cut -c 1-64)
+            mkdir -p ~/received; echo '{content}' > ~/received/$digest.json
+            JOB_TASK='review --phase verify' JOB_NUMBER=1 JOB_NAME=verify JOB_DOSSIER=$digest \
+              "$SOURCE/scripts/job.sh" && cat ~/outputs"#
+        ))
+    };
+    let changed = job(r#"{"stop":{"kind":"refused"}}"#);
+    assert_eq!(changed.status, 2, "{changed:?}");
+    assert!(changed.stdout.contains("does not match the digest"), "{changed:?}");
+    let intact = job(r#"{"stop":{"kind":"skipped"}}"#);
+    assert!(intact.stdout.starts_with("stop=skipped\n"), "{intact:?}");
+}
+
+#[test]
+fn setup_installs_only_the_intact_release_of_its_own_commit() {
+    let mut sandbox = with_source();
+    release(&mut sandbox);
+    sandbox.write("../home/cargo", "#!/bin/sh\necho \"cargo $1\"\n");
+    let install = |reference: &str| {
+        sandbox.run(&format!(
+            r#"rm -f ~/path; PATH=$HOME:$PATH RUNNER_TEMP=$TMPDIR GITHUB_PATH=$HOME/path REF={reference} \
+              "$SOURCE/.github/actions/setup/install.sh" && "$(cat ~/path)/adl" --version"#
+        ))
+    };
+    let released = install("released");
+    assert!(
+        released.stdout.ends_with(concat!("adl ", env!("CARGO_PKG_VERSION"), "\n")),
+        "{released:?}"
+    );
+    assert!(install("later").stdout.contains("cargo install"));
+
+    sandbox.ok("for archive in ../releases/*/*.tar.gz; do echo >> $archive; done");
+    let damaged = install("released");
+    assert!(damaged.stdout.contains("FAILED") && !damaged.stdout.contains("cargo"), "{damaged:?}");
+    assert!(damaged.status != 0 && !sandbox.root().join("home/path").exists());
+}
+
+#[test]
+#[ignore = "packs every program, which is slow"]
+fn the_archive_runs_the_demo_by_itself() {
+    let sandbox = with_source();
+    sandbox.ok(r#""$SOURCE/scripts/package.sh" "$(dirname "$(command -v adl)")" dist"#);
+    sandbox.ok("cd dist; shasum -a 256 -c *.sha256; tar -xzf *.tar.gz -C ~");
+    sandbox.ok("cd ~/adl; for program in bin/*; do test -s share/man/man1/${program#bin/}.1; done");
+    // The first folder on PATH is the one that cargo built into.
+    let shown = sandbox.ok("cd; PATH=${PATH#*:} adl/bin/adl demo");
+    assert!(shown.contains("Read version parts in base ten"), "{shown}");
+}
+
+#[test]
+#[ignore = "needs shellcheck, actionlint and zizmor"]
+fn the_linters_find_nothing() {
+    let sandbox = with_source();
+    sandbox
+        .ok(r#"cd "$SOURCE"; shellcheck scripts/*.sh .github/actions/*/*.sh crates/cli/demo/*.sh"#);
+    sandbox.ok(r#"cd "$SOURCE"; actionlint; zizmor --offline .github"#);
+    sandbox.ok(&format!(
+        "for mode in '' --gates-only; do adl init $mode --source acme/adl@{}; done
+        actionlint; zizmor --offline .github",
+        "0".repeat(40)
+    ));
+}
