@@ -1,6 +1,6 @@
 //! The caps. Size is not among them: a growth breach starts an audit, never a stop.
 
-use adl_dossier::{Stage, StopCode};
+use adl_dossier::{CiState, Stage, StopCode};
 
 use crate::{Facts, Halt};
 
@@ -66,6 +66,17 @@ impl Facts {
                 ),
             )),
             None => Ok(()),
+        }
+    }
+
+    /// A review that started now would be paid for and then withheld.
+    pub(crate) fn evidence_is_in(&self, stage: Stage) -> Result<(), Halt> {
+        let mut checks = self.item.pull.iter().flat_map(|pull| &pull.checks);
+        match checks.find(|check| check.state == CiState::Running && self.awaited_checks.contains(&check.name)) {
+            Some(check) if stage == Stage::Review => {
+                Err(Halt::wait(StopCode::WaitingForChecks, format!("{} is still running", check.name)))
+            }
+            _ => Ok(()),
         }
     }
 

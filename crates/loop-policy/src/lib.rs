@@ -5,7 +5,7 @@ mod brakes;
 mod feedback;
 mod work;
 
-use adl_config::{Config, Labels, Loop};
+use adl_config::{Config, Labels, Loop, ReviewEvidence};
 use adl_dossier::{
     Daily, Dossier, Growth, Item, ItemStatus, Next, Range, Stage, Standing, State, StopCode,
     Timestamp,
@@ -24,6 +24,8 @@ pub struct Facts {
     pub daily: Option<Daily>,
     pub config: Loop,
     pub labels: Labels,
+    /// The repository's own checks that a review takes as its evidence.
+    pub awaited_checks: Vec<String>,
     pub now: Timestamp,
 }
 
@@ -61,6 +63,7 @@ impl Facts {
             daily: dossier.get()?,
             config: config.load()?,
             labels: config.load()?,
+            awaited_checks: config.load::<ReviewEvidence>()?.ci_checks,
             now,
         })
     }
@@ -94,6 +97,7 @@ impl Facts {
         let stage = wanted?;
         self.stage_caps(stage, asked == Some(stage))?;
         self.quotas()?;
+        self.evidence_is_in(stage)?;
         Ok(stage)
     }
 
