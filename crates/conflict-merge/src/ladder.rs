@@ -22,6 +22,8 @@ pub struct Climbed {
     pub incoming: String,
     /// Empty unless all three are text.
     pub versions: Sides,
+    /// As git left them.
+    pub conflicts: Vec<Sides>,
     pub rung: Rung,
 }
 
@@ -43,16 +45,23 @@ pub fn climb(repo: &Repo, ours: &str, theirs: &str, rules: &Rules) -> Result<Cli
     let (mut objects, mut files) = (repo.objects()?, Vec::new());
     for (path, unmerged) in merged.unmerged {
         let marked = format!("{}:{path}", merged.tree);
-        let (versions, rung) = match read(&mut objects, &unmerged, &marked, ours)? {
+        let (versions, conflicts, rung) = match read(&mut objects, &unmerged, &marked, ours)? {
             Ok((versions, conflicted)) => {
                 let file = File { path: &path, kind: rules.kind(&path), versions: &versions };
+                let conflicts = conflicted.conflicts().cloned().collect();
                 let rung = resolve(&file, conflicted, rules);
-                (versions, rung)
+                (versions, conflicts, rung)
             }
-            Err(why) => (Sides::default(), Rung::Person(why)),
+            Err(why) => (Sides::default(), Vec::new(), Rung::Person(why)),
         };
         let [_, _, incoming] = unmerged.stages;
-        files.push(Climbed { path, incoming: incoming.unwrap_or_default().1, versions, rung });
+        files.push(Climbed {
+            path,
+            incoming: incoming.unwrap_or_default().1,
+            versions,
+            conflicts,
+            rung,
+        });
     }
     Ok(Climb { tree: merged.tree, files })
 }

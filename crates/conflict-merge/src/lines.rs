@@ -16,12 +16,14 @@ pub fn tally(text: &str) -> HashMap<String, usize> {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Account {
-    /// Added by a side, and not there.
+    /// Added by a side or kept by both, and not there.
     pub lost: usize,
     /// There, though neither side has them.
     pub invented: usize,
     /// There, though a side deleted them.
     pub revived: usize,
+    /// There twice, though each side has them once: both made the same change, in two places.
+    pub doubled: usize,
 }
 
 impl Account {
@@ -38,9 +40,12 @@ impl Account {
             if most > base {
                 // The other side may have deleted other copies of the same line.
                 account.lost += (most - base.saturating_sub(least)).saturating_sub(result);
-            } else if least == 0 {
-                account.revived += result;
+            } else {
+                account.lost += (ours + theirs).saturating_sub(base + result);
+                account.revived += result.saturating_sub(least);
             }
+            let is_telling = line.chars().filter(|sign| sign.is_alphanumeric()).count() >= 8;
+            account.doubled += usize::from(is_telling && (ours, theirs) == (1, 1) && result > 1);
         }
         let is_known = |line: &String| ours.contains_key(line) || theirs.contains_key(line);
         account.invented = result.iter().filter(|(line, _)| !is_known(line)).map(|(_, n)| n).sum();
