@@ -25,7 +25,9 @@ pub fn serve(state: &mut State, request: &Request, login: Option<String>) -> Res
         Some(login) if is_push && request.method == "POST" => state.pushers.push(login.clone()),
         _ => {}
     }
-    let mut backend = Repo::at(&state.folder).command(["http-backend"]);
+    // Tests play branch rules with hooks.
+    let mut backend =
+        Repo::at(&state.folder).command(["-c", "core.hooksPath=hooks", "http-backend"]);
     backend.env("GIT_PROJECT_ROOT", &state.folder).envs([
         ("GIT_HTTP_EXPORT_ALL", "1"),
         ("REQUEST_METHOD", request.method.as_str()),

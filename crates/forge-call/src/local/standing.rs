@@ -2,7 +2,11 @@
 
 use adl_dossier::{Item, ItemStatus, LinkedIssue, Range};
 use adl_git::{Branch, Repo};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+
+use crate::commits::merged_tree;
+
+const MOST_SQUASH_CANDIDATES: usize = 20;
 
 pub fn default_branch(repo: &Repo) -> Result<Branch> {
     repo.default_branch()?.context(
@@ -65,13 +69,25 @@ fn try_merge(repo: &Repo, base: &str, base_tip: &str, head: &str) -> Result<Merg
     if base == base_tip {
         return Ok(Merge::Clean);
     }
-    let Some(merged) = crate::commits::merged_tree(repo, base_tip, head)? else {
-        return Ok(Merge::Conflicts);
+    let adds_nothing = |merged: Option<&str>, commit: &str| {
+        Ok::<_, anyhow::Error>(
+            merged == Some(&repo.text(["rev-parse", &format!("{commit}^{{tree}}")])?),
+        )
     };
-    let trees = [base, base_tip, head].map(|commit| format!("{commit}^{{tree}}"));
-    let trees = repo.text(["rev-parse", &trees[0], &trees[1], &trees[2]])?;
-    let [base, base_tip, head] = trees.lines().collect::<Vec<_>>()[..] else {
-        bail!("git rev-parse was cut off");
-    };
-    Ok(if merged == base_tip && head != base { Merge::AlreadyIn } else { Merge::Clean })
+    let merged = merged_tree(repo, base_tip, head)?;
+    let paths = repo.changed_paths(base, head)?;
+    if !paths.is_empty() && adds_nothing(merged.as_deref(), base_tip)? {
+        return Ok(Merge::AlreadyIn);
+    }
+    let (None, Some(path)) = (&merged, paths.first()) else { return Ok(Merge::Clean) };
+    // After a squash, later work on the same lines looks like a conflict.
+    let since = format!("{base}..{base_tip}");
+    let log =
+        ["rev-list", "--first-parent", "--reverse", &since, "--", &format!(":(top,literal){path}")];
+    for commit in repo.text(log)?.lines().take(MOST_SQUASH_CANDIDATES) {
+        if adds_nothing(merged_tree(repo, commit, head)?.as_deref(), commit)? {
+            return Ok(Merge::AlreadyIn);
+        }
+    }
+    Ok(Merge::Conflicts)
 }

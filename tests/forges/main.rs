@@ -1,0 +1,21 @@
+//! `forge-call` and the whole loop, against the local forge and a loopback GitHub.
+
+/// Makes each `fn(&World)` a test on both forges.
+macro_rules! on_both_forges {
+    ($($name:ident),* $(,)?) => {
+        mod local {
+            $(#[test] fn $name() { super::$name(&crate::world::World::local()) })*
+        }
+        mod github {
+            $(#[test] fn $name() { super::$name(&crate::world::World::github()) })*
+        }
+    };
+}
+
+mod actions;
+mod github_faults;
+mod github_git;
+mod github_reading;
+mod github_writing;
+mod local_store;
+mod world;
