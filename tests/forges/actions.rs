@@ -49,7 +49,6 @@ fn an_issue_gets_a_draft_once_however_often_it_is_applied(world: &World) {
     let (first, second) = (world.try_apply(&dossier).json(), world.try_apply(&dossier).json());
     assert_eq!(first, second);
     assert_eq!(first["ledger"][0], json!({"event": "pushed", "sha": commit}));
-    assert!(first.get("actions").is_none());
     let number = first["ledger"][1]["pull"].as_u64().expect("a pull request");
     let pull = world.read(number);
     assert_eq!(

@@ -24,7 +24,6 @@ pub fn apply(tool: &Tool, run: &mut Run, dispatch: bool) -> Result<()> {
         }
         return Ok(());
     }
-    run.dossier.remove::<Vec<Action>>();
     if actions.is_empty() && next.is_none() {
         return Ok(());
     }
