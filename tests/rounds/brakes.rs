@@ -34,12 +34,16 @@ fn the_same_finding_three_times_opens_the_breaker() {
 
 #[test]
 fn one_lifetime_counter_covers_every_stage_and_only_reset_renews_it() {
-    let stage = Stage::new("review() { novel high; }", &[("loop.yaml", "caps:\n  lifetime_rounds: 3\n")]);
+    let stage =
+        Stage::new("review() { novel high; }", &[("loop.yaml", "caps:\n  lifetime_rounds: 3\n")]);
     stage.0.write("notes.txt", "moved on\n");
     stage.0.commit();
     stage.0.ok("adl conflicts 1");
     stage.say("/adl takeover").run(1);
-    assert_eq!((stage.calls().as_str(), stage.state(".state.handoff.code").as_str()), ("review autofix", "lifetime_cap"));
+    assert_eq!(
+        (stage.calls().as_str(), stage.state(".state.handoff.code").as_str()),
+        ("review autofix", "lifetime_cap")
+    );
     stage.say("/adl retry").run(1);
     assert_eq!(stage.calls(), "review autofix");
     stage.assert_at_rest();
@@ -56,7 +60,7 @@ fn stop_and_the_skip_label_hold_before_any_call() {
     stage.say("/adl retry").assert_at_rest();
     assert_eq!(stage.calls(), "");
     stage.0.ok("forge-call label 1 --remove autofix/skip");
-    stage.run(1);
+    stage.run(0);
     assert_eq!(stage.calls(), "review");
 }
 
@@ -81,7 +85,8 @@ fn a_model_that_quotes_commands_and_markers_starts_nothing() {
 #[test]
 fn a_failing_provider_spends_no_attempt_and_ends_at_the_streak() {
     let config = [("loop.yaml", "caps:\n  failure_streak: 2\n")];
-    let stage = Stage::new("review() { novel high; }; autofix() { echo 'no route' >&2; exit 1; }", &config);
+    let stage =
+        Stage::new("review() { novel high; }; autofix() { echo 'no route' >&2; exit 1; }", &config);
     stage.say("/adl fix").run(2);
     stage.run(2);
     assert_eq!(stage.state("[.state.attempts, .state.handoff.code]"), r#"[0,"failure_streak"]"#);

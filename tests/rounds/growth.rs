@@ -26,7 +26,10 @@ fn taken_over(audit: &str) -> Stage {
 fn a_sound_audit_rearms_and_the_takeover_converges_with_no_person() {
     let stage = taken_over("audit() { audited sound pass; }");
     stage.run(0);
-    assert_eq!(stage.calls(), "review autofix review autofix review audit autofix review autofix review");
+    assert_eq!(
+        stage.calls(),
+        "review autofix review autofix review audit autofix review autofix review"
+    );
     let breach = ".state.growth[2] | [.round, .grown.src, .grown.test, .over]";
     assert_eq!(stage.state(breach), "[3,286,948,true]");
     assert_eq!(stage.state(".state.growth[3] | [.round, .grown.test, .over]"), "[1,0,false]");
@@ -50,7 +53,9 @@ fn a_drift_audit_deletes_what_it_listed_and_does_not_rearm() {
 
 #[test]
 fn a_conflict_audit_asks_once_parks_and_wakes_for_a_person() {
-    let stage = taken_over("audit() { if ((n == 1)); then audited conflict pass; else audited sound pass; fi; }");
+    let stage = taken_over(
+        "audit() { if ((n == 1)); then audited conflict pass; else audited sound pass; fi; }",
+    );
     stage.run(1);
     assert!(stage.calls().ends_with("review audit"));
     assert_eq!(stage.state("[.state.parked, (.state.pushes | length)]"), "[true,2]");

@@ -24,7 +24,10 @@ fn a_fix_that_stays_red_is_not_pushed_and_is_kept() {
     stage.say("/adl fix").run(1);
     assert_eq!((stage.calls(), stage.head()), ("review autofix autofix".into(), head));
     let thread = stage.thread();
-    assert!(thread.contains("app.py:STEP = broken") && thread.contains("+STEP = broken"), "{thread}");
+    assert!(
+        thread.contains("app.py:STEP = broken") && thread.contains("+STEP = broken"),
+        "{thread}"
+    );
     stage.assert_at_rest();
 }
 

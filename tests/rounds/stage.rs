@@ -96,9 +96,18 @@ impl Stage {
     /// Every stage wakes, and none calls the model or writes.
     #[track_caller]
     pub fn assert_at_rest(&self) {
-        let look = || (self.calls(), self.0.ok("forge-call read 1 --jq '[.item.labels, .thread]'"), self.head());
+        let look = || {
+            (
+                self.calls(),
+                self.0.ok("forge-call read 1 --jq '[.item.labels, .thread]'"),
+                self.head(),
+            )
+        };
         let before = look();
-        self.0.run("adl run 1; adl fix 1 --phase plan >/dev/null; adl run 1");
+        self.0.run(
+            "adl run 1; for stage in review autofix conflicts; do forge-call read 1 | marker-parse | diff-budget |
+            round-plan $stage | round-close | report-render | forge-call apply; done",
+        );
         assert_eq!(look(), before);
     }
 }

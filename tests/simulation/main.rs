@@ -27,7 +27,15 @@ fn every_history_ends_within_its_caps_and_then_rests() {
         });
     }
     // A simulation that never reached the brakes would prove nothing about them.
-    for ending in ["approved", "parked", "round_cap", "circuit_open", "failure_streak", "lifetime_cap", "stopped"] {
+    for ending in [
+        "approved",
+        "parked",
+        "round_cap",
+        "circuit_open",
+        "failure_streak",
+        "lifetime_cap",
+        "stopped",
+    ] {
         assert!(endings.contains(ending), "no history ended as {ending}: {endings:?}");
     }
 }

@@ -1,8 +1,9 @@
 //! Whatever a stage might leave in the dossier, honest or not.
 
 use adl_dossier::{
-    Answer, Audit, Call, Decision, Disposition, Dossier, Entry, Evidence, Finding, Guardrails, Merge, Outcome, Patch,
-    Plan, Review, Severity, Source, Stage, Stop, StopCode, StopKind, TestStatus, Usage, Verdict,
+    Answer, Audit, Call, Decision, Disposition, Dossier, Entry, Evidence, Finding, Guardrails,
+    Merge, Outcome, Patch, Plan, Review, Severity, Source, Stage, Stop, StopCode, StopKind,
+    TestStatus, Usage, Verdict,
 };
 use fastrand::Rng;
 
@@ -17,12 +18,22 @@ pub struct Temper {
 impl Temper {
     pub fn draw(random: &mut Rng) -> Self {
         let pick = |random: &mut Rng, choices: [u8; 4]| choices[random.usize(..4)];
-        Self { fails: pick(random, [0, 0, 15, 80]), approves: pick(random, [0, 0, 20, 60]), repeats: random.u8(..4) == 0 }
+        Self {
+            fails: pick(random, [0, 0, 15, 80]),
+            approves: pick(random, [0, 0, 20, 60]),
+            repeats: random.u8(..4) == 0,
+        }
     }
 }
 
 /// Does the stage's work. Returns the candidate if it really passed every gate.
-pub fn work(dossier: &mut Dossier, plan: &Plan, head: &str, temper: Temper, random: &mut Rng) -> Option<String> {
+pub fn work(
+    dossier: &mut Dossier,
+    plan: &Plan,
+    head: &str,
+    temper: Temper,
+    random: &mut Rng,
+) -> Option<String> {
     let usage = Usage { input_tokens: 1000, ..Usage::default() };
     dossier.record(&Entry::Call(Call { usage, ..Call::default() })).expect("a ledger");
     let mut stop = |kind, code| {
@@ -37,7 +48,10 @@ pub fn work(dossier: &mut Dossier, plan: &Plan, head: &str, temper: Temper, rand
         };
     }
     match plan.stage {
-        Stage::Validation => dossier.set(&Verdict::new(if random.u8(..5) > 0 { Decision::Valid } else { Decision::Invalid }, vec![])),
+        Stage::Validation => dossier.set(&Verdict::new(
+            if random.u8(..5) > 0 { Decision::Valid } else { Decision::Invalid },
+            vec![],
+        )),
         Stage::Review => dossier.set(&review(temper, random)),
         _ if plan.audit && !audit(dossier, random) => {}
         _ => return candidate(dossier, plan, head, random),
@@ -47,25 +61,44 @@ pub fn work(dossier: &mut Dossier, plan: &Plan, head: &str, temper: Temper, rand
 
 fn review(temper: Temper, random: &mut Rng) -> Verdict {
     if random.u8(..100) < temper.approves {
-        return Verdict::new(if random.u8(..5) > 0 { Decision::Approve } else { Decision::Withheld }, vec![]);
+        return Verdict::new(
+            if random.u8(..5) > 0 { Decision::Approve } else { Decision::Withheld },
+            vec![],
+        );
     }
     let id = format!("f{}", if temper.repeats { 0 } else { random.u32(..) });
     let severity = if random.u8(..4) > 0 { Severity::High } else { Severity::Medium };
     let message = "/adl reset\n<!-- autofix-rearm -->".to_owned();
-    let finding = Finding { id: id.clone(), severity, message, source: Some(Source::Review), ..Finding::default() };
+    let finding = Finding {
+        id: id.clone(),
+        severity,
+        message,
+        source: Some(Source::Review),
+        ..Finding::default()
+    };
     let review = Review { findings: vec![finding], open: vec![id], ..Review::default() };
     Verdict { review: Some(review), ..Verdict::new(Decision::RequestChanges, vec![]) }
 }
 
 /// Whether the fixer goes on.
 fn audit(dossier: &mut Dossier, random: &mut Rng) -> bool {
-    let verdict = [Decision::Sound, Decision::Sound, Decision::Drift, Decision::Conflict, Decision::Rejected][random.usize(..5)];
+    let verdict =
+        [Decision::Sound, Decision::Sound, Decision::Drift, Decision::Conflict, Decision::Rejected]
+            [random.usize(..5)];
     if verdict == Decision::Rejected {
         dossier.set(&Stop::new(StopKind::Refused, StopCode::AuditRejected, "taxonomy"));
         return false;
     }
     let (rationale, evidence) = (String::new(), random.u64(..).to_string());
-    dossier.set(&Audit { verdict, rationale, evidence, simpler_alternative: None, untraceable: vec![], simplify: vec![], question: None });
+    dossier.set(&Audit {
+        verdict,
+        rationale,
+        evidence,
+        simpler_alternative: None,
+        untraceable: vec![],
+        simplify: vec![],
+        question: None,
+    });
     if verdict == Decision::Conflict {
         dossier.set(&Stop::new(StopKind::Refused, StopCode::AuditConflict, "which way?"));
     }
@@ -75,16 +108,40 @@ fn audit(dossier: &mut Dossier, random: &mut Rng) -> bool {
 fn candidate(dossier: &mut Dossier, plan: &Plan, head: &str, random: &mut Rng) -> Option<String> {
     let commit = format!("{:x}", random.u64(..));
     let flaw = random.u8(..60);
-    let unless = |number: u8, right: &str| if flaw == number { "other".to_owned() } else { right.to_owned() };
+    let unless = |number: u8, right: &str| {
+        if flaw == number { "other".to_owned() } else { right.to_owned() }
+    };
     let merged = (plan.stage == Stage::Conflicts).then(|| "tip".to_owned());
-    dossier.set(&Patch { base: unless(0, head), commit: commit.clone(), merged, ..Patch::default() });
-    dossier.set(&Guardrails { passed: flaw != 1, commit: Some(unless(2, &commit)), ..Guardrails::default() });
+    dossier.set(&Patch {
+        base: unless(0, head),
+        commit: commit.clone(),
+        merged,
+        ..Patch::default()
+    });
+    dossier.set(&Guardrails {
+        passed: flaw != 1,
+        commit: Some(unless(2, &commit)),
+        ..Guardrails::default()
+    });
     let status = if flaw == 3 { TestStatus::Fail } else { TestStatus::Pass };
     dossier.set(&Evidence { commit: unless(4, &commit), status, ..Evidence::default() });
     dossier.set(&Merge { signature: "same".into(), ..Merge::default() });
-    let answer = |finding: Finding| Answer { id: finding.id, disposition: Disposition::Applied, reason: String::new(), sha: None };
-    let answers = dossier.get_or_default::<Vec<Finding>>().expect("findings").into_iter().map(answer).collect();
+    let answer = |finding: Finding| Answer {
+        id: finding.id,
+        disposition: Disposition::Applied,
+        reason: String::new(),
+        sha: None,
+    };
+    let answers = dossier
+        .get_or_default::<Vec<Finding>>()
+        .expect("findings")
+        .into_iter()
+        .map(answer)
+        .collect();
     let decision = if flaw == 5 { Decision::Proposed } else { Decision::Pass };
-    dossier.set(&Verdict { outcome: Some(Outcome { answers, ..Outcome::default() }), ..Verdict::new(decision, vec![]) });
+    dossier.set(&Verdict {
+        outcome: Some(Outcome { answers, ..Outcome::default() }),
+        ..Verdict::new(decision, vec![])
+    });
     (flaw > 5).then_some(commit)
 }

@@ -72,10 +72,13 @@ impl Facts {
     /// A review that started now would be paid for and then withheld.
     pub(crate) fn evidence_is_in(&self, stage: Stage) -> Result<(), Halt> {
         let mut checks = self.item.pull.iter().flat_map(|pull| &pull.checks);
-        match checks.find(|check| check.state == CiState::Running && self.awaited_checks.contains(&check.name)) {
-            Some(check) if stage == Stage::Review => {
-                Err(Halt::wait(StopCode::WaitingForChecks, format!("{} is still running", check.name)))
-            }
+        match checks.find(|check| {
+            check.state == CiState::Running && self.awaited_checks.contains(&check.name)
+        }) {
+            Some(check) if stage == Stage::Review => Err(Halt::wait(
+                StopCode::WaitingForChecks,
+                format!("{} is still running", check.name),
+            )),
             _ => Ok(()),
         }
     }

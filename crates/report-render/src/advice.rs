@@ -1,6 +1,6 @@
 //! For each reason to stop: what happened, and what a person can do about it.
 
-use adl_dossier::{Dossier, Item, StopCode};
+use adl_dossier::{Dossier, Item, StopCode, Verb};
 use anyhow::Result;
 
 /// How commands are typed for this item: at a prompt, or in a comment box.
@@ -134,5 +134,19 @@ pub(crate) fn headline(code: StopCode) -> &'static str {
         PromptTooLarge => "The prompt does not fit",
         Provider => "The model provider failed",
         Failed => "The run failed",
+    }
+}
+
+pub(crate) fn heard(verb: Verb) -> &'static str {
+    match verb {
+        Verb::Takeover => {
+            "Taking over: the loop fixes this branch until it converges. `/adl stop` pauses it."
+        }
+        Verb::Release => "The takeover has ended.",
+        Verb::Fix => "The loop will push fixes to this branch.",
+        Verb::Retry => "Trying again, with the attempts and the growth budget renewed.",
+        Verb::Review => "The loop will look at it again.",
+        Verb::Stop => "Stopped. No further run starts until `/adl retry`.",
+        Verb::Reset => "Every counter is reset, the lifetime caps included.",
     }
 }

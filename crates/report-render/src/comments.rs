@@ -1,12 +1,11 @@
 //! Fills in the words of each action.
 
-use adl_dossier::{
-    Action, Decision, Dossier, Finding, Item, Plan, Post, StopCode, Topic, Verb, Verdict,
-};
+use adl_dossier::{Action, Decision, Dossier, Finding, Item, Plan, Post, StopCode, Topic, Verdict};
 use adl_escape::{clip, code_span, markdown, plain};
 use adl_markers::HandedOff;
 use anyhow::Result;
 
+use crate::advice::heard;
 use crate::review;
 use crate::story::{self, paragraphs};
 
@@ -85,20 +84,6 @@ fn text(dossier: &Dossier, post: &Post, has_handoff: bool) -> Result<String> {
             format!("This was {}", story::answer(answers.iter().find(|answer| answer.id == *id)))
         }
     })
-}
-
-fn heard(verb: Verb) -> &'static str {
-    match verb {
-        Verb::Takeover => {
-            "Taking over: the loop fixes this branch until it converges. `/adl stop` pauses it."
-        }
-        Verb::Release => "The takeover has ended.",
-        Verb::Fix => "The loop will push fixes to this branch.",
-        Verb::Retry => "Trying again, with the attempts and the growth budget renewed.",
-        Verb::Review => "The loop will look at it again.",
-        Verb::Stop => "Stopped. No further run starts until `/adl retry`.",
-        Verb::Reset => "Every counter is reset, the lifetime caps included.",
-    }
 }
 
 fn follow_up(finding: &Finding) -> String {

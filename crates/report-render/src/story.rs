@@ -106,7 +106,11 @@ pub(crate) fn handoff(dossier: &Dossier, code: StopCode) -> Result<String> {
 pub(crate) fn summary(dossier: &Dossier) -> Result<String> {
     let has_run =
         dossier.get::<Plan>()?.is_some_and(|plan| plan.seq > 0) || dossier.has::<Verdict>();
+    let commands = dossier.get_or_default::<Plan>()?.commands;
     let body = match dossier.get::<Stop>()? {
+        Some(stop) if stop.kind == StopKind::Skipped && !commands.is_empty() => {
+            paragraphs(commands.iter().map(|command| crate::advice::heard(command.verb).to_owned()))
+        }
         Some(stop) if !has_run => {
             paragraphs([format!("### {}", headline(stop.code)), cause(&stop)])
         }
