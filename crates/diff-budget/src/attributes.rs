@@ -1,14 +1,15 @@
 //! Reads `linguist-generated` as it stood before the change, which so cannot exempt itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use adl_classify::Classifier;
-use adl_diff::FileDiff;
 use adl_git::Objects;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-const NAME: &str = ".gitattributes";
+use crate::scan::Scan;
+
+pub const NAME: &str = ".gitattributes";
 /// Folders deeper than this are not searched.
 const MAX_DEPTH: usize = 32;
 
@@ -18,22 +19,19 @@ pub fn add(
     mut classifier: Classifier,
     objects: &mut Objects,
     trusted: Option<&str>,
-    files: &[FileDiff],
+    scan: &Scan,
 ) -> Result<Classifier> {
     // In this order an outer folder comes before those inside it.
     let mut folders = BTreeSet::from([""]);
-    let mut changed = BTreeMap::new();
-    for file in files {
-        let path = file.path();
+    for file in &scan.files {
+        let path = file.path.as_str();
         folders.extend(path.match_indices('/').take(MAX_DEPTH).map(|(end, _)| &path[..=end]));
-        if let Some(folder) = path.strip_suffix(NAME).filter(|_| trusted.is_none()) {
-            changed.insert(folder, file.old_blob.filter(|_| file.former_path().is_none()));
-        }
     }
-    let source = |folder| match changed.get(folder) {
-        Some(old_blob) => old_blob.map(str::to_owned),
+    let source = |folder: &str| match scan.old_attributes.get(folder).filter(|_| trusted.is_none())
+    {
+        Some(old_blob) => old_blob.clone(),
         // Git would die on a path that leaves the repository.
-        None if str::starts_with(folder, "./") || str::starts_with(folder, "../") => None,
+        None if folder.starts_with("./") || folder.starts_with("../") => None,
         None => Some(format!("{}:{folder}{NAME}", trusted.unwrap_or("HEAD"))),
     };
     let (folders, names): (Vec<&str>, Vec<String>) =

@@ -1,45 +1,46 @@
 //! Rust keeps tests inside its source files; their lines are test growth.
 
 use adl_diff::{FileDiff, LineKind, Status};
-use adl_dossier::{Class, FileGrowth, Lines};
+use adl_dossier::{Class, Lines};
 use adl_events::Event;
 use adl_git::Objects;
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
+use crate::scan::Scan;
 use crate::tally;
 
-/// Parsing is a thousand times dearer than counting, and a change this wide is past any budget.
-const MAX_FILES: usize = 300;
+/// Parsing is far dearer than counting, and a change this wide is past any budget.
+pub const MAX_FILES: usize = 300;
 
 /// A file whose old side is not in the repository, or that does not parse, stays all source.
-pub fn count(objects: &mut Objects, files: &[FileDiff], growth: &mut [FileGrowth]) -> Result<()> {
-    let mut rust: Vec<_> = (files.iter().zip(growth))
-        .filter(|(file, growth)| growth.class == Class::Src && file.path().ends_with(".rs"))
-        .filter(|(file, _)| !file.hunks.is_empty())
-        .map(|(file, growth)| (file, growth, (file.status == Status::Added).then(Vec::new)))
-        .collect();
-    if rust.len() > MAX_FILES {
+pub fn count(objects: &mut Objects, scan: &mut Scan) -> Result<()> {
+    if scan.rust.len() > MAX_FILES {
         let message =
             format!("over {MAX_FILES} Rust files changed, so inline tests count as source");
         Event::warn("inline_tests_skipped", message).emit();
         return Ok(());
     }
-    let blobs: Vec<&str> =
-        rust.iter().map(|(file, ..)| file.old_blob.unwrap_or_default()).collect();
-    objects.read_each(&blobs, |index, object| {
-        if let Some(blob) = object.filter(|object| object.is_blob) {
-            rust[index].2 = Some(blob.bytes);
+    let mut changes = Vec::new();
+    for (row, section) in scan.rust.iter().filter(|(row, _)| scan.files[*row].class == Class::Src) {
+        for file in adl_diff::parse(section)? {
+            let old = match file.old_blob {
+                Some(id) => objects.read(id)?.map(|blob| blob.bytes),
+                None => (file.status == Status::Added).then(Vec::new),
+            };
+            changes.extend(old.map(|old| (*row, file, old)));
         }
-    })?;
-    let measure = |(file, growth, old): (&FileDiff, &mut FileGrowth, Option<Vec<u8>>)| {
-        growth.inline_tests = old.and_then(|old| in_tests(file, &old)).unwrap_or_default();
-    };
+    }
+    let measure =
+        |(row, file, old): &(usize, FileDiff, Vec<u8>)| Some((*row, in_tests(file, old)?));
     // Starting threads would cost more than one file takes.
-    match rust.len() {
-        0 | 1 => rust.into_iter().for_each(measure),
-        _ => rust.into_par_iter().for_each(measure),
+    let found: Vec<_> = match changes.len() {
+        0 | 1 => changes.iter().filter_map(measure).collect(),
+        _ => changes.par_iter().filter_map(measure).collect(),
+    };
+    for (row, lines) in found {
+        scan.files[row].inline_tests = lines;
     }
     Ok(())
 }

@@ -2,15 +2,21 @@
 
 mod attributes;
 mod inline_tests;
+mod scan;
 mod tally;
 
 use std::borrow::Cow;
+use std::io::{Cursor, Read};
 
+use adl_classify::Classifier;
 use adl_config::{GrowthRules, MAX_BUDGET};
-use adl_dossier::{Growth, Item, Patch, Range, Size, State};
+use adl_dossier::{FileGrowth, Growth, Item, Patch, Range, Size, State};
+use adl_git::Objects;
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::Result;
 use clap::{Parser, value_parser};
+
+use scan::Scan;
 
 /// Measure a diff's source, test, docs and generated lines against the growth budget
 #[derive(Parser)]
@@ -32,42 +38,62 @@ pub struct Tool {
 
 impl adl_runner::Tool for Tool {
     fn input(&self) -> Input {
-        Input::DossierOrDiff
+        Input::DossierOrStream
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let range = run.dossier.get::<Range>()?;
-        // Started first, so that git gets ready while the config and the diff are read.
-        let objects = run.repo.objects().ok();
-        let rules = run.load::<GrowthRules>()?;
+        let diff = match run.stream.take() {
+            Some(stream) => Some(stream),
+            None => diff_to_measure(run, range.as_ref())?
+                .map(|diff| Box::new(Cursor::new(diff)) as Box<dyn Read + Send>),
+        };
+        // Git starts up and the config is read while the diff is counted.
+        let (scan, objects, rules) = std::thread::scope(|scope| {
+            let scan = diff.map(|diff| scope.spawn(|| Scan::of(diff)));
+            let (objects, rules) = (run.repo.objects(), run.load::<GrowthRules>());
+            (scan.map(|scan| scan.join().expect("counting does not panic")), objects, rules)
+        });
+        let rules = rules?;
         let configured = rules.budget()?;
         let budget = Size {
             src: self.src.unwrap_or(configured.src),
             test: self.test.unwrap_or(configured.test),
         };
         let mut growth = Growth { budget, ..Growth::default() };
-        if let Some(diff) = diff_to_measure(run, range.as_ref())? {
-            let diff = adl_diff::clean(&diff);
-            let files = adl_diff::parse(&diff).map_err(unreadable)?;
+        if let Some(scan) = scan {
             let trusted =
                 range.as_ref().map(|range| range.base_tip.as_str()).filter(|tip| !tip.is_empty());
-            let mut classifier = rules.classifier()?;
             // Outside a repository git has ended, and the diff is measured by its paths alone.
-            let mut objects =
-                objects.and_then(|mut objects| objects.read("HEAD").is_ok().then_some(objects));
-            if let Some(objects) = &mut objects {
-                classifier = attributes::add(classifier, objects, trusted, &files)?;
-            }
-            growth.files = files.iter().map(|file| tally::file(file, &classifier)).collect();
-            if let Some(objects) = &mut objects {
-                inline_tests::count(objects, &files, &mut growth.files)?;
-            }
+            let objects = objects
+                .ok()
+                .and_then(|mut objects| objects.read("HEAD").is_ok().then_some(objects));
+            growth.files =
+                classified(scan.map_err(unreadable)?, rules.classifier()?, objects, trusted)?;
             let baseline = run.dossier.get::<State>()?.map(|state| state.baseline);
             tally::total(&mut growth, baseline);
         }
         run.dossier.set(&growth);
         Ok(Gate::open_if(!(self.exit_code && growth.over_budget)))
     }
+}
+
+fn classified(
+    mut scan: Scan,
+    mut classifier: Classifier,
+    mut objects: Option<Objects>,
+    trusted: Option<&str>,
+) -> Result<Vec<FileGrowth>> {
+    if let Some(objects) = &mut objects {
+        classifier = attributes::add(classifier, objects, trusted, &scan)?;
+    }
+    for file in &mut scan.files {
+        file.class = tally::class(classifier.classify(&file.path));
+    }
+    if let Some(objects) = &mut objects {
+        inline_tests::count(objects, &mut scan)?;
+    }
+    Ok(scan.files)
 }
 
 /// The change since the merge base, any candidate included. `None` when it cannot be known.

@@ -1,27 +1,17 @@
 //! From counted lines to the verdict on size.
 
-use adl_classify::Classifier;
-use adl_diff::FileDiff;
 use adl_dossier::{Class, FileGrowth, Growth, Lines, Size};
 
 pub fn lines(added: u64, removed: u64) -> Lines {
     Lines { added, removed, net: added.cast_signed() - removed.cast_signed() }
 }
 
-pub fn file(file: &FileDiff, classifier: &Classifier) -> FileGrowth {
-    FileGrowth {
-        path: file.path().to_owned(),
-        old_path: file.former_path().map(str::to_owned),
-        class: match classifier.classify(file.path()) {
-            adl_classify::Class::Source => Class::Src,
-            adl_classify::Class::Test => Class::Test,
-            adl_classify::Class::Docs => Class::Docs,
-            adl_classify::Class::Generated => Class::Generated,
-        },
-        added: file.added as u64,
-        removed: file.removed as u64,
-        binary: file.binary,
-        inline_tests: Lines::default(),
+pub fn class(class: adl_classify::Class) -> Class {
+    match class {
+        adl_classify::Class::Source => Class::Src,
+        adl_classify::Class::Test => Class::Test,
+        adl_classify::Class::Docs => Class::Docs,
+        adl_classify::Class::Generated => Class::Generated,
     }
 }
 

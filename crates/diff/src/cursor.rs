@@ -30,6 +30,10 @@ impl<'a> Cursor<'a> {
         line
     }
 
+    pub fn skip(&mut self, bytes: usize) {
+        self.rest = &self.rest[bytes..];
+    }
+
     /// Takes the current line if it starts with `prefix`, and returns what follows the prefix.
     pub fn take_after(&mut self, prefix: &str) -> Option<&'a [u8]> {
         self.at(prefix).then(|| &self.take()[prefix.len()..])

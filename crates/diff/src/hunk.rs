@@ -5,6 +5,10 @@ use bstr::ByteSlice;
 use crate::cursor::Cursor;
 use crate::{DAMAGED, Error, FileDiff};
 
+/// Long hunks are counted this many bytes at a time, until a few lines are left.
+const BLOCK: usize = 128;
+const FEW_LINES: u32 = 4;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk<'a> {
     /// As written: on a side of length 0, the line before the hunk.
@@ -75,11 +79,35 @@ pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, file: &mut FileDiff<'a>) -> Resu
                 return Err(start.error(problem, DAMAGED));
             }
         }
+        while old.max(new) > FEW_LINES
+            && let Some([context, added, removed]) = cursor.rest().first_chunk().and_then(signs)
+            && context + removed <= old
+            && context + added <= new
+        {
+            (old, new) = (old - context - removed, new - context - added);
+            file.added += added as usize;
+            file.removed += removed as usize;
+            cursor.skip(BLOCK);
+        }
         cursor.take();
         cursor.take_after("\\");
     }
     file.hunks.push(Hunk { old_start, old_len, new_start, new_len, raw: cursor.since(start) });
     Ok(())
+}
+
+/// How many context, added and removed lines start after the line feeds of a block; `None` if any
+/// other kind does. With no branch, this compiles to vector instructions and outruns line splitting.
+fn signs(block: &[u8; BLOCK + 1]) -> Option<[u32; 3]> {
+    let [mut lines, mut context, mut added, mut removed] = [0_u8; 4];
+    for (byte, next) in block[..BLOCK].iter().zip(&block[1..]) {
+        let starts_line = u8::from(*byte == b'\n');
+        lines += starts_line;
+        context += starts_line & u8::from(*next == b' ');
+        added += starts_line & u8::from(*next == b'+');
+        removed += starts_line & u8::from(*next == b'-');
+    }
+    (lines == context + added + removed).then(|| [context, added, removed].map(u32::from))
 }
 
 fn ranges(header: &[u8]) -> Option<((u32, u32), (u32, u32))> {

@@ -10,6 +10,7 @@ mod hunk;
 mod names;
 mod rebuild;
 mod sections;
+mod stream;
 
 use std::fmt;
 
@@ -17,6 +18,7 @@ pub use clean::clean;
 pub use hunk::{Hunk, Line, LineKind};
 pub use rebuild::Mismatch;
 pub use sections::parse;
+pub use stream::parse_stream;
 
 /// One file's section of a diff. `git log -p` may hold several for one path.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

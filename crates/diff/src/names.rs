@@ -59,7 +59,7 @@ pub(crate) fn spells(name: &[u8], path: &str) -> bool {
 }
 
 pub(crate) fn text(name: &[u8]) -> String {
-    String::from_utf8_lossy(name).into_owned()
+    name.to_str_lossy().into_owned()
 }
 
 /// The one path that both names spell, with no prefixes or under any two.

@@ -168,7 +168,7 @@ fn feedback(problems: &[Problem]) -> String {
         text += &format!("\n\n{}: {problem}", adl_escape::clip(path, 200));
     }
     if problems.len() > TOLD {
-        text += &format!("\n\n{} more blocks missed.", problems.len() - TOLD);
+        text += "\n\nMore blocks missed too.";
     }
     text
 }

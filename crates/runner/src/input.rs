@@ -18,6 +18,8 @@ pub enum Input {
     Dossier,
     /// Anything that does not open with `{` is a diff, and goes under `diff`.
     DossierOrDiff,
+    /// The same, but a diff that will not be printed is left unread, in [`Run::stream`].
+    DossierOrStream,
     /// Anything that opens with `[` goes to [`Run::text`].
     DossierOrList,
     /// The text comes from a file, so a dossier may or may not be piped in.
@@ -39,19 +41,20 @@ impl Input {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let bytes = File::open(path).map_err(Into::into).and_then(read_bounded);
+    let bytes =
+        File::open(path).map_err(Into::into).and_then(|file| read_bounded(file, Vec::new()));
     bytes.with_context(|| format!("cannot read {}", path.display())).map_err(unreadable)
 }
 
-fn read_bounded(file: File) -> Result<Vec<u8>> {
+fn read_bounded(file: File, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
     let size = file.metadata().map_or(0, |metadata| metadata.len()).min(MOST_BYTES);
-    let mut bytes = Vec::with_capacity(size as usize + 1);
+    bytes.reserve(size as usize + 1);
     file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MOST_BYTES, "the input is over the limit of 512 MiB");
     Ok(bytes)
 }
 
-pub(crate) fn read(input: Input, allow_empty: bool) -> Result<Run> {
+pub(crate) fn read(input: Input, allow_empty: bool, only: bool) -> Result<Run> {
     let stdin = io::stdin();
     match input {
         Input::Nothing => return Ok(Run::default()),
@@ -59,7 +62,17 @@ pub(crate) fn read(input: Input, allow_empty: bool) -> Result<Run> {
         Input::Text => {}
         _ => ensure!(!stdin.is_terminal(), "nothing is piped in; see --help for an example"),
     }
-    let bytes = read_bounded(stdin.as_fd().try_clone_to_owned()?.into())?;
+    let (file, mut start) = (File::from(stdin.as_fd().try_clone_to_owned()?), Vec::new());
+    if input == Input::DossierOrStream && only {
+        (&file).take(1).read_to_end(&mut start)?;
+        if start.first().is_some_and(u8::is_ascii_alphanumeric) {
+            let mut run = Run::default();
+            run.stream = Some(Box::new(io::Cursor::new(start).chain(file)));
+            return Ok(run);
+        }
+    }
+    let input = if input == Input::DossierOrStream { Input::DossierOrDiff } else { input };
+    let bytes = read_bounded(file, start)?;
     if input != Input::Text && (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")) {
         bail!("the input is UTF-16, as PowerShell's `>` writes it; save it as UTF-8");
     }

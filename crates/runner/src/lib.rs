@@ -101,7 +101,7 @@ pub fn main<T: Tool>() -> ExitCode {
 
 fn execute<T: Tool>(tool: &T, common: &Common) -> Result<u8> {
     let filter = common.jq.as_deref().map(adl_jq::Filter::compile).transpose()?;
-    let mut run = input::read(tool.input(), common.allow_empty)?;
+    let mut run = input::read(tool.input(), common.allow_empty, common.only)?;
     let mut gate = Gate::Open;
     if tool.works_after_stop() || !(run.dossier.has::<Stop>() || run.dossier.has::<Again>()) {
         let started = Instant::now();

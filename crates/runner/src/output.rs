@@ -30,13 +30,53 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
         (None, Some(filter)) => {
             filter.run(serde_json::to_value(&dossier)?)?.iter().map(print).collect()
         }
-        (None, None) if indented => print(&serde_json::to_value(&dossier)?),
+        (None, None) if indented => indent(&serde_json::to_string(&dossier)?),
         (None, None) => serde_json::to_string(&dossier)? + "\n",
     };
     match adl_events::in_actions() {
         true => write_stdout(&adl_escape::json_for_log(&text)),
         false => write_stdout(&text),
     }
+}
+
+/// Lays valid JSON out as serde_json does, without building its tree: that would take most of the
+/// time of a tool that lists thousands of files.
+fn indent(json: &str) -> String {
+    let mut text = String::with_capacity(2 * json.len());
+    let mut line_break = String::from("\n");
+    let mut rest = json;
+    while let Some(&first) = rest.as_bytes().first() {
+        let (token, after) = rest.split_at(if first == b'"' { string_length(rest) } else { 1 });
+        rest = after.trim_ascii_start();
+        match first {
+            b'{' | b'[' if rest.starts_with(['}', ']']) => {
+                text.extend([token, &rest[..1]]);
+                rest = rest[1..].trim_ascii_start();
+            }
+            b'{' | b'[' => {
+                line_break.push_str("  ");
+                text.extend([token, &line_break]);
+            }
+            b'}' | b']' => {
+                line_break.truncate(line_break.len() - 2);
+                text.extend([&line_break, token]);
+            }
+            b',' => text.extend([token, &line_break]),
+            b':' => text.push_str(": "),
+            _ => text.push_str(token),
+        }
+    }
+    text + "\n"
+}
+
+fn string_length(json: &str) -> usize {
+    let mut escaped = true;
+    let closes = |byte| {
+        let closes = byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        closes
+    };
+    json.bytes().position(closes).map_or(json.len(), |at| at + 1)
 }
 
 /// A reader that has gone is no error, so the exit status still tells the gate's answer.
@@ -48,4 +88,10 @@ pub fn write_stdout(text: &str) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+#[test]
+fn indenting_agrees_with_serde_json() {
+    let json = r#"{"a": [ ], "b":[{ }, {"ñ":-1.5, "q\"{,:\\": [null,true, ""]} ] }"#;
+    assert_eq!(indent(json), format!("{:#}\n", serde_json::from_str::<Value>(json).unwrap()));
 }

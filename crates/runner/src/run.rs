@@ -1,6 +1,7 @@
 //! One tool's view of one run: the dossier, the repository, the config and the ways to halt.
 
 use std::cell::OnceCell;
+use std::io::Read;
 use std::path::Path;
 
 use adl_config::{Config, ConfigFile};
@@ -18,6 +19,8 @@ pub struct Run {
     pub dossier: Dossier,
     /// What was on stdin, when it was not a dossier or a diff.
     pub text: Option<Vec<u8>>,
+    /// The diff on stdin, under [`crate::Input::DossierOrStream`].
+    pub stream: Option<Box<dyn Read + Send>>,
     pub repo: Repo,
     config: OnceCell<Config>,
     pub(crate) printed: Option<String>,
@@ -31,7 +34,14 @@ impl Default for Run {
 
 impl Run {
     pub fn of(dossier: Dossier, text: Option<Vec<u8>>) -> Self {
-        Self { dossier, text, repo: Repo::here(), config: OnceCell::new(), printed: None }
+        Self {
+            dossier,
+            text,
+            stream: None,
+            repo: Repo::here(),
+            config: OnceCell::new(),
+            printed: None,
+        }
     }
 
     /// Read on first use, since it may cost a git process.

@@ -7,6 +7,9 @@ use super::Target;
 pub(super) const TARGET: Target = Target {
     name: "diff",
     seeds: &[
+        "--- a/long\n+++ b/long\n@@ -1,9 +1,9 @@\n the first line of a hunk that is long enough\n\
+         -to be counted a block at a time, which starts to happen\n+at one hundred and twenty-eight\n \
+         bytes\n a\n-b\n+c\n d\n and goes on until no more than a few of its lines are left\n e\n f\n",
         "diff --git a/x y.rs b/x y.rs\nindex 11..22 100644\n--- a/x y.rs\t\n+++ b/x y.rs\t\n\
          @@ -1,2 +1,2 @@ fn f\n a\n-b\n+c\n@@ -9 +9,2 @@\n-p\n\\ No newline\n+q\n+r\n-- \n2.0\n",
         "From 1 Mon\n---\ndiff --git a/n \"b/\\303\\261\"\nrename from n\nrename to \"\\303\\261\"\n\

@@ -13,6 +13,9 @@ use std::ops::Range;
 use locate::Finder;
 use text::{Splice, Text};
 
+/// Each miss costs a pass over the file, and more would tell the model nothing new.
+const MOST_MISSES: usize = 20;
+
 /// Why an edit cannot be made. The text is written to be sent back to the model.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Miss {
@@ -66,6 +69,9 @@ pub fn replace(
     let mut misses = Vec::new();
     let mut claimed: Vec<(Range<usize>, Splice)> = Vec::new();
     for (search, replace) in edits {
+        if misses.len() == MOST_MISSES {
+            break;
+        }
         let found = finder.find(&text::lines(search), &text::lines(replace));
         match found.and_then(|(range, new)| Ok((range.clone(), text.splice(range, &new)?))) {
             Ok(edit) if claimed.contains(&edit) => {}
