@@ -6,15 +6,6 @@ pub fn lines(added: u64, removed: u64) -> Lines {
     Lines { added, removed, net: added.cast_signed() - removed.cast_signed() }
 }
 
-pub fn class(class: adl_classify::Class) -> Class {
-    match class {
-        adl_classify::Class::Source => Class::Src,
-        adl_classify::Class::Test => Class::Test,
-        adl_classify::Class::Docs => Class::Docs,
-        adl_classify::Class::Generated => Class::Generated,
-    }
-}
-
 /// Sums `growth.files`. `window` is the loop's baseline, when the dossier has the loop's state.
 pub fn total(growth: &mut Growth, window: Option<Option<Size>>) {
     let add =
