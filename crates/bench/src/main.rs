@@ -10,6 +10,7 @@ mod llm_call;
 mod prompt_fit;
 mod merges;
 mod stats;
+mod ranking;
 mod tools;
 
 use anyhow::Result;
@@ -25,6 +26,7 @@ enum Bench {
     PromptFit(prompt_fit::Args),
     Merges(merges::Args),
     Stats(stats::Args),
+    Ranking(ranking::Args),
 }
 
 fn main() -> Result<()> {
@@ -36,5 +38,6 @@ fn main() -> Result<()> {
         Bench::PromptFit(args) => prompt_fit::run(&args),
         Bench::Merges(args) => merges::run(&args),
         Bench::Stats(args) => stats::run(&args),
+        Bench::Ranking(args) => ranking::run(&args),
     }
 }

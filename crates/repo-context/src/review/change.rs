@@ -108,6 +108,16 @@ pub struct Export<'a> {
     pub path: &'a str,
 }
 
+impl Export<'_> {
+    /// A constructor is called by the name of its type.
+    pub fn called(&self) -> &str {
+        match (&self.owner, self.name.as_str()) {
+            (Some(owner), "__init__" | "constructor") => owner,
+            (_, name) => name,
+        }
+    }
+}
+
 pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
     let edited = changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED);
     let mut exports: Vec<Export> = edited.filter_map(touched).flatten().collect();
@@ -128,8 +138,13 @@ fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
         let first = lines.partition_point(|&line| line < definition.lines.start);
         lines.get(first).is_some_and(|&line| line <= definition.lines.end)
     };
+    let is_removed_type = |name: &str| {
+        !successors.contains_key(name) && old.top_level().any(|before| before.name == name)
+    };
     let touch = |before: &Definition| match successors.get(&before.qualified_name()) {
         None if new.reexports.contains(&before.name) => None,
+        // The removal of its type says it all.
+        None if before.owner.as_ref().is_some_and(|owner| is_removed_type(owner)) => None,
         None => Some(Touch::Removed),
         Some(after) if after.iter().all(|after| after.signature != before.signature) => {
             Some(Touch::Signature)

@@ -17,7 +17,7 @@ const MOST_REFERENCES_TO_A_BODY: usize = 2;
 const MOST_TESTS: usize = 6;
 
 pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) -> Option<Note> {
-    let names: Vec<&str> = exports.iter().map(searched_name).collect();
+    let names: Vec<&str> = exports.iter().map(Export::called).collect();
     let edited =
         changes.iter().filter_map(|change| Some((change.path(), &*change.sides.as_ref()?.1)));
     let texts = edited.chain(code.iter().map(|text| (text.path.as_str(), &*text.bytes)));
@@ -41,14 +41,6 @@ pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) 
     }
     lines.extend(test_line(changes, tree, tests));
     super::note("Impact analysis: code outside the diff that uses what changed", lines)
-}
-
-/// A constructor is called by the name of its type.
-fn searched_name<'e>(export: &'e Export) -> &'e str {
-    match (&export.owner, export.name.as_str()) {
-        (Some(owner), "__init__" | "constructor") => owner,
-        (_, name) => name,
-    }
 }
 
 fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
@@ -82,7 +74,7 @@ fn likeliest<'t>(export: &Export, hits: Vec<Hit<'t>>) -> Vec<Hit<'t>> {
     let files = hits.chunk_by(|one, other| one.path == other.path);
     let knowing: HashSet<&str> =
         files.filter(|hits| knows(&hits[0])).map(|hits| hits[0].path).collect();
-    let is_one_word = !export.name[1..].contains(|c: char| c == '_' || c.is_uppercase());
+    let is_one_word = search::is_plain_word(export.called());
     let mut hits: Vec<Hit> =
         hits.into_iter().filter(|hit| !is_one_word || knowing.contains(hit.path)).collect();
     hits.sort_by_key(|hit| {

@@ -15,45 +15,63 @@ const SHORTEST_EXPORT: usize = 4;
 /// A shorter file name is searched for with its folders.
 const SHORTEST_FILE_NAME: usize = 8;
 
+struct Term<'a> {
+    name: &'a str,
+    owner: Option<&'a str>,
+    is_gone: bool,
+}
+
 pub fn note(changes: &[Change], exports: &[Export], documents: &[&Text]) -> Option<Note> {
-    let names = exports.iter().filter(|export| export.name.len() >= SHORTEST_EXPORT);
-    let names = names.map(|export| (export.touch == Touch::Removed, export.name.as_str()));
-    let mut terms: Vec<(bool, &str)> = Vec::new();
-    let mut all: Vec<_> = names.chain(changes.iter().filter_map(file_term)).collect();
-    all.sort_by_key(|&(is_gone, _)| !is_gone);
+    let exports =
+        exports.iter().filter(|export| export.called().len() >= SHORTEST_EXPORT).map(|export| {
+            Term {
+                name: export.called(),
+                owner: export.owner.as_deref(),
+                is_gone: export.touch == Touch::Removed,
+            }
+        });
+    let mut all: Vec<Term> = exports.chain(changes.iter().filter_map(file_term)).collect();
+    all.sort_by_key(|term| !term.is_gone);
+    let mut terms: Vec<Term> = Vec::new();
     for term in all {
-        if terms.len() < MOST_TERMS && !terms.iter().any(|(_, name)| *name == term.1) {
+        if terms.len() < MOST_TERMS && !terms.iter().any(|kept| kept.name == term.name) {
             terms.push(term);
         }
     }
 
-    let names: Vec<&str> = terms.iter().map(|&(_, name)| name).collect();
+    let names: Vec<&str> = terms.iter().map(|term| term.name).collect();
     let texts = documents.iter().map(|text| (text.path.as_str(), &*text.bytes));
-    let found = search::hits(&names, texts, |index, hit| is_meant_as_code(names[index], hit));
-    let entry = |(&(is_gone, name), hits): (&(bool, &str), &Vec<Hit>)| {
-        let is_common = search::files_among(hits) >= GENERIC_FILES;
-        let most = if is_common { MOST_LINES_OF_A_COMMON_TERM } else { MOST_LINES };
-        let (gone, common) =
-            (if is_gone { " (gone)" } else { "" }, if is_common { ", a common name" } else { "" });
-        let cited = hits.iter().take(most).map(Hit::cited);
-        std::iter::once(format!("{name}{gone}{common}:")).chain(cited).collect::<Vec<_>>()
-    };
-    let lines = terms.iter().zip(&found).filter(|(_, hits)| !hits.is_empty()).flat_map(entry);
+    let found = search::hits(&names, texts, |index, hit| terms[index].is_meant_by(hit));
+    let mentioned = terms.iter().zip(&found).filter(|(_, hits)| !hits.is_empty());
+    let lines = mentioned.flat_map(|(term, hits)| term.entry(hits));
     super::note("Documents that mention what this diff changes", lines)
 }
 
-/// The old name of a changed source file, and whether that name is gone.
-fn file_term<'a>(change: &Change<'a>) -> Option<(bool, &'a str)> {
+/// The old name of a changed source file.
+fn file_term<'a>(change: &Change<'a>) -> Option<Term<'a>> {
     let path = change.file.old_path.as_deref()?;
-    let is_everywhere = stem_of(path) == "index" || name_of(path) == "package.json";
-    let term = if name_of(path).len() >= SHORTEST_FILE_NAME { name_of(path) } else { path };
+    let is_everywhere =
+        ["index", "__init__"].contains(&stem_of(path)) || name_of(path) == "package.json";
+    let name = if name_of(path).len() >= SHORTEST_FILE_NAME { name_of(path) } else { path };
     let is_gone = matches!(change.file.status, Status::Deleted | Status::Renamed);
-    (change.class == Class::Src && !is_everywhere).then_some((is_gone, term))
+    (change.class == Class::Src && !is_everywhere).then_some(Term { name, owner: None, is_gone })
 }
 
-/// An export called `close` is not every use of that word.
-fn is_meant_as_code(name: &str, hit: &Hit) -> bool {
-    let is_plain_word = name.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
-    let in_code_span = hit.after.find_iter("`").count() % 2 == 1;
-    !is_plain_word || in_code_span || hit.after.starts_with(b"(") || hit.after.starts_with(b"`")
+impl Term<'_> {
+    /// A method called `close` is not every use of that word, nor every type's `close`.
+    fn is_meant_by(&self, hit: &Hit) -> bool {
+        let is_code = hit.after.find_iter("`").count() % 2 == 1 || hit.after.starts_with(b"(");
+        !search::is_plain_word(self.name)
+            || (is_code && self.owner.is_none_or(|owner| hit.bytes.contains_str(owner)))
+    }
+
+    fn entry(&self, hits: &[Hit]) -> Vec<String> {
+        let (common, most) = match search::files_among(hits) >= GENERIC_FILES {
+            true => (", a common name", MOST_LINES_OF_A_COMMON_TERM),
+            false => ("", MOST_LINES),
+        };
+        let heading =
+            format!("{}{}{common}:", self.name, if self.is_gone { " (gone)" } else { "" });
+        std::iter::once(heading).chain(hits.iter().take(most).map(Hit::cited)).collect()
+    }
 }

@@ -80,3 +80,8 @@ fn is_whole(bytes: &[u8], start: usize, end: usize) -> bool {
 pub fn files_among(hits: &[Hit]) -> usize {
     hits.chunk_by(|one, other| one.path == other.path).count()
 }
+
+/// Such as `close` or `Reader`: a name that unrelated code and plain prose use too.
+pub fn is_plain_word(name: &str) -> bool {
+    name.chars().skip(1).all(char::is_lowercase)
+}
