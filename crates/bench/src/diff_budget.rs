@@ -8,6 +8,7 @@ use adl_git::Repo;
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
+use crate::timing::median_times;
 use crate::{history, tools};
 
 const LARGE_BYTES: usize = 20_000_000;

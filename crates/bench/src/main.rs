@@ -11,6 +11,8 @@ mod prompt_fit;
 mod merges;
 mod stats;
 mod ranking;
+mod review;
+mod timing;
 mod tools;
 
 use anyhow::Result;
@@ -27,6 +29,7 @@ enum Bench {
     Merges(merges::Args),
     Stats(stats::Args),
     Ranking(ranking::Args),
+    Review(review::Args),
 }
 
 fn main() -> Result<()> {
@@ -39,5 +42,6 @@ fn main() -> Result<()> {
         Bench::Merges(args) => merges::run(&args),
         Bench::Stats(args) => stats::run(&args),
         Bench::Ranking(args) => ranking::run(&args),
+        Bench::Review(args) => review::run(&args),
     }
 }

@@ -3,7 +3,7 @@
 
 mod markdown;
 
-pub use markdown::{code_block, code_span, markdown, markdown_line};
+pub use markdown::{code_block, code_span, markdown, markdown_cell, markdown_line};
 
 /// Splits a word for a machine and not for the eye.
 const JOINER: char = '\u{2060}';
@@ -18,15 +18,19 @@ pub fn terminal(text: &str) -> String {
         for character in line.replace("\r\n", "\n").replace("##[", "# #[").chars() {
             match character {
                 '\n' | '\t' => safe.push(character),
-                '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                _ if character.is_control() || reorders(character) => {
                     safe.extend(character.escape_unicode())
                 }
-                _ if character.is_control() => safe.extend(character.escape_unicode()),
                 _ => safe.push(character),
             }
         }
     }
     safe
+}
+
+/// Whether it makes text show in another order than it is stored in.
+fn reorders(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// For JSON that may reach a CI log, where `##[` starts a command even inside a string.

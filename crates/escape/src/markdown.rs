@@ -1,13 +1,18 @@
-//! Untrusted text inside a comment. Code stays as written; prose loses every power but emphasis,
-//! lists and links.
+//! Untrusted text inside a comment. Code stays as written; prose loses every power but headings,
+//! emphasis, lists and bare addresses.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::{JOINER, acts_on_the_forge};
+use crate::{JOINER, acts_on_the_forge, reorders, starts_with_any_case};
+
+/// Blocks that the forge acts on: a suggestion edits the branch, and a diagram can load an image.
+const ACTIVE_LANGUAGES: [&str; 6] = ["suggestion", "mermaid", "geojson", "topojson", "stl", "math"];
 
 /// Text that cannot forge a marker, mention anyone, close an issue, load an image, or swallow
 /// what follows it.
 pub fn markdown(text: &str) -> String {
+    // First, since dropping a character later could join what looked harmless apart.
+    let text = &text.replace("\r\n", "\n").replace(is_hidden, "");
     let mut safe = String::with_capacity(text.len());
     let mut done = 0;
     let mut block: Option<(String, String)> = None;
@@ -28,14 +33,19 @@ pub fn markdown(text: &str) -> String {
                 continue;
             }
             (Event::End(TagEnd::CodeBlock), Some((language, code))) => {
-                // A suggestion block edits the branch in one click, so only the loop writes those.
-                let language = if language.starts_with("suggestion") { "" } else { language };
+                let is_active =
+                    ACTIVE_LANGUAGES.iter().any(|name| starts_with_any_case(language, name));
+                let language = if is_active { "" } else { language };
                 let fenced = format!("\n{}\n", code_block(language, code));
                 block = None;
                 fenced
             }
-            (Event::Code(code), _) if !safe.ends_with('`') || range.start > done => {
-                code_span(&code)
+            (Event::Code(code), _) => {
+                // A bare address would take in the opening backtick, and so would another span.
+                let word = text[done..range.start].rsplit([' ', '\n']).next().unwrap_or_default();
+                let is_address = word.contains("://") || word.to_lowercase().contains("www.");
+                let needs_gap = is_address || (range.start == done && done > 0);
+                format!("{}{}", if needs_gap { " " } else { "" }, code_span(&code))
             }
             _ => continue,
         };
@@ -46,11 +56,20 @@ pub fn markdown(text: &str) -> String {
     (safe + &prose(&text[done..])).trim().to_owned()
 }
 
-/// The same on one line, for a list item, a heading or a table cell.
+/// The same on one line, for a list item or a heading.
 pub fn markdown_line(text: &str) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     // A leading word keeps the line from opening a block.
-    markdown(&format!(". {line}")).replace('|', "\\|")[1..].trim_start().to_owned()
+    markdown(&format!(". {line}"))[1..].trim_start().to_owned()
+}
+
+/// The same for a table cell, which a `|` ends even inside code.
+pub fn markdown_cell(text: &str) -> String {
+    markdown_line(text).replace('|', "\\|")
+}
+
+fn is_hidden(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\t')) || reorders(character)
 }
 
 fn prose(text: &str) -> String {
@@ -62,11 +81,11 @@ fn prose(text: &str) -> String {
             '&' if rest[1..].starts_with(|c: char| c == '#' || c.is_alphabetic()) => {
                 safe.push_str("&amp;");
             }
-            '`' | '\\' => safe.extend(['\\', character]),
+            '`' | '\\' | '[' => safe.extend(['\\', character]),
             '~' if rest.starts_with("~~") => safe.push_str("\\~"),
-            '[' if text[..at].ends_with('!') || rest.starts_with("[x]") => safe.push_str("\\["),
-            '\n' | '\t' => safe.push(character),
-            _ if character.is_control() => {}
+            // A table cuts code spans at each `|`, so no line may pass for its second row.
+            '|' => safe.push_str("&#124;"),
+            ':' if rest.starts_with(":-") || text[..at].ends_with('-') => safe.push_str("&#58;"),
             _ => safe.push(character),
         }
         if acts_on_the_forge(text, at) {
@@ -118,7 +137,9 @@ mod tests {
 
     #[test]
     fn a_line_opens_no_block_and_no_cell() {
-        assert_eq!(markdown_line("```\na | <b>"), "\\`\\`\\` a \\| &lt;b>");
+        assert_eq!(markdown_line("```\na | <b>"), "\\`\\`\\` a &#124; &lt;b>");
+        assert_eq!(markdown_line("`a || b`"), "`a || b`");
+        assert_eq!(markdown_cell("`a | b`"), "`a \\| b`");
         assert_eq!(markdown_line(""), "");
     }
 }

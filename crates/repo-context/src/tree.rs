@@ -109,6 +109,12 @@ pub fn stem_of(path: &str) -> &str {
     name.split_once('.').map_or(name, |(stem, _)| stem)
 }
 
+pub fn is_changelog(path: &str) -> bool {
+    let names = ["changelog", "changes", "history", "news", "release-notes", "releases"];
+    names.iter().any(|name| stem_of(path).eq_ignore_ascii_case(name))
+        && adl_classify::by_convention(path) == adl_classify::Class::Docs
+}
+
 /// Whether `test` is named after `source`, as `test_cart.py` or `CartTests.cs` is after `cart`.
 pub fn is_test_of(test: &str, source: &str) -> bool {
     let stem = stem_of(test);

@@ -25,7 +25,8 @@ pub struct Tool {
     format: Option<Format>,
 }
 
-const EXAMPLE: &str = "Example:\n  git diff | guardrail-check --exit-zero | report-render --format sarif";
+const EXAMPLE: &str =
+    "Example:\n  git diff | guardrail-check --exit-zero | report-render --format sarif";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -70,14 +71,22 @@ impl adl_runner::Tool for Tool {
             Format::Github => of_findings(dossier, findings::github)?,
         };
         let text = adl_secrets::redact(&text);
-        let in_colour = std::io::stdout().is_terminal() && adl_events::variable("NO_COLOR").is_none();
-        run.print(if in_colour { text.into_owned() } else { anstream::adapter::strip_str(&text).to_string() });
+        let in_colour =
+            std::io::stdout().is_terminal() && adl_events::variable("NO_COLOR").is_none();
+        run.print(if in_colour {
+            text.into_owned()
+        } else {
+            anstream::adapter::strip_str(&text).to_string()
+        });
         Ok(Gate::Open)
     }
 }
 
 /// A review's findings, which include the guardrails'; else the guardrails' own.
-fn of_findings(dossier: &Dossier, render: fn(&[Finding], &[adl_dossier::SkippedRule]) -> Result<String>) -> Result<String> {
+fn of_findings(
+    dossier: &Dossier,
+    render: fn(&[Finding], &[adl_dossier::SkippedRule]) -> Result<String>,
+) -> Result<String> {
     let review = dossier.get::<Verdict>()?.and_then(|verdict| verdict.review);
     // An empty report would read as a clean one.
     let guardrails: Guardrails = match (&review, dossier.get::<Stop>()?) {
@@ -88,6 +97,7 @@ fn of_findings(dossier: &Dossier, render: fn(&[Finding], &[adl_dossier::SkippedR
         (None, _) => dossier.require("guardrail-check")?,
     };
     let stands = |finding: &Finding| finding.proof.is_none_or(|proof| proof.substantiated());
-    let findings = review.map_or(guardrails.findings, |review| review.findings.into_iter().filter(stands).collect());
+    let findings = review
+        .map_or(guardrails.findings, |review| review.findings.into_iter().filter(stands).collect());
     render(&findings, &guardrails.skipped)
 }

@@ -143,9 +143,13 @@ pub(crate) fn next_step(dossier: &Dossier) -> Result<String> {
     })
 }
 
-fn sentence(text: &str) -> String {
-    let text = markdown_line(text);
-    let mut characters = text.chars();
+pub(crate) fn sentence(text: &str) -> String {
+    plain_sentence(&markdown_line(text))
+}
+
+/// With a capital and a full stop, and not escaped.
+pub(crate) fn plain_sentence(text: &str) -> String {
+    let mut characters = text.trim_end_matches(['.', ':']).chars();
     characters
         .next()
         .map_or(String::new(), |first| format!("{}{}.", first.to_uppercase(), characters.as_str()))

@@ -91,7 +91,7 @@ fn choose(tree: &Tree, ranking: &Ranking, places: &[Place], ranked: usize) -> Co
     let best = || ranking.paths.iter().copied();
     let known = places.iter().map(|place| place.path.as_str());
     let mut paths: Vec<&str> = Vec::new();
-    for path in known.clone().chain(best().filter(|path| !is_test(path)).take(ranked)) {
+    for path in known.clone().chain(ranking.likely.iter().copied().take(ranked)) {
         if paths.len() < MOST_FILES && !paths.contains(&path) {
             paths.push(path);
         }

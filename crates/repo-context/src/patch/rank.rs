@@ -11,12 +11,14 @@ use anyhow::Result;
 
 use super::history::{self, Commit};
 use super::terms::{Query, parts, words};
-use crate::tree::{Entry, Tree, folder_of, stem_of};
+use crate::tree::{Entry, Tree, folder_of, is_changelog, stem_of};
 
 const MOST_BYTES: usize = 100 << 20;
 /// BM25's saturation and length normalisation.
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
+/// A file further behind the best is seldom the one, and would be paid for in every prompt.
+const LIKELY_WITHIN: f32 = 4.5;
 /// A longer line is data or minified code.
 const LONGEST_LINE: usize = 400;
 
@@ -31,6 +33,8 @@ const DEFINING_WORDS: [&[u8]; 16] = [
 pub struct Ranking<'t> {
     /// Best first.
     pub paths: Vec<&'t str>,
+    /// Those that are not tests and that score nearly as well as the best of them.
+    pub likely: Vec<&'t str>,
     pub query: Query,
     /// What each term of the query is worth: its weight there, by its rarity in the repository.
     pub worth: Vec<f32>,
@@ -67,13 +71,18 @@ impl<'t> Ranking<'t> {
         let mut scored: Vec<_> =
             scores.into_iter().zip(files.iter().map(|file| file.path)).collect();
         scored.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let mut others =
+            scored.iter().filter(|(_, path)| by_convention(path) != Class::Test).peekable();
+        let least = others.peek().map_or(0.0, |(best, _)| best - LIKELY_WITHIN);
+        let likely =
+            others.take_while(|(score, _)| *score >= least).map(|&(_, path)| path).collect();
         let paths = scored.into_iter().map(|(_, path)| path).collect();
-        Ok(Self { paths, query, worth, problems })
+        Ok(Self { paths, likely, query, worth, problems })
     }
 }
 
 fn is_searched(path: &str) -> bool {
-    by_convention(path) != Class::Generated && !adl_classify::is_media(path)
+    by_convention(path) != Class::Generated && !adl_classify::is_media(path) && !is_changelog(path)
 }
 
 pub fn is_code(path: &str) -> bool {
@@ -175,17 +184,16 @@ fn scores(files: &[File], commits: &[Commit], query: &Query, worth: &[f32]) -> V
     let each = |signal: &dyn Fn(&File) -> f32| files.iter().map(signal).collect::<Vec<f32>>();
 
     let signals = [
-        (5.0, relative(each(&text), files)),
-        (1.5, relative(each(&best_line), files)),
-        (1.0, relative(each(&|file| sum(&file.defined)), files)),
-        (1.0, relative(in_paths(stem_of), files)),
+        (3.3, relative(each(&text), files)),
+        (1.6, relative(each(&best_line), files)),
+        (0.6, relative(each(&|file| sum(&file.defined)), files)),
+        (0.7, relative(in_paths(stem_of), files)),
         (1.0, each(&name_share)),
-        (1.0, relative(in_paths(folder_of), files)),
-        (1.0, relative(each(&|file| of_past(&past.likeness, file)), files)),
-        (0.6, each(&|file| of_past(&past.changes, file).ln_1p())),
-        (0.2, each(&|file| (file.words as f32).ln_1p())),
-        (-1.5, each(&|file| f32::from(is_aside(file)))),
-        (-4.0, each(&|file| f32::from(!is_code(file.path)))),
+        (1.9, relative(in_paths(folder_of), files)),
+        (1.5, relative(each(&|file| of_past(&past.likeness, file)), files)),
+        (0.4, each(&|file| of_past(&past.changes, file).ln_1p())),
+        (-1.0, each(&|file| f32::from(is_aside(file)))),
+        (-5.0, each(&|file| f32::from(!is_code(file.path)))),
     ];
     let score = |index| signals.iter().map(|(weight, values)| weight * values[index]).sum();
     (0..files.len()).map(|index: usize| score(index)).collect()

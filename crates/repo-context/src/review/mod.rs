@@ -19,7 +19,7 @@ use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
 use crate::dependencies;
-use crate::tree::{Entry, Tree, folder_of, name_of, nearness};
+use crate::tree::{Entry, Tree, folder_of, is_changelog, name_of, nearness};
 use change::Change;
 use search::Text;
 
@@ -119,7 +119,7 @@ fn documents<'t>(tree: &'t Tree, changes: &[Change], config: &ReviewContext) -> 
     let is_prose = |path: &str| {
         let name = name_of(path).to_lowercase();
         [".md", ".mdx", ".rst", ".adoc", ".txt"].iter().any(|ending| name.ends_with(ending))
-            && !["change", "history", "news", "release"].iter().any(|past| name.starts_with(past))
+            && !is_changelog(path)
     };
     let places = [&config.documents, &config.decisions, &config.live_text];
     let mut entries: Vec<&Entry> = unchanged(tree, changes)

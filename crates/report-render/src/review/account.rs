@@ -6,6 +6,8 @@ use adl_dossier::{
 };
 use anyhow::Result;
 
+use crate::story::spent;
+
 pub struct Account {
     pub decision: Decision,
     reasons: Vec<Reason>,
@@ -119,14 +121,12 @@ impl Account {
             _ => None,
         });
         if let Some(call) = answered {
-            let spend = Spend::of(&self.ledger);
             parts.push(if call.model.is_empty() {
                 call.provider.clone()
             } else {
                 call.model.clone()
             });
-            parts.push(format!("{} tokens", spend.tokens));
-            parts.extend(call.usage.cost_usd.map(|_| format!("${:.4}", spend.cost_usd)));
+            parts.push(spent(Spend::of(&self.ledger)));
         }
         parts.join(" · ")
     }
@@ -169,11 +169,4 @@ pub fn proof(finding: &Finding) -> Option<&'static str> {
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A reason, which starts in lower case and has no full stop, as a sentence.
-pub fn sentence(text: &str) -> String {
-    let mut letters = text.trim_end_matches(['.', ':']).chars();
-    let first = letters.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(letters).chain(['.']).collect()
 }

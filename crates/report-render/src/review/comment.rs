@@ -4,7 +4,9 @@ use adl_dossier::{CheckResult, Dossier, Finding, PromptImpact, Severity, Source}
 use adl_escape::{code_block, code_span, markdown, markdown_line, tail};
 use anyhow::Result;
 
-use super::account::{Account, counted, proof, result, sentence};
+use crate::story::{paragraphs, sentence};
+
+use super::account::{Account, counted, proof, result};
 
 /// With these, a comment stays well inside the forge's limit.
 const MOST_LISTED: usize = 20;
@@ -14,7 +16,7 @@ const OUTPUT_CHARS: usize = 1500;
 pub(crate) fn comment(dossier: &Dossier) -> Result<String> {
     let account = Account::of(dossier)?;
     let (open, notes, unproven) = (account.open(), account.notes(), account.unproven());
-    let doubt = |(why, remedy)| format!("- {} {remedy}", markdown_line(&sentence(why)));
+    let doubt = |(why, remedy)| format!("- {} {remedy}", sentence(why));
     let to_fix = (1..).zip(&open).map(|(number, finding)| format!("{number}. {}", title(finding)));
     let summary = markdown_line(&account.review.summary);
     let risks =
@@ -160,8 +162,4 @@ fn folded(summary: &str, body: String) -> String {
         return body;
     }
     format!("<details><summary>{summary}</summary>\n\n{body}\n\n</details>")
-}
-
-fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

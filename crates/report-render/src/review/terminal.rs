@@ -5,10 +5,10 @@ use adl_escape::terminal as safe;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 
-use super::account::{Account, proof, result, sentence};
+use super::account::{Account, proof, result};
+use crate::story::plain_sentence;
+use crate::terminal::{BOLD, DIM};
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
 const PLAIN: Style = Style::new();
 const RED: Style = AnsiColor::Red.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
@@ -26,7 +26,7 @@ pub(crate) fn terminal(dossier: &Dossier) -> Result<String> {
     };
     page.prose(colour.bold(), "", &format!("{}. {}", account.headline(), account.lead()));
     for (why, remedy) in account.doubts() {
-        page.prose(PLAIN, "  ", &format!("{} {remedy}", sentence(why)));
+        page.prose(PLAIN, "  ", &format!("{} {remedy}", plain_sentence(why)));
     }
     page.gap();
     page.prose(PLAIN, "", &account.review.summary);
@@ -36,7 +36,7 @@ pub(crate) fn terminal(dossier: &Dossier) -> Result<String> {
     }
     for finding in account.unproven() {
         page.finding(finding);
-        page.prose(YELLOW, INDENT, &sentence(proof(finding).unwrap_or("unproven")));
+        page.prose(YELLOW, INDENT, &plain_sentence(proof(finding).unwrap_or("unproven")));
     }
 
     page.gap();

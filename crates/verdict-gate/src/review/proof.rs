@@ -124,11 +124,11 @@ impl<'a> Prover<'a> {
         let quote = folded(&finding.quotes.first()?.text);
         let is_small = lines.len().max(suggestion.lines().count()) <= MOST_SUGGESTED_LINES
             && (1..=LONGEST_SUGGESTION).contains(&suggestion.len());
-        let is_a_change = !suggestion.lines().eq(current.trim_end().lines());
         let indent = &current[..current.len() - current.trim_start_matches([' ', '\t']).len()];
         // Models drop the indentation of a line that they give alone.
         let is_bare_line = !suggestion.contains('\n') && !suggestion.starts_with([' ', '\t']);
         let suggestion = format!("{}{suggestion}", if is_bare_line { indent } else { "" });
+        let is_a_change = !suggestion.lines().eq(current.trim_end().lines());
         (is_small && is_a_change && !quote.is_empty() && folded(&current).contains(&quote))
             .then_some(suggestion)
     }
