@@ -125,24 +125,19 @@ fn digest(start: Key, bytes: &[u8]) -> Key {
 
 /// Enough of English for `parse`, `parser`, `parsed` and `parsing` to meet.
 fn stem(word: &[u8]) -> &[u8] {
-    let without = |word, length: usize, rest: &[u8]| -> usize {
-        if rest.len() >= length { rest.len() } else { <[u8]>::len(word) }
+    let ending = |word: &[u8]| match *word {
+        [.., _, a, b, c] => [a, b, c].map(|letter| letter.to_ascii_lowercase()),
+        _ => [0; 3],
     };
-    let word = match word {
-        [.., b's', b's'] => word,
-        [rest @ .., b's'] => &word[..without(word, 3, rest)],
-        _ => word,
+    let is_plural = matches!(ending(word), [_, before, b's'] if before != b's');
+    let word = &word[..word.len() - usize::from(is_plural)];
+    let length = match &ending(word) {
+        b"ing" | b"ion" | b"ied" => 3,
+        [_, b'e', b'd' | b'r'] | [_, b'o', b'r'] | [_, b'i', b'e'] => 2,
+        [_, _, b'e' | b'y'] => 1,
+        _ => 0,
     };
-    match word {
-        [rest @ .., b'i', b'n', b'g']
-        | [rest @ .., b'i', b'o', b'n']
-        | [rest @ .., b'i', b'e', b'd']
-        | [rest @ .., b'e', b'd' | b'r']
-        | [rest @ .., b'o', b'r']
-        | [rest @ .., b'i', b'e'] => &word[..without(word, 4, rest)],
-        [rest @ .., b'e' | b'y'] => &word[..without(word, 4, rest)],
-        _ => word,
-    }
+    if word.len() >= length + 4 { &word[..word.len() - length] } else { word }
 }
 
 #[cfg(test)]
@@ -161,6 +156,6 @@ mod tests {
         let query = Query::of("Rounding totals is slow", "");
         assert!(query.whole(b"roundTotal").is_some() && query.whole(b"ROUND_TOTALS").is_some());
         assert_eq!(query.terms_in(b"fn round_total()").len(), 3);
-        assert_eq!(query.terms_in(b"the ground is totally level"), []);
+        assert!(query.terms_in(b"the ground is totally level").is_empty());
     }
 }

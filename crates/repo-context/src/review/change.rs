@@ -9,6 +9,7 @@ use adl_git::Objects;
 use adl_syntax::{Definition, Kind, Language};
 use anyhow::Result;
 use bstr::ByteSlice;
+use rayon::prelude::*;
 
 use crate::tree::text_of;
 
@@ -105,6 +106,7 @@ pub struct Export<'a> {
     pub name: String,
     /// The type that it is a member of.
     pub owner: Option<String>,
+    pub is_called: bool,
     pub path: &'a str,
 }
 
@@ -119,8 +121,10 @@ impl Export<'_> {
 }
 
 pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
-    let edited = changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED);
-    let mut exports: Vec<Export> = edited.filter_map(touched).flatten().collect();
+    let edited: Vec<_> =
+        changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED).collect();
+    let mut exports: Vec<Export> =
+        edited.into_par_iter().filter_map(touched).flatten_iter().collect();
     exports.sort_by_key(|export| export.touch);
     exports.truncate(MOST_EXPORTS);
     exports
@@ -146,7 +150,7 @@ fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
         // The removal of its type says it all.
         None if before.owner.as_ref().is_some_and(|owner| is_removed_type(owner)) => None,
         None => Some(Touch::Removed),
-        Some(after) if after.iter().all(|after| after.signature != before.signature) => {
+        Some(after) if after.iter().all(|after| declared(after) != declared(before)) => {
             Some(Touch::Signature)
         }
         // A type's members speak for themselves.
@@ -159,8 +163,23 @@ fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
         let is_listed = exports.last().is_some_and(|last| last.name == before.name);
         if let Some(touch) = touch(before).filter(|_| !is_listed) {
             let (name, owner) = (before.name.clone(), before.owner.clone());
-            exports.push(Export { touch, name, owner, path: change.path() });
+            exports.push(Export {
+                touch,
+                name,
+                owner,
+                is_called: before.kind == Kind::Function,
+                path: change.path(),
+            });
         }
     }
     Some(exports)
+}
+
+/// A signature without the value that a variable starts with, or the layout of its parameters.
+fn declared(definition: &Definition) -> String {
+    let signature = match definition.kind {
+        Kind::Value => definition.signature.split('=').next().unwrap_or_default(),
+        _ => &definition.signature,
+    };
+    signature.replace(' ', "").replace(",)", ")")
 }

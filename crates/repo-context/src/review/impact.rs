@@ -1,5 +1,6 @@
 //! The callers and the tests of the exports that a change touches.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use adl_classify::{Class, by_convention};
@@ -9,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::change::{Change, Export, Touch};
 use super::search::{self, GENERIC_FILES, Hit, Text};
-use crate::tree::{Tree, folder_of, is_test_of, name_of, stem_of};
+use crate::tree::{Tree, folder_of, is_test_of, name_of, nearness, stem_of};
 
 const MOST_REFERENCES: usize = 4;
 /// A caller of an unchanged signature is less likely to break, and costs the same tokens.
@@ -24,7 +25,7 @@ pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) 
     let found = search::hits(&names, texts, |index, hit| {
         Ecosystem::of(hit.path) == Ecosystem::of(exports[index].path)
             && !is_in_the_diff(changes, hit)
-            && !is_comment_or_declaration(hit, names[index])
+            && is_a_use(hit, &exports[index])
     });
 
     let (mut lines, mut tests) = (Vec::new(), Vec::new());
@@ -51,14 +52,18 @@ fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
         .any(|hunk| (hunk.new_start..hunk.new_start + hunk.new_len).contains(&hit.number))
 }
 
-fn is_comment_or_declaration(hit: &Hit, name: &str) -> bool {
-    let line = hit.line.trim_ascii();
+/// Not a comment, a declaration or an unrelated word. Of an unchanged signature, only a call.
+fn is_a_use(hit: &Hit, export: &Export) -> bool {
+    const DECLARING: &str = "class const def enum fn func function interface let struct type var";
+    let (line, name) = (hit.line.trim_ascii(), export.called());
     let before = hit.line[..hit.line.len() - hit.after.len() - name.len()].trim_ascii();
     let last_word = before.rsplit(|byte| *byte == b' ').next().unwrap_or_default();
-    ["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with_str(mark))
-        || ["def", "fn", "func", "function", "class"]
-            .iter()
-            .any(|word| last_word == word.as_bytes())
+    let is_plain_member =
+        export.owner.as_ref().is_some_and(|owner| owner != name) && search::is_plain_word(name);
+    !["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with_str(mark))
+        && !DECLARING.split(' ').any(|word| last_word == word.as_bytes())
+        && (!is_plain_member || before.ends_with(b".") || before.ends_with(b"::"))
+        && (export.touch != Touch::Body || !export.is_called || hit.after.starts_with(b"("))
 }
 
 /// Drops the hits in files that show no sign of knowing the export, unless its name is rare, and
@@ -81,7 +86,12 @@ fn likeliest<'t>(export: &Export, hits: Vec<Hit<'t>>) -> Vec<Hit<'t>> {
         let is_import = ["import ", "from ", "use ", "using "]
             .iter()
             .any(|word| hit.line.starts_with_str(word));
-        (!knowing.contains(hit.path), is_import, !hit.after.starts_with(b"("))
+        (
+            !knowing.contains(hit.path),
+            is_import,
+            !hit.after.starts_with(b"("),
+            Reverse(nearness(hit.path, export.path)),
+        )
     });
     hits
 }
@@ -100,21 +110,21 @@ fn entry(export: &Export, references: &[Hit]) -> Vec<String> {
         count if count > most => format!("used in {} file(s), for example", files.len()),
         _ => "used at".to_owned(),
     };
-    let heading = format!("{} in {} ({what}): {uses}", export.name, export.path);
+    let heading = format!("{} in {} ({what}): {uses}", export.called(), export.path);
     std::iter::once(heading).chain(references.iter().take(most).map(Hit::cited)).collect()
 }
 
 /// The tests that are named after a changed file, then those that use what it exports.
 fn test_line<'t>(changes: &[Change], tree: &'t Tree, users: Vec<&'t str>) -> Option<String> {
     let sources = changes.iter().filter(|change| change.edits_code()).take(MOST_TESTS);
-    let sources: Vec<&str> = sources.map(Change::path).collect();
-    let is_namesake = |test: &&str| {
-        sources
-            .iter()
-            .any(|source| is_test_of(test, source) && Ecosystem::of(test) == Ecosystem::of(source))
-            && by_convention(test) == Class::Test
+    let namesake = |source: &str| {
+        let paths = tree.entries.iter().map(|entry| entry.path.as_str());
+        let named =
+            paths.filter(|test| is_test_of(test, source) && by_convention(test) == Class::Test);
+        let named = named.filter(|test| Ecosystem::of(test) == Ecosystem::of(source));
+        named.min_by_key(|test| Reverse(nearness(test, source)))
     };
-    let namesakes = tree.entries.iter().map(|entry| entry.path.as_str()).filter(is_namesake);
+    let namesakes = sources.filter_map(|source| namesake(source.path()));
     let mut seen = HashSet::new();
     let label = |test: &str| match changes.iter().any(|change| change.path() == test) {
         true => format!("{test} (changed)"),

@@ -20,7 +20,7 @@ use anyhow::Result;
 
 use crate::dependencies;
 use crate::tree::{Entry, Tree, folder_of, is_changelog, name_of, nearness};
-use change::Change;
+use change::{Change, Touch};
 use search::Text;
 
 const GUIDELINE_CHARS: usize = 6000;
@@ -59,24 +59,32 @@ fn search(
     let mut objects = run.repo.objects()?;
     change::read_sides(changes, &mut objects)?;
     let changes = &*changes;
+    let bounds = config.search;
     let (tree, code, documents, exports) = std::thread::scope(|scope| {
         // Parsing the changed files and reading the others take about as long as each other.
         let parsing = scope.spawn(|| change::exports(changes));
         let tree = Tree::through(objects, &run.repo, head)?;
-        let bounds = config.search;
-        let mut read = |what, entries: Vec<&Entry>, most: usize| {
-            let mut texts = Vec::new();
+        let mut read = |what, entries: Vec<&Entry>, most: usize, texts: &mut Vec<Text>| {
+            let spent: usize = texts.iter().map(|text| text.bytes.len()).sum();
+            let allowed = &entries[..most.saturating_sub(texts.len()).min(entries.len())];
             let keep = |entry: &Entry, bytes| texts.push(Text { path: entry.path.clone(), bytes });
-            let done = tree.each_text(&entries[..most.min(entries.len())], bounds.bytes, keep)?;
+            let done = tree.each_text(allowed, bounds.bytes.saturating_sub(spent), keep)?;
             if done < entries.len() {
                 problems.push(format!("only {done} of {} {what} were searched", entries.len()));
             }
-            anyhow::Ok(texts)
+            anyhow::Ok(())
         };
-        let code = read("code files", neighbours(&tree, changes), bounds.code_files)?;
-        let documents = read("documents", documents(&tree, changes, config), bounds.documents)?;
+        let (mut code, mut prose) = (Vec::new(), Vec::new());
+        let is_test = |entry: &&Entry| by_convention(&entry.path) == Class::Test;
+        let (tests, sources) = neighbours(&tree, changes).into_iter().partition(is_test);
+        read("code files", sources, bounds.code_files, &mut code)?;
+        read("documents", documents(&tree, changes, config), bounds.documents, &mut prose)?;
         let exports = parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        anyhow::Ok((tree, code, documents, exports))
+        // A test's own lines matter only when it may have stopped compiling.
+        if exports.iter().any(|export| export.touch != Touch::Body) {
+            read("test files", tests, bounds.code_files, &mut code)?;
+        }
+        anyhow::Ok((tree, code, prose, exports))
     })?;
 
     let current: Vec<&Text> = documents
