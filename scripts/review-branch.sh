@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Review the current branch, uncommitted work included. Posts nothing.
-# Usage: review-branch.sh [--base REF] [--staged]
+# Usage: forge-call read --branch | review-branch.sh
 source "${BASH_SOURCE[0]%/*}/lib.sh"
 
-forge-call read --branch "$@" | check-run | judge
+check-run | judge

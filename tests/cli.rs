@@ -121,7 +121,7 @@ fn mistakes_in_the_setup_are_told_before_anything_is_posted() {
     let before = sandbox.ok("adl show 1");
     assert_ends(&sandbox.run("ADL_LLM_COMMAND= adl run 1"), 2, "validate needs a model");
     assert_ends(&sandbox.run("AI_PROVIDER=grok adl run 1"), 2, "AI_PROVIDER");
-    assert_ends(&sandbox.run("adl run 9"), 2, "#9");
+    assert_ends(&sandbox.run("adl run 9"), 2, "no item 9");
     assert_ends(&sandbox.run("cd; adl run 1"), 2, "not a git repository");
 
     sandbox.write(".autonomous-dev-loop/growth.yaml", "\nnonsense: 1\n");
@@ -174,7 +174,7 @@ fn a_missing_verify_job_pushes_nothing() {
     sandbox.ok("adl validate 1; adl generate 1 --phase plan,propose > ~/proposed");
     sandbox.run("adl generate 1 --phase verify=nowhere,publish < ~/proposed");
     assert_eq!(sandbox.ok("git branch --list 'ai/*'"), "");
-    assert!(sandbox.ok("adl status 1").contains("#1"));
+    assert!(sandbox.ok("adl show 1").contains("cannot adopt"));
 }
 
 #[test]

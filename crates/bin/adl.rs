@@ -2,7 +2,9 @@ use adl_runner::command;
 
 fn main() -> std::process::ExitCode {
     adl_cli::main(&[
+        command::<adl_agent_run::Tool>,
         command::<adl_check_run::Tool>,
+        command::<adl_conflict_merge::Tool>,
         command::<adl_diff_budget::Tool>,
         command::<adl_forge_call::Tool>,
         command::<adl_guardrail_check::Tool>,

@@ -1,7 +1,7 @@
 //! The real workflow files under `act`, against the fake GitHub.
 
-use adl_fake_github::{ACTIONS, FakeGitHub, MAINTAINER, REPOSITORY, token};
-use adl_testbed::Sandbox;
+use adl_fake_github::{ACTIONS, FakeGitHub, MAINTAINER, Pull, REPOSITORY, token};
+use adl_testbed::{Ran, Sandbox};
 use serde_json::{Value, json};
 
 const ISSUE: &str = include_str!("../../crates/cli/demo/issue.md");
@@ -34,7 +34,13 @@ impl Runner {
     }
 
     /// Runs one workflow to its end, and returns the names of the jobs that left a dossier.
-    fn run(&mut self, workflow: &str, event: &str, sender: &str, mut payload: Value) -> String {
+    fn run(&mut self, workflow: &str, event: &str, sender: &str, payload: Value) -> String {
+        let ran = self.attempt(workflow, event, sender, payload);
+        assert_eq!(ran.status, 0, "{workflow}\n{}", ran.stderr);
+        ran.stdout.trim().to_owned()
+    }
+
+    fn attempt(&mut self, workflow: &str, event: &str, sender: &str, mut payload: Value) -> Ran {
         self.runs += 1;
         let kind = if sender == ACTIONS { "Bot" } else { "User" };
         payload["sender"] = json!({"login": sender, "type": kind});
@@ -44,8 +50,8 @@ impl Runner {
         let variables: String =
             variables.map(|(name, url)| format!(" --env {name}={url}")).collect();
         let (run, settings, token) = (self.runs, &self.settings, token(ACTIONS));
-        self.sandbox.ok(&format!(
-            r#"for pin in $(grep -o 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/job.yml | sort -u); do
+        self.sandbox.run(&format!(
+            r#"set -e; for pin in $(grep -o 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/job.yml | sort -u); do
               action=${{pin%@*}}
               set -- "$@" --local-repository "$pin=$SOURCE/tests/workflows/stand-ins/${{action#*/}}"
             done
@@ -131,4 +137,77 @@ fn an_agent_whose_first_commit_is_red_gets_the_repair_jobs() {
     let story = runner.work_on_issue();
     assert_eq!(story, expected);
     runner.assert_approved();
+}
+
+#[test]
+#[ignore = "needs act"]
+fn a_conflict_is_swept_up_and_a_fork_gets_only_the_gates() {
+    let mut runner = Runner::start();
+    runner.sandbox.ok(&format!(
+        r"printf '# Changes\n\n- first\n' > CHANGELOG.md; git add CHANGELOG.md; git commit -qm log
+        git checkout -qb ai/issue-9; echo '- ours' >> CHANGELOG.md; git commit -qam ours
+        git checkout -qb theirs main; echo '{{' > broken.json; git add broken.json; git commit -qm broken
+        git checkout -q main; echo '- theirs' >> CHANGELOG.md; git commit -qam theirs
+        git push -q ../github/{REPOSITORY}.git main ai/issue-9; git clone -q --bare . ../github/visitor/shop.git"
+    ));
+    let pull =
+        |branch: &str| Pull { branch: branch.into(), base: "main".into(), ..Pull::default() };
+    runner.github.state().open_pull(ACTIONS, "Ours", "", pull("ai/issue-9"));
+    runner.run("adl-conflicts.yml", "push", MAINTAINER, json!({"ref": "refs/heads/main"}));
+    let next = runner.github.state().dispatches.remove(0);
+    runner.run(
+        &next.workflow,
+        "workflow_dispatch",
+        ACTIONS,
+        json!({"inputs": {"number": next.number}}),
+    );
+    runner
+        .sandbox
+        .ok(&format!("git -C ../github/{REPOSITORY}.git merge-base --is-ancestor main ai/issue-9"));
+
+    let fork = Pull { fork: Some("visitor/shop".into()), ..pull("theirs") };
+    runner.github.state().open_pull("visitor", "Theirs", "", fork);
+    let writes = runner.github.state().writes();
+    let head = json!({"repo": {"full_name": "visitor/shop"}});
+    let opened = json!({"action": "opened", "pull_request": {"number": 2, "head": head}});
+    let gates = runner.attempt("adl-review.yml", "pull_request", "visitor", opened);
+    assert!(gates.status != 0 && gates.stderr.contains("file=broken.json"), "{}", gates.stderr);
+    assert_eq!(runner.github.state().writes(), writes);
+}
+
+#[test]
+#[ignore = "needs act"]
+fn install_reset_and_close_do_their_one_job() {
+    let mut runner = Runner::start();
+    runner.sandbox.write(
+        ".github/workflows/adl-install.yml",
+        "on: workflow_dispatch\njobs:\n  install:\n    uses: ./.github/workflows/install.yml\n    \
+         secrets: { AI_PR_TOKEN: '${{ secrets.AI_PR_TOKEN }}' }\n",
+    );
+    runner.settings +=
+        &format!(" --var ADL_REPOSITORY=acme/adl -s AI_PR_TOKEN={}", token(MAINTAINER));
+    runner.run("adl-install.yml", "workflow_dispatch", MAINTAINER, json!({}));
+    let branch = runner.github.state().item(1).pull.clone().unwrap().branch;
+    let hub = format!("git -C ../github/{REPOSITORY}.git");
+    let caller = runner.sandbox.ok(&format!("{hub} show {branch}:.github/workflows/adl-fix.yml"));
+    assert!(
+        caller
+            .contains(&format!("uses: acme/adl/.github/workflows/change.yml@{}", crate::RELEASED))
+    );
+    assert!(runner.github.state().labels.contains_key("ready-for-dev"));
+
+    runner.run(
+        "adl-reset.yml",
+        "workflow_dispatch",
+        MAINTAINER,
+        json!({"inputs": {"number": "1"}}),
+    );
+    let comments = runner.github.state().item(1).comments.clone();
+    assert!(comments.iter().any(|comment| comment.body.contains("reset")), "{comments:#?}");
+
+    runner.github.state().item(1).closed = true;
+    let head = json!({"repo": {"full_name": REPOSITORY}});
+    let closed = json!({"action": "closed", "pull_request": {"number": 1, "head": head}});
+    runner.run("adl-closed.yml", "pull_request", MAINTAINER, closed);
+    assert!(runner.sandbox.ok(&format!("{hub} log -p adl-metrics")).contains("closed"));
 }

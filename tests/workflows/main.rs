@@ -10,6 +10,7 @@ use std::fs;
 use adl_testbed::{Sandbox, sandbox};
 
 const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
+const RELEASED: &str = "0123456789abcdef0123456789abcdef01234567";
 
 fn with_source() -> Sandbox {
     let mut sandbox = sandbox!();
@@ -17,15 +18,16 @@ fn with_source() -> Sandbox {
     sandbox
 }
 
-/// Publishes, in `$RELEASES`, a release of the commit `released` that links to the built programs.
+/// Publishes, in `$RELEASES`, a release of the commit [`RELEASED`] that links to the built programs.
 fn release(sandbox: &mut Sandbox) {
+    sandbox.set("RELEASED", RELEASED);
     sandbox.set("RELEASES", format!("file://{}/releases", sandbox.root().display()));
     sandbox.ok(concat!(
         "mkdir -p ../releases/v",
         env!("CARGO_PKG_VERSION"),
         r#"; cd ../releases/v*; mkdir adl; ln -s "$(dirname "$(command -v adl)")" adl/bin
         archive=adl-$(uname -s)-$(uname -m).tar.gz
-        tar -czf "$archive" adl; shasum -a 256 "$archive" > "$archive.sha256"; echo released > COMMIT"#
+        tar -czf "$archive" adl; shasum -a 256 "$archive" > "$archive.sha256"; echo $RELEASED > COMMIT"#
     ));
 }
 
@@ -85,7 +87,7 @@ fn setup_installs_only_the_intact_release_of_its_own_commit() {
               "$SOURCE/.github/actions/setup/install.sh" && "$(cat ~/path)/adl" --version"#
         ))
     };
-    let released = install("released");
+    let released = install(RELEASED);
     assert!(
         released.stdout.ends_with(concat!("adl ", env!("CARGO_PKG_VERSION"), "\n")),
         "{released:?}"
@@ -93,7 +95,7 @@ fn setup_installs_only_the_intact_release_of_its_own_commit() {
     assert!(install("later").stdout.contains("cargo install"));
 
     sandbox.ok("for archive in ../releases/*/*.tar.gz; do echo >> $archive; done");
-    let damaged = install("released");
+    let damaged = install(RELEASED);
     assert!(damaged.stdout.contains("FAILED") && !damaged.stdout.contains("cargo"), "{damaged:?}");
     assert!(damaged.status != 0 && !sandbox.root().join("home/path").exists());
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, TryLockError};
 use std::io;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -32,14 +33,21 @@ impl Launcher {
     /// For the repository around the working directory.
     pub fn open(options: &Options) -> Result<Self> {
         let repo = Repo::here();
-        let top =
-            repo.top_level().map_err(|error| match adl_git::is_outside_repository(&error) {
-                true => {
-                    anyhow::anyhow!("this is not a git repository\n  help: `adl demo` needs none")
-                }
-                false => error,
-            })?;
-        let (repo, config) = (Repo::at(top), Config::open(&repo)?);
+        // Each waits on a git process of its own.
+        let (top, state_dir, config) = std::thread::scope(|scope| {
+            let threads = [scope.spawn(|| repo.top_level()), scope.spawn(|| repo.state_dir())];
+            let config = Config::open(&repo);
+            let [top, state_dir] =
+                threads.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            (top, state_dir, config)
+        });
+        let top = top.map_err(|error| match adl_git::is_outside_repository(&error) {
+            true => {
+                anyhow::anyhow!("this is not a git repository\n  help: `adl demo` needs none")
+            }
+            false => error,
+        })?;
+        let (repo, config) = (Repo::at(top), config?);
         // A mistake in any file is reported now, before anything is posted or paid for.
         config.settings()?;
         warn_of_unused_config(&repo, &config);
@@ -49,7 +57,7 @@ impl Launcher {
         embedded::unpack(embedded::SCRIPTS, folder.path())?;
         let config_dir = std::path::absolute(folder.path().join("config"))?;
         config.export(&config_dir)?;
-        let state_dir = std::path::absolute(repo.state_dir()?)?;
+        let state_dir = std::path::absolute(state_dir?)?;
 
         let mut variables = vec![
             ("PATH", path_with_siblings()?),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
-use adl_dossier::{Dossier, Guardrails, Stage, Stop, StopCode, StopKind, Verdict};
+use adl_dossier::{Again, Dossier, Guardrails, Plan, Stage, Stop, StopCode, StopKind, Verdict};
 use adl_events::Event;
 use anyhow::{Context, Result};
 
@@ -30,6 +30,13 @@ pub struct Ended {
     pub dossier: Dossier,
     /// The dossier is the last checkpoint, with a `stop` added that tells of the death.
     pub died: bool,
+}
+
+impl Ended {
+    /// For a script with no thread to tell. The cause of its death is on stderr already.
+    pub fn into_living(self) -> Result<Dossier> {
+        if self.died { Err(crate::Reported.into()) } else { Ok(self.dossier) }
+    }
 }
 
 impl<'a> StageRun<'a> {
@@ -62,11 +69,13 @@ impl<'a> StageRun<'a> {
     }
 
     /// Publishes the last checkpoint of a script that died after its start was recorded.
-    pub fn report_death(&self, item: u64, Ended { dossier, died }: Ended) -> Result<Dossier> {
-        if died && dossier.has::<adl_dossier::Plan>() {
-            return Ok(self.run(&[item.to_string(), "publish".into()], Some(&dossier))?.dossier);
+    pub fn report_death(&self, item: u64, ended: Ended) -> Result<Dossier> {
+        if ended.died && ended.dossier.has::<Plan>() {
+            return Ok(self
+                .run(&[item.to_string(), "publish".into()], Some(&ended.dossier))?
+                .dossier);
         }
-        Ok(dossier)
+        ended.into_living()
     }
 
     /// Runs the script and saves its dossier.
@@ -174,7 +183,7 @@ impl<'a> StageRun<'a> {
             }
             reason
         });
-        dossier.remove::<adl_dossier::Again>();
+        dossier.remove::<Again>();
         dossier.set(&Stop::new(StopKind::Error, StopCode::Failed, reason));
         Ok(dossier)
     }

@@ -1,6 +1,6 @@
 //! The commands that work on the current branch, with no issue or pull request.
 
-use adl_dossier::{Dossier, Patch, Stage, Stop};
+use adl_dossier::{Dossier, Evidence, Item, Merge, Patch, Plan, Stage, Stop, TestStatus};
 use anyhow::Result;
 use clap::Args;
 
@@ -73,8 +73,15 @@ impl Review {
         }
         let launcher = Launcher::open(options)?;
         provider::check(&launcher, Stage::Review)?;
+        let branch = read(&launcher, self.changes.as_options())?;
+        if branch.diff()?.is_none_or(|diff| diff.is_empty()) {
+            let base = branch.get_or_default::<Item>()?.pull.unwrap_or_default().base_branch;
+            crate::tell(format!("Nothing to review: there is no change from {base}."));
+            return if options.json { crate::print_json(&branch) } else { Ok(()) }
+                .map(|()| Exit::Fine);
+        }
         let run = StageRun::new(&launcher, "review-branch", "review").of_stage(Stage::Review);
-        exit_of(&run_and_print(&launcher, &run, &self.changes.as_options())?)
+        report(&launcher, &run, &run.run(&[], Some(&branch))?.into_living()?)
     }
 }
 
@@ -98,31 +105,42 @@ impl Conflicts {
         }
         let launcher = Launcher::open(options)?;
         provider::check(&launcher, Stage::Conflicts)?;
-        let run = StageRun::new(&launcher, "conflicts-branch", "conflicts");
-        let args = Changes { base: self.base, staged: false }.as_options();
-        let dossier = run_and_print(&launcher, &run.of_stage(Stage::Conflicts), &args)?;
-        let exit = exit_of(&dossier)?;
-        if let Some(patch) = dossier.get::<Patch>()?
-            && exit == Exit::Fine
-            && !dossier.has::<Stop>()
-            && !options.json
-        {
-            let next = format!(
-                "Your branch has not moved. To take the merge:\n  git merge --ff-only {}\n",
-                patch.commit
-            );
-            adl_runner::write_stdout(&next)?;
+        let base = Changes { base: self.base, staged: false }.as_options();
+        let mut branch = read(&launcher, [base, vec!["--committed".into()]].concat())?;
+        branch.set(&Plan { stage: Stage::Conflicts, seq: 1, round: 1, ..Plan::default() });
+        let run =
+            StageRun::new(&launcher, "conflicts-branch", "conflicts").of_stage(Stage::Conflicts);
+        let dossier = run.run(&[], Some(&branch))?.into_living()?;
+        if options.json || dossier.has::<Stop>() || exit_of(&dossier)? != Exit::Fine {
+            return report(&launcher, &run, &dossier);
         }
-        Ok(exit)
+        adl_runner::write_stdout(&adl_escape::terminal(&offer(&dossier)?)).map(|()| Exit::Fine)
     }
 }
 
-fn run_and_print(launcher: &Launcher, run: &StageRun, args: &[String]) -> Result<Dossier> {
-    let ended = run.run(args, None)?;
-    if ended.died {
-        return Err(crate::Reported.into());
-    }
-    launcher.render("text", &ended.dossier)?;
-    run.point_to_dossier(&ended.dossier)?;
-    Ok(ended.dossier)
+/// Tells of a merge that is made and not taken.
+fn offer(dossier: &Dossier) -> Result<String> {
+    let files = dossier.get_or_default::<Merge>()?.files;
+    let resolved: String =
+        files.iter().map(|file| format!("Resolved {} ({})\n", file.path, file.resolver)).collect();
+    let checks = match dossier.get_or_default::<Evidence>()?.status {
+        TestStatus::Pass => "The checks pass on the merge.",
+        TestStatus::Preexisting => "Some checks fail on the merge, as they do without it.",
+        _ => "The merge is untested.",
+    };
+    let commit = dossier.require::<Patch>("conflict-merge")?.commit;
+    Ok(format!(
+        "{resolved}{checks} Your branch has not moved; to take it:\n  git merge --ff-only {commit}\n"
+    ))
+}
+
+fn read(launcher: &Launcher, options: Vec<String>) -> Result<Dossier> {
+    let args = [vec!["read".into(), "--branch".into()], options].concat();
+    Ok(Dossier::parse(&launcher.capture("forge-call", &args, None)?)?)
+}
+
+fn report(launcher: &Launcher, run: &StageRun, dossier: &Dossier) -> Result<Exit> {
+    launcher.render("text", dossier)?;
+    run.point_to_dossier(dossier)?;
+    exit_of(dossier)
 }

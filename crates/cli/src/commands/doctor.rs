@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use crate::launcher::Launcher;
 use crate::{Exit, Options, provider};
 
-/// `GIT_ATTR_SOURCE` came with it.
-const OLDEST_GIT: (u32, u32) = (2, 40);
+/// The first that can merge without a work tree.
+const OLDEST_GIT: (u32, u32) = (2, 38);
 const STAGES: [Stage; 6] = [
     Stage::Validation,
     Stage::Generation,

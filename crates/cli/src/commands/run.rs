@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use adl_dossier::{
-    Dossier, Entry, Item, Next, Plan, Spend, Stage, Standing, State, Stop, StopKind, Verdict,
+    Again, AgainReason, Dossier, Entry, Guardrails, Item, Next, Plan, Spend, Stage, Standing,
+    State, Stop, StopKind, Verdict,
 };
 use anstyle::Style;
 use anyhow::{Result, bail};
@@ -108,7 +109,7 @@ impl Loop<'_> {
             self.round = plan.round;
         }
         let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
-        let cost = progress::cost(spend.tokens, started.elapsed());
+        let cost = progress::cost(0, started.elapsed());
         anstream::eprintln!("{bold}== {label}{bold:#}  {dim}{cost}{dim:#}");
         self.tell_of(&dossier)?;
         run.point_to_dossier(&dossier)?;
@@ -128,6 +129,7 @@ impl Loop<'_> {
         if self.launcher.options.json {
             return Ok(());
         }
+        tell_of_earlier_passes(dossier)?;
         let mut told = dossier.clone();
         let goes_on = told.get::<Next>()?.is_some_and(|next| next.status == Standing::Run)
             && exit_of(dossier)? != Exit::Failed
@@ -164,6 +166,27 @@ impl Loop<'_> {
         crate::tell(format!("Added to #{number} as its acceptance criteria:\n{list}"));
         Ok(true)
     }
+}
+
+fn tell_of_earlier_passes(dossier: &Dossier) -> Result<()> {
+    for (number, pass) in (1..).zip(dossier.get_or_default::<Vec<Dossier>>()?) {
+        let Some(Again { reason, .. }) = pass.get()? else { continue };
+        let why = match reason {
+            AgainReason::MoreFiles => "asked to see more files",
+            AgainReason::BrokenReply => "could not be read",
+            AgainReason::MissedEdit => "held an edit that does not fit",
+            AgainReason::Guardrail => "was refused by a guardrail",
+            AgainReason::RedChecks => "failed the checks",
+        };
+        crate::tell(format!("Answer {number} {why}, so the model was asked again."));
+        for finding in
+            pass.get_or_default::<Guardrails>()?.findings.iter().filter(|found| found.blocks())
+        {
+            let line = format!("  {}: {} ({})", finding.place(), finding.message, finding.rule);
+            crate::tell(adl_secrets::redact(&line));
+        }
+    }
+    Ok(())
 }
 
 /// For an issue that was found wanting: by this run, or else by the last one.

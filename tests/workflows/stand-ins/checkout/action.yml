@@ -2,7 +2,7 @@ name: checkout
 description: A shallow clone from the fake GitHub, or a copy of the adl under test
 inputs: { repository: {}, ref: {}, path: {}, persist-credentials: {} }
 outputs:
-  commit: { value: released }
+  commit: { value: 0123456789abcdef0123456789abcdef01234567 }
 runs:
   using: composite
   steps:
