@@ -1,0 +1,66 @@
+//! `check-run` against real processes and real tool chains.
+
+use adl_testbed::Sandbox;
+
+const STATUS: &str = "echo '{}' | check-run --jq .evidence.status";
+
+fn with_check(check: &str) -> Sandbox {
+    let sandbox = adl_testbed::sandbox!();
+    sandbox
+        .write(".autonomous-dev-loop/review-evidence.yaml", format!("checks:\n  test: {check}\n"));
+    sandbox
+}
+
+#[test]
+fn a_timeout_ends_everything_that_the_check_started() {
+    let sandbox = with_check("{command: 'sleep 600 > ~/pipe & sleep 600', timeout_seconds: 1}");
+    sandbox.commit();
+    // The reader ends only when the grandchild that holds the pipe does.
+    let said = sandbox.ok(&format!("mkfifo ~/pipe; cat ~/pipe & {STATUS}; wait"));
+    assert_eq!(said, "unverified");
+}
+
+#[test]
+fn two_runs_at_once_get_a_clone_each() {
+    let meet = "echo $PWD >> ~/met; until [ $(wc -l < ~/met) -eq 2 ]; do sleep 0.05; done";
+    let sandbox = with_check(&format!("{{command: '{meet}', timeout_seconds: 60}}"));
+    sandbox.commit();
+    assert_eq!(sandbox.ok(&format!("{STATUS} & {STATUS}; wait")), "pass\npass");
+    assert_eq!(sandbox.ok("sort -u ~/met").lines().count(), 2);
+}
+
+#[test]
+fn what_a_check_does_to_its_clone_is_gone_by_the_next_run() {
+    let spoil = "git update-index --assume-unchanged a; echo spoilt > a; git config core.fsmonitor \"touch ~/ran\"";
+    let sandbox =
+        with_check(&format!("{{command: 'git status -s; grep -x good a || exit; {spoil}'}}"));
+    sandbox.write("a", "good\n");
+    sandbox.commit();
+    let twice = "for _ in 1 2; do echo '{}' | check-run --jq '.evidence.checks[] | [.result, .flaky]'; done";
+    assert_eq!(
+        sandbox.ok(&format!("{twice}; test ! -e ~/ran")),
+        "[\"pass\",null]\n[\"pass\",null]"
+    );
+}
+
+#[test]
+fn output_is_bounded_and_keeps_its_end() {
+    let sandbox = with_check("{command: 'yes | head -c 9000000; echo the cause; exit 1'}");
+    sandbox.commit();
+    let kept = sandbox.ok("echo '{}' | check-run --jq '.evidence.checks[0].stdout'");
+    assert!(kept.len() < 4100 && kept.ends_with("the cause"), "{}", kept.len());
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_broken_commit_fails_though_the_checkout_is_installed_as_editable() {
+    let sandbox =
+        with_check(r#"{command: '~/venv/bin/python -c "import shop; assert shop.total() == 3"'}"#);
+    sandbox.write("pyproject.toml", "");
+    sandbox.write("src/shop/__init__.py", "def total(): return 2 + 1\n");
+    sandbox.commit();
+    sandbox.ok("python3 -m venv --without-pip ~/venv; echo $PWD/src > $(echo ~/venv/lib/*/site-packages)/shop.pth");
+    sandbox.ok("git checkout -qb broken; echo 'def total(): return 2 - 1' > src/shop/__init__.py; git commit -qam x; git checkout -q main");
+    let broken = r#"echo '{"patch": {"base": "main", "commit": "broken"}}' | check-run --jq .evidence.status"#;
+    assert_eq!(sandbox.ok(&format!("{STATUS}; {broken}")), "pass\nfail");
+}
