@@ -68,14 +68,13 @@ closed() {
 
 install() {
   local branch=adl/install-$GITHUB_RUN_ID
-  # shellcheck disable=SC2016 # git's own shell expands it, so the token is in no argument
-  local helper='!printf "username=x-access-token\npassword=%s\n" "$AI_PR_TOKEN" #'
   : "${AI_PR_TOKEN:?add this secret: a token that may write contents, workflows and pull requests}"
   adl init --update --source "$JOB_SOURCE" | tee "$checked/report"
   git add --all
   if git diff --cached --quiet; then return; fi
   git -c user.name=adl -c user.email=adl@users.noreply.github.com commit --quiet -m "Set up adl"
-  git -c credential.helper="$helper" push origin "HEAD:refs/heads/$branch"
+  HEADER="Authorization: Basic $(printf 'x-access-token:%s' "$AI_PR_TOKEN" | base64 | tr -d '\n')" \
+    git --config-env=http.extraHeader=HEADER push origin "HEAD:refs/heads/$branch"
   sed 's/^/    /' "$checked/report" |
     forge-call open --title "Set up adl" --branch "$branch" --body-file - --only
 }

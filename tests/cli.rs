@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use adl_fake_github::{FakeGitHub, MAINTAINER, REPOSITORY, token};
 use adl_testbed::{Ran, Sandbox, sandbox};
 
 const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/demo");
@@ -297,6 +298,26 @@ fn doctor_tries_the_model_and_the_checks() {
     sandbox.write(".autonomous-dev-loop/loop.yaml", "fix: mine\n");
     sandbox.commit();
     assert_ends(&sandbox.run("adl doctor"), 1, "loop.yaml:1: fix");
+}
+
+#[test]
+fn with_a_token_init_makes_the_labels_and_doctor_looks_at_github() {
+    let mut sandbox = sample();
+    let github = FakeGitHub::start(&sandbox.root().join("github"));
+    github.env().into_iter().for_each(|(name, value)| sandbox.set(name, value));
+    sandbox.set("GITHUB_TOKEN", token(MAINTAINER));
+    sandbox.ok(&format!("git push -q ../github/{REPOSITORY}.git main"));
+    sandbox.ok("adl init --dry-run");
+    assert_eq!(github.state().writes(), [""; 0]);
+    assert_ends(&sandbox.run("adl init"), 0, "--update --source");
+    assert!(github.state().labels.contains_key("ready-for-dev"));
+    assert_ends(&sandbox.run("adl doctor"), 1, "do not name adl's repository");
+
+    sandbox.ok("adl init --update --source acme/adl");
+    github.state().secrets.push("GROQ_API_KEY".into());
+    assert_ends(&sandbox.run("adl doctor"), 0, "GROQ_API_KEY");
+    github.state().quirks.actions_may_not_open_or_approve = true;
+    assert_ends(&sandbox.run("adl doctor"), 1, "pull requests");
 }
 
 #[test]

@@ -211,3 +211,22 @@ fn install_reset_and_close_do_their_one_job() {
     runner.run("adl-closed.yml", "pull_request", MAINTAINER, closed);
     assert!(runner.sandbox.ok(&format!("{hub} log -p adl-metrics")).contains("closed"));
 }
+
+#[test]
+#[ignore = "needs act"]
+fn a_run_that_takes_the_place_of_a_waiting_one_dispatches_it_again() {
+    let mut runner = Runner::start();
+    runner.github.state().open_issue(MAINTAINER, "1.10.0 counts as older", ISSUE);
+    runner.run(
+        "adl-validate.yml",
+        "issues",
+        MAINTAINER,
+        json!({"action": "opened", "issue": {"number": 1}}),
+    );
+    let cancelled = std::mem::take(&mut runner.github.state().dispatches);
+    assert_eq!(cancelled.len(), 1);
+    runner.github.state().comment(1, "visitor", "Me too");
+    let comment = json!({"action": "created", "issue": {"number": 1}});
+    runner.run("adl-validate.yml", "issue_comment", "visitor", comment);
+    assert_eq!(runner.github.state().dispatches, cancelled);
+}

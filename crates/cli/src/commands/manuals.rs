@@ -11,7 +11,7 @@ use crate::{Cli, Exit, Tools};
 
 /// Print adl's shell completions, or write those of every tool to a folder
 #[derive(Args)]
-#[command(after_help = "Example:\n  source <(adl completions bash)")]
+#[command(after_help = "Example:\n  eval \"$(adl completions bash)\"")]
 pub struct Completions {
     shell: Shell,
     /// Write one file for each program here
