@@ -109,7 +109,7 @@ impl Summary {
         self.stages.entry(run.stage).or_default().add(Totals { count: 1, failed, ms, spend });
         for calls in &run.calls {
             let (count, failed, ms) = (calls.count, calls.errors.len() as u64, calls.ms);
-            let model = self.models.entry([&calls.provider, " ", &calls.model].concat());
+            let model = self.models.entry(adl_wording::model(&calls.provider, &calls.model));
             model.or_default().add(Totals { count, failed, ms, spend: calls.spend() });
         }
     }

@@ -89,7 +89,7 @@ impl Results {
         if rates.is_empty() {
             return vec![format!("{metric}: none of these suites measures it")];
         }
-        let (sign, word) = if metric.higher_is_better() { (1.0, "least") } else { (-1.0, "most") };
+        let (sign, word) = if metric.higher_is_better() { (1.0, "more") } else { (-1.0, "less") };
         let missed = rates
             .into_iter()
             .filter(|(_, rate)| rate.is_none_or(|rate| sign * (limit - rate) > ROUNDING));
@@ -97,7 +97,7 @@ impl Results {
         missed
             .map(|(stage, rate)| {
                 format!(
-                    "{metric} of {}: {}, and at {word} {wanted} is allowed",
+                    "{metric} of {}: {}; it has to be {wanted} or {word}",
                     stage.command(),
                     percent(rate)
                 )
@@ -139,9 +139,8 @@ impl Results {
     fn models(&self) -> String {
         let replies = self.trials.iter().flat_map(|trial| &trial.replies);
         let names: BTreeSet<_> =
-            replies.map(|it| format!("{} {}", it.provider, it.model)).collect();
-        let names: Vec<_> = names.iter().map(|name| name.trim()).collect();
-        if names.is_empty() { "no model".to_owned() } else { names.join(", ") }
+            replies.map(|it| adl_wording::model(&it.provider, &it.model)).collect();
+        if names.is_empty() { "no model".to_owned() } else { Vec::from_iter(names).join(", ") }
     }
 }
 

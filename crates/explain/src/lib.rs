@@ -113,7 +113,7 @@ fn cost(story: &mut Story, dossier: &Dossier) -> Result {
             Some(error) => format!("failed with {error}"),
             None => format!("{} tokens in, {} out", usage.input_tokens, usage.output_tokens),
         };
-        story.say(format!("{} {}: {result}, {took}", call.provider, call.model));
+        story.say(format!("{}: {result}, {took}", adl_wording::model(&call.provider, &call.model)));
         calls += 1;
     }
     if calls > 0 {
@@ -147,8 +147,8 @@ fn ending(story: &mut Story, dossier: &Dossier) -> Result {
         story.say(match (status, stage) {
             (Standing::Run, Some(stage)) => format!("Next: adl {} {item}", stage.command()),
             (Standing::Approved, _) => "Next: a person can merge it.".to_owned(),
-            (Standing::Person, _) => format!("Next: a person has to act. {reason}"),
-            _ => format!("Next: wait. {reason}"),
+            (Standing::Person, _) => format!("Next: a person has to act ({reason})."),
+            _ => format!("Next: wait ({reason})."),
         });
     }
     Ok(())

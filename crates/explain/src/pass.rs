@@ -16,8 +16,8 @@ pub fn tell(story: &mut Story, pass: &Dossier, prefix: &str) -> Result {
     prompts(story, pass)?;
     story.section(format!("{prefix}What it said"));
     for Reply { text, provider, model, .. } in pass.get_or_default::<Vec<Reply>>()? {
-        let name = format!("{provider} {model}");
-        let name = if name == " " { "The model" } else { name.trim() };
+        let name = adl_wording::model(&provider, &model);
+        let name = if name.is_empty() { "The model" } else { &name };
         story.quote(format!("{name} answered:"), &text);
     }
     story.section(format!("{prefix}What the tools found"));

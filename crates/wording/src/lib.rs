@@ -45,6 +45,14 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The `command` provider's model has no name of its own.
+pub fn model(provider: &str, model: &str) -> String {
+    match provider == model {
+        true => provider.to_owned(),
+        false => [provider, " ", model].concat().trim().to_owned(),
+    }
+}
+
 /// Rows of cells as aligned lines.
 pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
