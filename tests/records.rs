@@ -1,5 +1,6 @@
 //! Run records through the real `run-stats`, locally and on a metrics branch.
 
+use adl_fake_github::FakeGitHub;
 use adl_testbed::{Sandbox, sandbox};
 use serde_json::{Value, json};
 
@@ -60,6 +61,19 @@ fn twenty_writers_to_one_branch_lose_nothing() {
 #[test]
 fn twenty_writers_to_one_file_lose_nothing() {
     twenty_writers_lose_nothing(&local(), LOCAL);
+}
+
+#[test]
+fn twenty_writers_inside_actions_sign_in_and_lose_nothing() {
+    let mut sandbox = local();
+    let github = FakeGitHub::start(sandbox.root());
+    github.env().iter().for_each(|(name, value)| sandbox.set(name, value));
+    sandbox.set("ADL_FORGE", "");
+    sandbox.set("GITHUB_ACTIONS", "true");
+    sandbox.set("ADL_LOG", "text");
+    sandbox.ok(&format!("git remote add origin {}", github.remote()));
+    twenty_writers_lose_nothing(&sandbox, "git -C ../acme/shop.git show adl-metrics:runs.jsonl");
+    assert_eq!(sandbox.run("env -u ADL_FORGE adl stats --json").json()["runs"], 20);
 }
 
 #[test]

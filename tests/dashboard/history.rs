@@ -9,7 +9,7 @@ use serde_json::json;
 
 const MARKUP_TITLE: &str = "Show <b>bold</b> & \"quoted\" <img src=x> text";
 const CHECKS: &str = "checks:\n  test:\n    command: '! grep -rq TODO lib'\n";
-const OVERLOADED: &str = "overloaded";
+const PROVIDER_ERROR: &str = "error";
 
 struct History {
     sandbox: Sandbox,
@@ -26,7 +26,7 @@ pub fn make() -> Sandbox {
         let prompt = request.user();
         let finding = prompt.lines().find_map(|line| Some(line.split_once(" [high] ")?.0));
         match reply.as_str() {
-            OVERLOADED => Response::error(529, "overloaded_error", "try again"),
+            PROVIDER_ERROR => Response::error(400, "json_validate_failed", "try again"),
             _ => Response::text(answering(&reply, finding)),
         }
     });
@@ -44,7 +44,8 @@ pub fn make() -> Sandbox {
 
     let path = "lib/coupons.py";
     let fixed = [reject(path, "robustness", "An empty code is accepted"), module(path, 8)];
-    let replies = [&[ready(), OVERLOADED.into(), module(path, 4)], &fixed[..], &[approve(path)]];
+    let replies =
+        [&[ready(), PROVIDER_ERROR.into(), module(path, 4)], &fixed[..], &[approve(path)]];
     history.run("Refuse expired coupons", replies.concat());
     history.sandbox.ok(
         "git merge -q --squash ai/issue-2 && git commit -qm squashed && git branch -qD ai/issue-2",
@@ -110,7 +111,7 @@ fn approve(path: &str) -> String {
 fn reject(path: &str, axis: &str, title: &str) -> String {
     let line = if axis == "robustness" { 1 } else { 8 };
     let finding = json!({"severity": "high", "axis": axis, "path": path, "line": line,
-        "title": title, "failure": "the result is wrong", "fix": "handle it"});
+        "title": title, "failure": title, "fix": axis});
     review(path, json!([finding]), "REQUEST_CHANGES")
 }
 

@@ -21,7 +21,7 @@ fn the_figures_and_the_story_match_what_the_loop_did() {
         ("funnel", "issues=7 ready=6 pull request=5 approved=4 merged=3"),
         ("rounds_to_approval", "0=2 1=1 2=1 3=0"),
         ("refused", "guardrail=2 red_checks=1"),
-        ("provider_errors", "anthropic: overloaded=1"),
+        ("provider_errors", "anthropic: bad_generation=1"),
         ("rules", "protected_path=2 robustness=2 issue_fit=1"),
         ("handed_over", "guardrail=1 invalid=1 withheld=1"),
     ] {

@@ -24,6 +24,7 @@ pub enum Detail {
 pub fn explain(dossier: &Dossier, detail: Detail) -> Result<String> {
     let mut story = Story::new(detail);
     setting(&mut story, dossier)?;
+    audit(&mut story, dossier)?;
     let passes: Vec<Dossier> = dossier.get_or_default()?;
     for (index, pass) in passes.iter().chain([dossier]).enumerate() {
         let prefix = match passes.len() {
@@ -32,7 +33,6 @@ pub fn explain(dossier: &Dossier, detail: Detail) -> Result<String> {
         };
         pass::tell(&mut story, pass, &prefix)?;
     }
-    audit(&mut story, dossier)?;
     cost(&mut story, dossier)?;
     ending(&mut story, dossier)?;
     match story.is_empty() {

@@ -96,7 +96,7 @@ fn checks(story: &mut Story, pass: &Dossier) -> Result {
     });
     for check in evidence.checks.iter().filter(|check| check.result != CheckResult::Pass) {
         let lead_in = format!("{}: {} after {}", check.name, check.result, duration(check.ms));
-        story.quote(lead_in, &check.output());
+        story.quote_end(lead_in, &check.output());
     }
     story.list("The change touches what controls the checks:", &evidence.self_modified);
     Ok(())

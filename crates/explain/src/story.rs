@@ -52,6 +52,15 @@ impl Story {
         self.lines("    > ", &text.trim().lines().collect::<Vec<_>>());
     }
 
+    /// A failing command usually explains itself last.
+    pub fn quote_end(&mut self, lead_in: impl Display, text: &str) {
+        let lines: Vec<_> = text.lines().collect();
+        let (earlier, last) = lines.split_at(lines.len().saturating_sub(self.most_lines()));
+        self.say(lead_in);
+        self.left_out(earlier.len());
+        self.lines("    > ", last);
+    }
+
     pub fn findings(&mut self, lead_in: &str, findings: &[Finding]) {
         let describe = |finding: &Finding| {
             let proof = finding.proof.map(|proof| proof.to_string()).unwrap_or_default();
@@ -65,12 +74,19 @@ impl Story {
     }
 
     fn lines(&mut self, indent: &str, lines: &[impl AsRef<str>]) {
-        let most = if self.detail == Detail::Full { usize::MAX } else { BRIEF_LINES };
-        lines.iter().take(most).for_each(|line| self.line(indent, line.as_ref()));
-        if let Some(more @ 1..) = lines.len().checked_sub(most) {
+        lines.iter().take(self.most_lines()).for_each(|line| self.line(indent, line.as_ref()));
+        self.left_out(lines.len().saturating_sub(self.most_lines()));
+    }
+
+    fn most_lines(&self) -> usize {
+        if self.detail == Detail::Full { usize::MAX } else { BRIEF_LINES }
+    }
+
+    fn left_out(&mut self, lines: usize) {
+        if lines > 0 {
             self.line(
                 "    ",
-                &format!("({}; --full shows all)", counted(more as u64, "more line")),
+                &format!("({}; --full shows all)", counted(lines as u64, "more line")),
             );
         }
     }

@@ -87,7 +87,7 @@ fn of_repository(launcher: &Launcher) -> Result<Loaded> {
     let open =
         if launcher.on_github() { Vec::new() } else { adl_dashboard::open_pulls(&loaded.records) };
     let mut any_ended = false;
-    for &pull in open.iter().take(WATCHED_PULLS) {
+    for &pull in open.iter().take(WATCHED_PULLS).rev() {
         // The tool has said why it cannot read an item, and the other figures still hold.
         any_ended |= record_if_ended(launcher, pull).unwrap_or(false);
     }

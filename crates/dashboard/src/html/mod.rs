@@ -48,7 +48,7 @@ impl Dashboard<'_> {
              <meta http-equiv=Content-Security-Policy \
              content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <title>adl stats</title>\n<style>{STYLE}</style>\n\
-             <header><h1>adl stats</h1><p>{headline}. Made {made} UTC.</header>\n<main>\
+             <header><h1>adl stats</h1><p>{headline}<p>made {made} UTC</header>\n<main>\
              <dl class=figures>{figures}</dl>\n\
              <h2>Progress</h2><div class=cards>{flow}</div>\n\
              <h2>Cost</h2><div class=cards>{cost}</div>\n\

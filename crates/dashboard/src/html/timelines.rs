@@ -55,7 +55,8 @@ fn step(Step { time, stage, outcome, tone, details, price }: &Step) -> String {
     let details = details.iter().take(MOST_DETAILS);
     let details: String = details.map(|detail| format!("<p>{}</p>", Text(detail))).collect();
     let (mark, outcome) = (mark(*tone, ""), Text(outcome));
-    format!("<li>{mark}<b>{stage}</b> {outcome} <small>{time} {price}</small>{details}")
+    let dot = if price.is_empty() { "" } else { " · " };
+    format!("<li>{mark}<b>{stage}</b> {outcome} <small>{time}{dot}{price}</small>{details}")
 }
 
 fn mark(tone: Tone, letter: &str) -> String {
