@@ -192,6 +192,8 @@ fn check_and_review_read_uncommitted_work_and_post_nothing() {
     assert_ends(&sandbox.run("adl check --base nowhere"), 2, "nowhere");
 
     sandbox.ok(r#"rm broken.json; patch-build --reply - --jq .patch.diff < "$DEMO/answers/generation.txt" | git apply"#);
+    let failed = sandbox.run("ADL_LLM_COMMAND=false adl review");
+    assert!(failed.status == 2 && !failed.stdout.contains("passed"), "{failed:?}");
     assert_ends(&sandbox.run("adl review"), 1, "read as octal");
     assert_eq!((asked(&sandbox), sandbox.ok("adl list --json")), ("review".into(), "[]".into()));
 }

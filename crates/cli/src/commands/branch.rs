@@ -73,7 +73,7 @@ impl Review {
         }
         let launcher = Launcher::open(options)?;
         provider::check(&launcher, Stage::Review)?;
-        let branch = read(&launcher, self.changes.as_options())?;
+        let branch = read(&launcher, Stage::Review, self.changes.as_options())?;
         if branch.diff()?.is_none_or(|diff| diff.is_empty()) {
             let base = branch.get_or_default::<Item>()?.pull.unwrap_or_default().base_branch;
             crate::tell(format!("Nothing to review: there is no change from {base}."));
@@ -106,8 +106,8 @@ impl Conflicts {
         let launcher = Launcher::open(options)?;
         provider::check(&launcher, Stage::Conflicts)?;
         let base = Changes { base: self.base, staged: false }.as_options();
-        let mut branch = read(&launcher, [base, vec!["--committed".into()]].concat())?;
-        branch.set(&Plan { stage: Stage::Conflicts, seq: 1, round: 1, ..Plan::default() });
+        let branch =
+            read(&launcher, Stage::Conflicts, [base, vec!["--committed".into()]].concat())?;
         let run =
             StageRun::new(&launcher, "conflicts-branch", "conflicts").of_stage(Stage::Conflicts);
         let dossier = run.run(&[], Some(&branch))?.into_living()?;
@@ -134,9 +134,12 @@ fn offer(dossier: &Dossier) -> Result<String> {
     ))
 }
 
-fn read(launcher: &Launcher, options: Vec<String>) -> Result<Dossier> {
+/// With no thread there is nothing for `round-plan` to decide, so the plan only names the stage.
+fn read(launcher: &Launcher, stage: Stage, options: Vec<String>) -> Result<Dossier> {
     let args = [vec!["read".into(), "--branch".into()], options].concat();
-    Ok(Dossier::parse(&launcher.capture("forge-call", &args, None)?)?)
+    let mut branch = Dossier::parse(&launcher.capture("forge-call", &args, None)?)?;
+    branch.set(&Plan { stage, seq: 1, round: 1, ..Plan::default() });
+    Ok(branch)
 }
 
 fn report(launcher: &Launcher, run: &StageRun, dossier: &Dossier) -> Result<Exit> {
