@@ -1,9 +1,11 @@
-//! `llm-call` against loopback servers.
+//! `llm-call`, and the tools around it, against loopback servers.
 
 mod failures;
+mod free_tier;
 mod limits;
 mod llama_cpp;
 mod network;
+mod replies;
 mod requests;
 
 use adl_fake_provider::{FakeProvider, Response};

@@ -3,12 +3,11 @@
 //! A line of content starts with a digit or a space, so it cannot pass for a header or a marker.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::fmt::Write;
 
-use adl_config::GrowthRules;
+use adl_classify::Measured;
 use adl_diff::{FileDiff, Hunk, LineKind, Mode, Status};
-use adl_dossier::{Class, Growth};
+use adl_dossier::Class;
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
@@ -23,21 +22,10 @@ pub(crate) fn with_changes<T>(run: &Run, with: impl FnOnce(Vec<Change>) -> Resul
         run.dossier.diff()?.ok_or_else(|| unreadable("the dossier has no `diff`; pipe one in"))?;
     let diff = adl_diff::clean(&diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
-    let growth: Growth = run.dossier.get_or_default()?;
-    let measured: HashMap<&str, Class> =
-        growth.files.iter().map(|file| (file.path.as_str(), file.class)).collect();
-    let classifier = run.load::<GrowthRules>()?.classifier()?;
-    let class = |path| {
-        measured.get(path).copied().unwrap_or_else(|| match classifier.classify(path) {
-            adl_classify::Class::Source => Class::Src,
-            adl_classify::Class::Test => Class::Test,
-            adl_classify::Class::Docs => Class::Docs,
-            adl_classify::Class::Generated => Class::Generated,
-        })
-    };
+    let measured = Measured::of(run.dossier.get_or_default()?);
     let mut changes: Vec<Change> = files
         .iter()
-        .map(|file| Change { file, class: class(file.path()), hunks: OnceCell::new() })
+        .map(|file| Change { file, class: measured.class(file.path()), hunks: OnceCell::new() })
         .collect();
     changes.sort_by_key(|change| change.class);
     with(changes)

@@ -186,3 +186,22 @@ fn take_block(block: Block, completion: &mut Completion) {
         Block::Other => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use adl_config::{Config, Models, Provider};
+    use adl_dossier::Stage;
+
+    use super::*;
+
+    #[test]
+    fn a_server_side_fallback_is_asked_for_in_the_body_and_a_header_or_in_neither() {
+        let models: Models = Config::default().load().unwrap();
+        let model = models.model(Provider::Anthropic, Stage::Review).unwrap();
+        for wanted in [true, false] {
+            let in_body = request(&model, &Prompt::default(), wanted)["fallbacks"] == "default";
+            let in_header = headers(None, wanted).iter().any(|(name, _)| *name == "anthropic-beta");
+            assert_eq!((in_body, in_header), (wanted, wanted));
+        }
+    }
+}
