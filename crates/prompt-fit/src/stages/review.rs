@@ -80,7 +80,9 @@ impl Review<'_> {
             || TooLarge { what: "the fixed text of the review prompt".into(), tokens: least };
         let room = frame.budget.checked_sub(least).ok_or_else(too_large)?;
         let repeated = allot(&self.repeated()?, share_of(room, REPEATED_SHARE), tokenizer);
-        let repeated: usize = repeated.iter().map(|fitted| tokenizer.count(&fitted.text) + 1).sum();
+        let texts = repeated.iter().map(|fitted| &fitted.text).filter(|text| !text.is_empty());
+        // Each is followed by a blank line.
+        let repeated: usize = texts.map(|text| tokenizer.count(text) + 1).sum();
 
         let mut for_diff = room.saturating_sub(repeated);
         loop {
