@@ -62,11 +62,14 @@ fn overload_is_retried_as_a_status_and_inside_a_stream_whose_text_is_dropped() {
     let (ran, statuses) = ask("anthropic", [overloaded, broken_stream, Response::text("ok")]);
     assert_replied(&ran, "ok");
     assert_eq!(statuses, [529, 200, 200]);
-    let ledger = &ran.json()["ledger"];
-    assert_eq!(
-        (&ledger[0]["error"], &ledger[1]["error"], &ledger[2]),
-        (&json!("unavailable"), &Value::Null, &Value::Null)
-    );
+    let attempts = ran.json()["ledger"].as_array().unwrap().clone();
+    let failed_and_billed =
+        |call: &Value| (call["error"].is_string(), call["usage"]["input_tokens"] != 0);
+    assert!(attempts.iter().map(failed_and_billed).eq([
+        (true, false),
+        (true, true),
+        (false, true)
+    ]));
 }
 
 #[test]

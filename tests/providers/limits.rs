@@ -127,6 +127,6 @@ fn a_rerun_pays_only_for_prompts_that_have_no_reply() {
         .pipe("llm-call | llm-call --jq '.replies[].text, (.ledger | length)'", first.stdout);
     assert_eq!(
         (first.status, second.stdout.as_str(), server.statuses()),
-        (2, "a\nb\n2\n", vec![200, 400, 200])
+        (2, "a\nb\n3\n", vec![200, 400, 200])
     );
 }

@@ -47,7 +47,7 @@ impl<'a> Caller<'a> {
         }
     }
 
-    /// Adds every billed attempt to `calls`, whatever comes of it.
+    /// Adds every attempt to `calls`, whatever comes of it.
     pub fn ask(&self, prompt: &Prompt, calls: &mut Vec<Call>) -> Result<Reply, Failure> {
         let deadline = Instant::now() + self.model.deadline;
         let input = count(self.tokenizer, prompt);
@@ -59,10 +59,8 @@ impl<'a> Caller<'a> {
             self.wait_for_turn(worst.tokens, deadline)?;
             self.terms.wallet.reserve(worst)?;
             let (call, outcome) = self.attempt(prompt, input, deadline);
-            self.terms
-                .wallet
-                .settle(worst, call.as_ref().map(|call| spend(call.usage)).unwrap_or_default());
-            calls.extend(call);
+            self.terms.wallet.settle(worst, spend(call.usage));
+            calls.push(call);
             let Err(failure) = outcome else { return outcome };
 
             let wait = failure.wait.unwrap_or_else(|| adl_http::backoff(retries));
@@ -120,7 +118,7 @@ impl<'a> Caller<'a> {
         prompt: &Prompt,
         input: u64,
         deadline: Instant,
-    ) -> (Option<Call>, Result<Reply, Failure>) {
+    ) -> (Call, Result<Reply, Failure>) {
         let started = Instant::now();
         let timeout = deadline.saturating_duration_since(started);
         let mut completion = Completion::default();
@@ -137,6 +135,7 @@ impl<'a> Caller<'a> {
         let verdict = delivered.and_then(|()| self.judge(prompt, &completion));
         let cause = verdict.as_ref().err().map(|failure| failure.cause);
 
+        let is_billed = completion.tokens.is_some() || cause.is_some_and(Cause::may_be_billed);
         // Where the provider does not count, the caps still need a number.
         let mut tokens = completion.tokens.unwrap_or_default();
         if tokens.input == 0 {
@@ -152,7 +151,7 @@ impl<'a> Caller<'a> {
         let call = Call {
             stage: Some(self.model.stage),
             provider: self.model.provider.to_string(),
-            usage: self.usage(&model, tokens),
+            usage: if is_billed { self.usage(&model, tokens) } else { Usage::default() },
             model,
             ms: started.elapsed().as_millis() as u64,
             error: cause.map(|cause| cause.to_string()),
@@ -164,8 +163,8 @@ impl<'a> Caller<'a> {
             usage: call.usage,
             prompt: prompt.id.clone(),
         });
-        let is_billed = completion.tokens.is_some() || cause.is_some_and(Cause::may_be_billed);
-        (is_billed.then_some(call).inspect(crate::events::response), reply)
+        crate::events::response(&call);
+        (call, reply)
     }
 
     /// Whether an answer that arrived whole can be used.
