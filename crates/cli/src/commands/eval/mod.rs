@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::explain::{read_json, saved_dossier};
-use crate::{Exit, Options, provider};
+use crate::{Exit, Options, interrupt, provider};
 use rig::Rig;
 
 /// Trials in a row that never reach the model, after which the rest are not tried.
@@ -114,13 +114,13 @@ impl Eval {
         let finished = run_trials(&Rig::new(&config)?, &planned, &mut trials);
         let results = Results::new(trials, settings, replay.is_some());
         // Replies that were paid for are kept, however the run ended.
-        let saved = self
-            .save
-            .iter()
-            .filter(|_| finished.is_ok() || !results.trials.iter().all(Trial::is_unanswered));
-        let saved = saved.into_iter().try_for_each(|file| {
-            super::stats::write(file, &crate::redacted_json(&results)?, options)
-        });
+        let has_replies = !results.trials.iter().all(Trial::is_unanswered);
+        let saved = match self.save.as_ref().filter(|_| has_replies) {
+            Some(file) => super::stats::write(file, &crate::redacted_json(&results)?, options),
+            None => Ok(()),
+        };
+        let done = results.trials.len();
+        ensure!(interrupt::check().is_ok(), "interrupted after {done} trials; nothing is scored");
         finished?;
         let exit = self.report(&results, baseline.as_ref(), options)?;
         saved.map(|()| exit)
