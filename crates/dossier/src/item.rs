@@ -27,6 +27,9 @@ pub struct Item {
     /// For an issue: the open pull request that the loop made for it.
     #[serde(skip_serializing_if = "is_default")]
     pub linked_pull: Option<u64>,
+    /// For an issue: the loop pushed its branch, and no pull request was ever opened for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unopened_branch: bool,
     /// Labels on the item that someone with write access put there, and when.
     #[serde(skip_serializing_if = "is_default")]
     pub labelled: Vec<Labelled>,

@@ -82,6 +82,9 @@ pub struct Plan {
     /// since are not sent again, and `findings` holds what is still open.
     #[serde(skip_serializing_if = "is_default")]
     pub reviewed_head: Option<String>,
+    /// An earlier run pushed the branch, so this one only opens its pull request.
+    #[serde(skip_serializing_if = "is_default")]
+    pub only_open: bool,
     /// Commands that this run answers before any work.
     #[serde(skip_serializing_if = "is_default")]
     pub commands: Vec<Command>,

@@ -12,6 +12,8 @@ use crate::advice::{Voice, headline};
 use crate::review;
 
 const QUOTED_CHARS: usize = 4000;
+const REOPENED: &str =
+    "An earlier run pushed this branch and did not get to open its pull request.";
 const PATCH_CHARS: usize = 20_000;
 
 pub(crate) fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
@@ -37,6 +39,7 @@ pub(crate) fn report(dossier: &Dossier, has_handoff: bool) -> Result<String> {
         (None, Some(validation)) => {
             validated(validation, verdict.as_ref().is_some_and(|verdict| verdict.passed))
         }
+        (None, None) if plan.only_open => format!("### {}: finished\n\n{REOPENED}", title(&plan)),
         (None, None) => pushed(dossier, &plan)?,
         (Some(stop), _) => {
             let heading = format!("### {}: {}", title(&plan), headline(stop.code).to_lowercase());
@@ -137,6 +140,8 @@ pub(crate) fn next_step(dossier: &Dossier) -> Result<String> {
             format!("Done: {}. Read it with {read}, and take it with {take}.", next.reason)
         }
         (Standing::Approved, ..) => format!("Done: {}.", next.reason),
+        // The stop has just said what happened.
+        _ if dossier.get::<Stop>()?.is_some_and(|stop| stop.code == code) => voice.advice(code),
         _ => format!("{}: {}. {}", headline(code), markdown_line(&next.reason), voice.advice(code))
             .trim_end()
             .into(),
@@ -217,6 +222,9 @@ fn pushed(dossier: &Dossier, plan: &Plan) -> Result<String> {
 
 /// The model's summary of the candidate, and what the tools saw of it.
 pub(crate) fn described(dossier: &Dossier) -> Result<String> {
+    if dossier.get_or_default::<Plan>()?.only_open {
+        return Ok(REOPENED.into());
+    }
     let evidence: Evidence = dossier.get_or_default()?;
     let names: Vec<_> = evidence
         .checks

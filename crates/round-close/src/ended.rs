@@ -16,6 +16,7 @@ impl Ended {
         let Some(stop) = stop else {
             return quietly(match (plan.stage, decision) {
                 (Stage::Review, Some(Decision::Approve)) => Ending::Approved,
+                _ if plan.only_open => Ending::Done,
                 (_, None | Some(Decision::Rejected)) => Ending::Failed,
                 _ => Ending::Done,
             });

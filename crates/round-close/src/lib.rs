@@ -70,6 +70,10 @@ pub fn close(dossier: &mut Dossier, facts: &Facts, step: Option<Step>) -> Result
             dossier.set(&Stop::new(StopKind::Refused, again.reason.stop_code(), again.feedback));
         }
     }
+    if plan.only_open && dossier.get::<Stop>()?.is_some_and(|stop| stop.kind == StopKind::Skipped) {
+        // That stop only kept the model and the gates idle.
+        dossier.remove::<Stop>();
+    }
     if !dossier.has::<Stop>() {
         match push::actions(dossier, facts, &plan)? {
             Ok(push) => actions = push,

@@ -16,32 +16,34 @@ pub(crate) fn actions(
     if matches!(plan.stage, Stage::Validation | Stage::Review) || plan.seq == 0 {
         return Ok(Ok(Vec::new()));
     }
+    let ledger: Vec<Entry> = dossier.get_or_default()?;
+    let branch = format!("{BRANCH_PREFIX}{}", facts.item.number);
+    let base = facts.item.default_branch.clone();
+    let open = Action::OpenPull {
+        branch: branch.clone(),
+        base,
+        title: String::new(),
+        body: String::new(),
+    };
+    if plan.only_open {
+        let is_open = ledger.iter().any(|entry| matches!(entry, Entry::Opened { .. }));
+        return Ok(Ok(if is_open { Vec::new() } else { vec![open] }));
+    }
     let Some(patch) = dossier.get::<Patch>()? else {
         return Ok(Err("the stage ended with no candidate and no reason".to_owned()));
     };
     if let Some(missing) = missing_proof(dossier, facts, plan, &patch)? {
         return Ok(Err(format!("candidate {} was not pushed: {missing}", patch.commit)));
     }
-    let ledger: Vec<Entry> = dossier.get_or_default()?;
     if ledger.contains(&Entry::Pushed { sha: patch.commit.clone() }) {
         return Ok(Ok(Vec::new()));
     }
-    let (item, commit) = (&facts.item, patch.commit);
-    Ok(Ok(match &item.pull {
+    let commit = patch.commit;
+    Ok(Ok(match &facts.item.pull {
         Some(pull) => {
             vec![Action::Push { branch: pull.branch.clone(), commit, expected: Some(patch.base) }]
         }
-        None => {
-            let (branch, base) =
-                (format!("{BRANCH_PREFIX}{}", item.number), item.default_branch.clone());
-            let open = Action::OpenPull {
-                branch: branch.clone(),
-                base,
-                title: String::new(),
-                body: String::new(),
-            };
-            vec![Action::Push { branch, commit, expected: None }, open]
-        }
+        None => vec![Action::Push { branch, commit, expected: None }, open],
     }))
 }
 

@@ -81,7 +81,7 @@ pub(crate) fn actions(
         report
             .markers
             .extend(stop.and_then(|stop| stop.until).map(|until| Wait { until }.marker()));
-        if plan.stage == Stage::Generation && pushed.is_some() {
+        if plan.stage == Stage::Generation && ended.result == Ending::Done {
             let pull = ledger.iter().find_map(|entry| match entry {
                 Entry::Opened { pull } => Some(*pull),
                 _ => None,

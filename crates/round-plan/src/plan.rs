@@ -50,6 +50,10 @@ pub fn plan(facts: &Facts, stage: Stage, setting: &Setting) -> Planned {
     plan.agent = setting.has_agent && matches!(stage, Stage::Generation | Stage::Autofix);
     let (mut findings, mut stop) = (Vec::new(), None);
     match stage {
+        Stage::Generation if facts.item.unopened_branch => {
+            plan.only_open = true;
+            stop = skip(StopCode::NothingToDo, "an earlier run pushed the branch already");
+        }
         Stage::Validation | Stage::Generation => {
             plan.comments =
                 state.feedback.iter().map(|said| said.finding.message.clone()).collect();

@@ -21,7 +21,12 @@ pub fn settle(repo: &Repo, item: &mut Item, last_head: Option<&str>) -> Result<R
     item.default_branch.clone_from(&default.name);
     let tip = &default.commit;
     let of_issue = Range { base: Some(tip.clone()), head: tip.clone(), base_tip: tip.clone() };
-    let Some(pull) = &mut item.pull else { return Ok(of_issue) };
+    let Some(pull) = &mut item.pull else {
+        let branch = format!("refs/heads/ai/issue-{}", item.number);
+        let author = repo.text(["for-each-ref", "--format=%(authoremail:trim)", &branch])?;
+        item.unopened_branch = author == adl_git::AUTHOR.1;
+        return Ok(of_issue);
+    };
     if let Some(issue) = &mut pull.issue {
         *issue =
             LinkedIssue { number: item.number, title: item.title.clone(), body: item.body.clone() };
