@@ -9,6 +9,8 @@ mod history;
 mod llm_call;
 mod prompt_fit;
 mod merges;
+mod rounds;
+mod startup;
 mod stats;
 mod ranking;
 mod review;
@@ -27,6 +29,8 @@ enum Bench {
     LlmCall(llm_call::Args),
     PromptFit(prompt_fit::Args),
     Merges(merges::Args),
+    Rounds(rounds::Args),
+    Startup(startup::Args),
     Stats(stats::Args),
     Ranking(ranking::Args),
     Review(review::Args),
@@ -40,6 +44,8 @@ fn main() -> Result<()> {
         Bench::LlmCall(args) => llm_call::run(&args),
         Bench::PromptFit(args) => prompt_fit::run(&args),
         Bench::Merges(args) => merges::run(&args),
+        Bench::Rounds(args) => rounds::run(&args),
+        Bench::Startup(args) => startup::run(&args),
         Bench::Stats(args) => stats::run(&args),
         Bench::Ranking(args) => ranking::run(&args),
         Bench::Review(args) => review::run(&args),

@@ -4,6 +4,7 @@ mod conflicts;
 mod diff;
 mod edit_blocks;
 mod json_reply;
+mod markers;
 mod mutate;
 
 use std::cell::RefCell;
@@ -18,6 +19,7 @@ const TARGETS: &[Target] = &[
     conflicts::TARGET,
     diff::TARGET,
     edit_blocks::TARGET,
+    markers::TARGET,
 ];
 
 /// How many inputs are kept for further mutation.
