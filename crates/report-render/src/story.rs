@@ -140,7 +140,8 @@ pub(crate) fn next_step(dossier: &Dossier) -> Result<String> {
             format!("Done: {}. Read it with {read}, and take it with {take}.", next.reason)
         }
         (Standing::Approved, ..) => format!("Done: {}.", next.reason),
-        // The stop has just said what happened.
+        // The review or the stop has just said what happened.
+        _ if code == StopCode::Withheld && dossier.has::<Verdict>() => voice.advice(code),
         _ if dossier.get::<Stop>()?.is_some_and(|stop| stop.code == code) => voice.advice(code),
         _ => format!("{}: {}. {}", headline(code), markdown_line(&next.reason), voice.advice(code))
             .trim_end()

@@ -145,6 +145,7 @@ impl Scratch {
 
     fn git(&self, args: &[&str], input: &[u8]) -> Result<String> {
         let settings = [
+            "core.autocrlf=false",
             "core.ignoreStat=false",
             "core.safecrlf=false",
             "core.sparseCheckout=false",
