@@ -137,10 +137,10 @@ fn a_candidate_is_measured_from_the_merge_base() {
 #[test]
 fn a_diff_that_is_read_in_pieces_gives_the_same_growth() {
     let sandbox = sandbox!();
-    sandbox.ok("for n in $(seq 40); do seq $((n * 100)) > $n.py; done");
+    sandbox.ok("for n in $(seq 80); do seq $((n * 100)) > $n.py; done");
     sandbox.commit();
     let whole = sandbox.ok("git show | diff-budget --jq .growth");
-    assert!(whole.contains(r#""src":{"added":82000,"#), "{whole}");
+    assert!(whole.contains(r#""src":{"added":324000,"#), "{whole}");
     assert_eq!(
         sandbox.ok("git show | diff-budget --only | tr -d ' \\n'"),
         format!(r#"{{"growth":{whole}}}"#)

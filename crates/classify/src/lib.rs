@@ -33,7 +33,9 @@ pub struct Classifier {
 impl Classifier {
     /// Puts what `patterns` match in `class`, as [`glob_set`] reads them; an earlier call wins.
     pub fn with_globs(mut self, class: Class, patterns: &[impl AsRef<str>]) -> Result<Self> {
-        self.globs.push((class, glob_set(patterns)?));
+        if !patterns.is_empty() {
+            self.globs.push((class, glob_set(patterns)?));
+        }
         Ok(self)
     }
 

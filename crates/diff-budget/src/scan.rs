@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use adl_diff::FileDiff;
+use adl_diff::{FileDiff, Piece};
 use adl_dossier::FileGrowth;
+use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::{attributes, inline_tests};
 
@@ -19,13 +22,36 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn of(diff: impl Read) -> io::Result<Self> {
-        let mut scan = Self::default();
-        adl_diff::parse_stream(diff, |file| scan.add(file))?;
-        Ok(scan)
+    pub fn of(diff: impl Read + Send) -> Result<Self> {
+        let rust_files = AtomicUsize::new(0);
+        let count = |piece: io::Result<Piece>| {
+            let mut scan = Self::default();
+            piece?.for_each_file(|file| scan.add(file, &rust_files))?;
+            anyhow::Ok(scan)
+        };
+        // Most diffs are one piece, and start no threads.
+        let mut pieces = adl_diff::pieces(diff).enumerate().peekable();
+        let mut whole =
+            pieces.next().map(|(_, first)| count(first)).transpose()?.unwrap_or_default();
+        if pieces.peek().is_some() {
+            let mut rest: Vec<_> =
+                pieces.par_bridge().map(|(index, piece)| (index, count(piece))).collect();
+            rest.sort_unstable_by_key(|(index, _)| *index);
+            for (_, scan) in rest {
+                whole.append(scan?);
+            }
+        }
+        Ok(whole)
     }
 
-    fn add(&mut self, file: &FileDiff) {
+    fn append(&mut self, next: Self) {
+        let offset = self.files.len();
+        self.rust.extend(next.rust.into_iter().map(|(row, section)| (offset + row, section)));
+        self.files.extend(next.files);
+        self.old_attributes.extend(next.old_attributes);
+    }
+
+    fn add(&mut self, file: &FileDiff, rust_files: &AtomicUsize) {
         let path = file.path();
         if let Some(folder) = path.strip_suffix(attributes::NAME) {
             let old_blob = file.old_blob.filter(|_| file.former_path().is_none());
@@ -33,7 +59,7 @@ impl Scan {
         }
         if path.ends_with(".rs")
             && !file.hunks.is_empty()
-            && self.rust.len() <= inline_tests::MAX_FILES
+            && rust_files.fetch_add(1, Ordering::Relaxed) <= inline_tests::MAX_FILES
         {
             self.rust.push((self.files.len(), file.raw.to_vec()));
         }

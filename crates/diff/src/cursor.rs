@@ -61,3 +61,8 @@ impl<'a> Cursor<'a> {
         }
     }
 }
+
+/// Splits at the first `byte`. On header lines a plain loop beats setting up a search.
+pub(crate) fn split_at_byte(text: &[u8], byte: u8) -> Option<(&[u8], &[u8])> {
+    text.iter().position(|found| *found == byte).map(|at| (&text[..at], &text[at + 1..]))
+}

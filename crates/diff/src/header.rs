@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, split_at_byte};
 use crate::names::{self, Name};
 use crate::{DAMAGED, Error, FileDiff, Mode, Status};
 
@@ -69,12 +69,12 @@ fn extended_line<'a>(cursor: &mut Cursor<'a>, file: &mut FileDiff<'a>) -> Result
     let line = *cursor;
     let unreadable = || line.error("unreadable header line", DAMAGED);
     let mode = |text: &[u8]| {
-        let bits = text.to_str().ok().and_then(|text| u32::from_str_radix(text, 8).ok());
+        let bits = str::from_utf8(text).ok().and_then(|text| u32::from_str_radix(text, 8).ok());
         bits.map(|bits| Some(Mode(bits))).ok_or_else(unreadable)
     };
     let path = |text| Some(names::text(&names::whole(text)));
     if let Some(text) = cursor.take_after("index ") {
-        let (ids, both_modes) = text.split_once_str(" ").unwrap_or((text, b""));
+        let (ids, both_modes) = split_at_byte(text, b' ').unwrap_or((text, b""));
         (file.old_blob, file.new_blob) = blobs(ids).ok_or_else(unreadable)?;
         if !both_modes.is_empty() {
             file.old_mode = file.old_mode.or(mode(both_modes)?);
@@ -105,7 +105,8 @@ fn extended_line<'a>(cursor: &mut Cursor<'a>, file: &mut FileDiff<'a>) -> Result
 }
 
 fn blobs(ids: &[u8]) -> Option<(Option<&str>, Option<&str>)> {
-    let (old, new) = ids.to_str().ok()?.split_once("..")?;
+    let (old, new) = str::from_utf8(ids).ok()?.split_once('.')?;
+    let new = new.strip_prefix('.')?;
     let is_hex = |id: &str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
     let exists = |id: &&str| id.bytes().any(|byte| byte != b'0');
     (is_hex(old) && is_hex(new)).then(|| (Some(old).filter(exists), Some(new).filter(exists)))

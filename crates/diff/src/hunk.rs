@@ -1,8 +1,6 @@
 //! Hunks: counted once while parsing, split into lines only on demand.
 
-use bstr::ByteSlice;
-
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, split_at_byte};
 use crate::{DAMAGED, Error, FileDiff};
 
 /// Long hunks are counted this many bytes at a time, until a few lines are left.
@@ -111,14 +109,17 @@ fn signs(block: &[u8; BLOCK + 1]) -> Option<[u32; 3]> {
 }
 
 fn ranges(header: &[u8]) -> Option<((u32, u32), (u32, u32))> {
-    let (old, rest) = header.strip_prefix(b"@@ -")?.split_once_str(" ")?;
-    let (new, rest) = rest.strip_prefix(b"+")?.split_once_str(" ")?;
+    let (old, rest) = split_at_byte(header.strip_prefix(b"@@ -")?, b' ')?;
+    let (new, rest) = split_at_byte(rest.strip_prefix(b"+")?, b' ')?;
     rest.starts_with(b"@@").then_some((range(old)?, range(new)?))
 }
 
 fn range(text: &[u8]) -> Option<(u32, u32)> {
-    let text = text.to_str().ok()?;
-    let (start, len) = text.split_once(',').unwrap_or((text, "1"));
-    let (start, len): (u32, u32) = (start.parse().ok()?, len.parse().ok()?);
+    let (start, len) = split_at_byte(text, b',').unwrap_or((text, b"1"));
+    let (start, len) = (number(start)?, number(len)?);
     start.checked_add(len).map(|_| (start, len))
+}
+
+fn number(digits: &[u8]) -> Option<u32> {
+    str::from_utf8(digits).ok()?.parse().ok()
 }

@@ -18,7 +18,7 @@ pub use clean::clean;
 pub use hunk::{Hunk, Line, LineKind};
 pub use rebuild::Mismatch;
 pub use sections::parse;
-pub use stream::parse_stream;
+pub use stream::{Piece, pieces};
 
 /// One file's section of a diff. `git log -p` may hold several for one path.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

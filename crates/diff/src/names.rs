@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
+use crate::cursor::split_at_byte;
+
 /// Bounds the work per space when a header line is split.
 const LONGEST_PREFIX: usize = 255;
 
@@ -19,7 +21,7 @@ pub(crate) fn whole(text: &[u8]) -> Name<'_> {
 
 /// The name on a `---` or `+++` line, or `None` for `/dev/null`.
 pub(crate) fn labelled(text: &[u8]) -> Option<Name<'_>> {
-    let name = whole(text.split_once_str("\t").map_or(text, |(name, _date)| name));
+    let name = whole(split_at_byte(text, b'\t').map_or(text, |(name, _date)| name));
     (*name != *b"/dev/null").then_some(name)
 }
 
@@ -55,11 +57,12 @@ pub(crate) fn paths(old: Option<&[u8]>, new: Option<&[u8]>) -> (Option<String>, 
 
 /// Whether `name` is `path`, with or without a prefix.
 pub(crate) fn spells(name: &[u8], path: &str) -> bool {
-    [Some(name), after_prefix(name)].into_iter().flatten().any(|name| name.to_str_lossy() == path)
+    let is_path = |name: &[u8]| name == path.as_bytes() || text(name) == path;
+    after_prefix(name).is_some_and(is_path) || is_path(name)
 }
 
 pub(crate) fn text(name: &[u8]) -> String {
-    name.to_str_lossy().into_owned()
+    String::from_utf8_lossy(name).into_owned()
 }
 
 /// The one path that both names spell, with no prefixes or under any two.

@@ -1,4 +1,5 @@
-//! Parses a diff a piece at a time. Filling fresh memory with all of it costs more than parsing.
+//! Cuts a diff into pieces that parse on their own, as it is read. Filling fresh memory with all
+//! of a large diff costs more than parsing it.
 
 use std::io::{self, Read};
 
@@ -6,58 +7,80 @@ use memchr::memmem;
 
 use crate::{Error, FileDiff, clean, parse};
 
-const PIECE_BYTES: usize = 128 << 10;
+const PIECE_BYTES: usize = 256 << 10;
+/// A piece ends in this much of its tail, so that little is carried over to the next.
+const TAIL_BYTES: usize = 24 << 10;
 const MAX_BYTES: usize = 512 << 20;
 /// No line of a hunk starts this way, so the input can be cut here without looking back.
 const BOUNDARY: &[u8] = b"\ndiff --git ";
 
-/// Hands `visit` each file that [`clean`] and [`parse`] would give for the whole input.
-pub fn parse_stream(mut input: impl Read, mut visit: impl FnMut(&FileDiff)) -> io::Result<()> {
-    let mut buffer = Vec::with_capacity(2 * PIECE_BYTES);
-    let (mut total, mut lines_before) = (0, 0);
+pub struct Piece {
+    bytes: Vec<u8>,
+    lines_before: usize,
+}
+
+impl Piece {
+    /// Hands `visit` this piece's share of what [`clean`] and [`parse`] give for the whole input.
+    pub fn for_each_file(&self, visit: impl FnMut(&FileDiff)) -> Result<(), Error> {
+        let in_whole = |error: Error| Error { line: error.line + self.lines_before, ..error };
+        parse(&clean(&self.bytes)).map_err(in_whole).map(|files| files.iter().for_each(visit))
+    }
+}
+
+/// At least one piece, and none after an error.
+pub fn pieces(mut input: impl Read) -> impl Iterator<Item = io::Result<Piece>> {
+    let mut next = Some(Piece { bytes: Vec::new(), lines_before: 0 });
+    let mut room = MAX_BYTES;
+    std::iter::from_fn(move || {
+        let mut piece = next.take()?;
+        let cut = fill(&mut input, &mut piece.bytes, &mut room);
+        if let Ok(Some(cut)) = cut {
+            let bytes = piece.bytes.split_off(cut);
+            let lines = memchr::memchr_iter(b'\n', &piece.bytes).count();
+            next = Some(Piece { bytes, lines_before: piece.lines_before + lines });
+        }
+        Some(cut.map(|_| piece))
+    })
+}
+
+/// Reads until there is a place to cut, and returns it; `None` at the end of the input.
+fn fill(input: &mut impl Read, bytes: &mut Vec<u8>, room: &mut usize) -> io::Result<Option<usize>> {
     loop {
-        let kept = buffer.len();
-        let at_end =
-            input.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut buffer)? < PIECE_BYTES;
-        total += buffer.len() - kept;
-        if total > MAX_BYTES {
-            return Err(io::Error::other("the input is over the limit of 512 MiB"));
+        bytes.reserve(PIECE_BYTES);
+        let count = input.take(PIECE_BYTES as u64).read_to_end(bytes)?;
+        let too_long = || io::Error::other("the input is over the limit of 512 MiB");
+        *room = room.checked_sub(count).ok_or_else(too_long)?;
+        if count < PIECE_BYTES {
+            return Ok(None);
         }
-        let cut = memmem::rfind(&buffer[kept..], BOUNDARY).map(|at| kept + at + 1);
+        let tail = bytes.len() - TAIL_BYTES;
+        let cut = memmem::find_iter(&bytes[tail..], BOUNDARY).last().map(|at| tail + at + 1);
         let holds_file = |cut: &usize| {
-            buffer.starts_with(&BOUNDARY[1..]) || memmem::find(&buffer[..*cut], BOUNDARY).is_some()
+            bytes.starts_with(&BOUNDARY[1..]) || memmem::find(&bytes[..*cut], BOUNDARY).is_some()
         };
-        let Some(end) = at_end.then_some(buffer.len()).or(cut.filter(holds_file)) else {
-            continue;
-        };
-        let in_whole =
-            |error: Error| io::Error::other(Error { line: error.line + lines_before, ..error });
-        parse(&clean(&buffer[..end])).map_err(in_whole)?.iter().for_each(&mut visit);
-        if at_end {
-            return Ok(());
+        if let Some(cut) = cut.filter(holds_file) {
+            return Ok(Some(cut));
         }
-        lines_before += memchr::memchr_iter(b'\n', &buffer[..end]).count();
-        buffer.drain(..end);
     }
 }
 
 #[test]
 fn pieces_give_the_same_files_and_line_numbers_as_the_whole() {
     let section = |n: usize| {
-        format!(
-            "diff --git a/{n} b/{n}\n--- a/{n}\n+++ b/{n}\n@@ -0,0 +1,{n} @@\n{}",
-            "+line\n".repeat(n)
-        )
+        let lines = "+line\n".repeat(n);
+        format!("diff --git a/{n} b/{n}\n--- a/{n}\n+++ b/{n}\n@@ -0,0 +1,{n} @@\n{lines}")
     };
-    let diff = "log\n".repeat(PIECE_BYTES)
-        + &[1, PIECE_BYTES].into_iter().chain(2..500).map(section).collect::<String>();
-    let mut whole = parse(diff.as_bytes()).unwrap().into_iter();
-    parse_stream(diff.as_bytes(), |file| assert_eq!(Some(file), whole.next().as_ref())).unwrap();
+    let sections: String = [PIECE_BYTES / 2].into_iter().chain(1..600).map(section).collect();
+    let diff = "log\n".repeat(PIECE_BYTES / 4 - 100) + &sections;
+    let diff = diff.as_bytes();
+    assert!(pieces(diff).count() > 2);
+    let mut whole = parse(diff).unwrap().into_iter();
+    for piece in pieces(diff) {
+        piece.unwrap().for_each_file(|file| assert_eq!(Some(file), whole.next().as_ref())).unwrap();
+    }
     assert_eq!(whole.next(), None);
 
-    let cut = &diff.as_bytes()[..diff.len() - 6];
-    assert_eq!(
-        parse_stream(cut, |_| ()).unwrap_err().to_string(),
-        parse(cut).unwrap_err().to_string()
-    );
+    let cut = &diff[..diff.len() - 6];
+    let last = pieces(cut).last().unwrap().unwrap();
+    assert_eq!(last.for_each_file(|_| ()).unwrap_err(), parse(cut).unwrap_err());
 }
