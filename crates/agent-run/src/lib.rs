@@ -16,7 +16,6 @@ use agent::Agent;
 use answer::Answer;
 
 const PROVIDER: &str = "agent";
-const HOW_TO_WORK: &str = include_str!("../prompts/agent-task.md");
 
 /// Let the coding agent in ADL_AGENT_COMMAND make the candidate, in a separate clone
 #[derive(Parser)]
@@ -104,11 +103,10 @@ fn head(run: &Run) -> Result<String> {
 }
 
 fn task(prompt: &Prompt, config: &ReviewEvidence) -> String {
-    let checks =
-        config.checks.values().map(|check| format!("It has to pass: {}\n", check.command.0.trim()));
-    let how = HOW_TO_WORK.replace("{{checks}}", &checks.collect::<String>());
-    adl_secrets::redact(format!("{}\n\n{}\n\n{how}", prompt.system, prompt.user).trim_start())
-        .into_owned()
+    let commands = config.checks.values().map(|check| check.command.0.trim());
+    let checks: String = commands.map(|line| format!("\nYour work has to pass: {line}")).collect();
+    let task = format!("{}\n\n{}\n{checks}\n", prompt.system, prompt.user);
+    adl_secrets::redact(task.trim_start()).into_owned()
 }
 
 /// The reply answers the prompt, so that no model is asked, and holds no edits for `patch-build`.

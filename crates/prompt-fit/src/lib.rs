@@ -56,8 +56,9 @@ impl adl_runner::Tool for Tool {
         let mut models: Models = run.load()?;
         models.review_max_parts = self.max_parts.unwrap_or(models.review_max_parts);
         let model = models.route(self.stage)?.primary;
-        let mut frame =
-            Frame::new(&model, &Templates::of(self.stage, built_in), &self.rules(run)?)?;
+        let is_agent = plan.as_ref().is_some_and(|plan| plan.agent);
+        let templates = Templates::of(self.stage, built_in).for_agent(is_agent);
+        let mut frame = Frame::new(&model, &templates, &self.rules(run)?)?;
         frame.budget = self.max_input_tokens.map_or(frame.budget, |tokens| tokens as usize);
 
         let (plan, context) = (&plan.unwrap_or_default(), run.dossier.get_or_default()?);

@@ -12,6 +12,7 @@ macro_rules! embedded {
 
 /// What the generation and autofix prompts share, as `{{patch_rules}}`.
 const PATCH_RULES: &str = "patch-rules.md";
+const AGENT_RULES: &str = include_str!("../prompts/agent-rules.md");
 
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = &embedded![
@@ -45,6 +46,11 @@ impl<'a> Templates<'a> {
             user: own("user.md").unwrap_or_default(),
             schema: own("schema.json"),
         }
+    }
+
+    /// An agent edits files itself, so it is not taught edit blocks.
+    pub fn for_agent(self, is_agent: bool) -> Self {
+        if is_agent { Self { patch_rules: AGENT_RULES, ..self } } else { self }
     }
 
     pub fn system(&self, values: &[(&str, String)]) -> String {

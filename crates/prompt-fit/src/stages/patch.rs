@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Item, Prompt, Range};
+use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Item, Plan, Prompt, Range};
 use adl_runner::Run;
 use anyhow::Result;
 
@@ -22,10 +22,10 @@ pub(super) fn generation(
         Slot::new("retry", 0.12, sections::feedback(plan)),
         Slot::new("item", 0.2, sections::item(&run.dossier)?),
         Slot::new("notes", 0.08, sections::notes(context, true)),
-        Slot::new("files", 0.45, files(run, context)?),
+        Slot::new("files", 0.45, files(run, plan, context)?),
         Slot::new("retry", 0.1, sections::rejected_reply(plan)),
         Slot::new("notes", 0.0, sections::notes(context, false)),
-        Slot::new("paths", 0.05, paths(context)),
+        Slot::new("paths", 0.05, paths(plan, context)),
     ];
     Ok(frame.fit(&[], &slots)?)
 }
@@ -45,7 +45,7 @@ pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
         Slot::new("audit", rest(0.07), drift(run.dossier.get()?)),
         Slot::new("findings", feedback, sections::findings("Findings to answer:", &findings, true)),
         Slot::new("notes", rest(0.08), sections::notes(context, true)),
-        Slot::new("files", rest(0.48), files(run, context)?),
+        Slot::new("files", rest(0.48), files(run, plan, context)?),
         Slot::new("item", rest(0.12), sections::item(&run.dossier)?),
         Slot::new("retry", rest(0.11), sections::rejected_reply(plan)),
         Slot::new(
@@ -54,7 +54,7 @@ pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
             Blocks::even("The pull request's diff, for context only:", diff_blocks),
         ),
         Slot::new("notes", 0.0, sections::notes(context, false)),
-        Slot::new("paths", 0.0, paths(context)),
+        Slot::new("paths", 0.0, paths(plan, context)),
     ];
     Ok(frame.fit(&[], &slots)?)
 }
@@ -87,17 +87,19 @@ fn drift(audit: Option<Audit>) -> Blocks {
     Blocks::even("", audit.filter(|audit| audit.verdict == Decision::Drift).map(block))
 }
 
-fn paths(context: &Context) -> Blocks {
-    let listed: String = context.paths.iter().map(|path| label(path) + "\n").collect();
-    Blocks::ranked(
-        (!listed.is_empty())
-            .then(|| Block::new("Other files that you can ask for:", listed, Cut::Lines)),
-    )
+/// An agent reads files for itself, so it gets the likely ones by name.
+fn paths(plan: &Plan, context: &Context) -> Blocks {
+    let (caption, paths): (_, Vec<&String>) = match plan.agent {
+        true => ("Files to look at first:", context.files.iter().map(|file| &file.path).collect()),
+        false => ("Other files that you can ask for:", context.paths.iter().collect()),
+    };
+    let listed: String = paths.into_iter().map(|path| label(path) + "\n").collect();
+    Blocks::ranked((!listed.is_empty()).then(|| Block::new(caption, listed, Cut::Lines)))
 }
 
 /// Reads the context's files from the commit under work, never from the work tree.
-fn files(run: &Run, context: &Context) -> Result<Files> {
-    if context.files.is_empty() {
+fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
+    if plan.agent || context.files.is_empty() {
         return Ok(Files(Vec::new()));
     }
     let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
