@@ -4,8 +4,8 @@
 changelogs: [CHANGELOG*, Changelog*, changelog.*, CHANGES, CHANGES.*, Changes.*, HISTORY.*, History.md, NEWS, NEWS.*,
   RELEASE_NOTES*, RELEASE-NOTES*, release-notes.md]
 indexes: ["**/adr/README.md", "**/decisions/README.md", SUMMARY.md, index.md, index.rst, AUTHORS*, CONTRIBUTORS*]
-# Try mergiraf, when it is on PATH.
-mergiraf: true
+# Try mergiraf, when it is on PATH. It is off because it too often differs from what people commit.
+mergiraf: false
 
 model:
   max_files: 3 # 0 keeps conflicts from the model

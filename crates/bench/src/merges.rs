@@ -26,6 +26,9 @@ pub struct Args {
     /// Leave out merges with more conflicted files, so that one reformatting cannot fill the sample
     #[arg(long, default_value_t = 10)]
     most_files: usize,
+    /// Let the ladder use mergiraf too, as `mergiraf: true` does
+    #[arg(long)]
+    with_mergiraf: bool,
     /// Write each result that differs from the committed file, and that file, to this folder
     #[arg(long, value_name = "FOLDER")]
     misses: Option<PathBuf>,
@@ -52,7 +55,8 @@ struct Totals {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (rules, mut totals) = (Rules::load(&Config::default())?, Totals::default());
+    let (mut rules, mut totals) = (Rules::load(&Config::default())?, Totals::default());
+    rules.config.mergiraf = args.with_mergiraf;
     for source in &args.repositories {
         // Merging writes objects, and the repository is not ours to write to.
         let folder = tempfile::tempdir()?;

@@ -1,4 +1,4 @@
-//! Import lists to which both sides added, or from which they removed.
+//! Import lists to which both sides added.
 
 use std::collections::{HashMap, HashSet};
 
@@ -57,6 +57,10 @@ impl<'a> Imports<'a> {
         let written = |text| str::lines(text).map(str::trim).filter(|line| !line.is_empty());
         let [ours, base, theirs] = [&sides.ours, &sides.base, &sides.theirs]
             .map(|text| written(text).collect::<HashSet<_>>());
+        // One side's new code may need the very import that the other side removed.
+        if !base.is_subset(&ours) || !base.is_subset(&theirs) {
+            return None;
+        }
         let all = ours.iter().chain(&base).chain(&theirs);
         let kinds: Option<HashSet<bool>> =
             all.map(|line| Some(self.0.get(line)?.is_member)).collect();
