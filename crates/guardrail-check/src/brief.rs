@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use adl_config::{GuardrailSettings, ProtectedPaths};
+use adl_classify::Classifier;
+use adl_config::{GrowthRules, GuardrailSettings, ProtectedPaths};
 use adl_dossier::{
     Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Plan, Source, Stage, Thread,
 };
@@ -18,6 +19,7 @@ pub(crate) struct Brief {
     pub profile: Profile,
     pub settings: GuardrailSettings,
     pub protected: Protected,
+    pub classifier: Classifier,
     pub intent: Intent,
     pub round: Round,
     /// `None` unless a model wrote the patch from a prompt.
@@ -64,8 +66,7 @@ impl Brief {
             profile: tool.profile,
             settings: run.load()?,
             protected: run.load::<ProtectedPaths>()?.all(),
-            intent,
-            round,
+            classifier: run.load::<GrowthRules>()?.classifier()?, intent, round,
             coverage: dossier.get()?.filter(|_| was_prompted),
         })
     }

@@ -38,7 +38,7 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
     let sides = sides::load(&files, objects.as_mut(), source.and_then(|source| source.commit))
         .map_err(unreadable)?;
     let parse = |(file, sides)| {
-        Change::new(file, adl_classify::by_convention(adl_diff::FileDiff::path(file)), sides)
+        Change::new(file, brief.classifier.classify(adl_diff::FileDiff::path(file)), sides)
     };
     let changes: Vec<Change> = files.par_iter().zip(sides).with_max_len(1).map(parse).collect();
     let snapshot =

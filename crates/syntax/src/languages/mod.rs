@@ -30,21 +30,11 @@ pub enum Language {
 }
 
 impl Language {
+    pub const ALL: [Self; 8] = [Self::JavaScript, Self::TypeScript, Self::Tsx, Self::Python, Self::Rust, Self::Go, Self::Java, Self::CSharp];
+
     pub fn of(path: &str) -> Option<Self> {
         let extension = path.rsplit_once('.')?.1;
-        let all = [
-            Self::JavaScript,
-            Self::TypeScript,
-            Self::Tsx,
-            Self::Python,
-            Self::Rust,
-            Self::Go,
-            Self::Java,
-            Self::CSharp,
-        ];
-        all.into_iter().find(|language| {
-            language.extensions().iter().any(|known| known.eq_ignore_ascii_case(extension))
-        })
+        Self::ALL.into_iter().find(|language| language.extensions().iter().any(|known| known.eq_ignore_ascii_case(extension)))
     }
 
     pub fn extensions(self) -> &'static [&'static str] {
