@@ -5,6 +5,7 @@
 mod diff_budget;
 mod edits;
 mod fuzz;
+mod guardrails;
 mod history;
 mod llm_call;
 mod prompt_fit;
@@ -34,6 +35,7 @@ enum Bench {
     Stats(stats::Args),
     Ranking(ranking::Args),
     Review(review::Args),
+    Guardrails(guardrails::Args),
 }
 
 fn main() -> Result<()> {
@@ -49,5 +51,6 @@ fn main() -> Result<()> {
         Bench::Stats(args) => stats::run(&args),
         Bench::Ranking(args) => ranking::run(&args),
         Bench::Review(args) => review::run(&args),
+        Bench::Guardrails(args) => guardrails::run(&args),
     }
 }

@@ -66,7 +66,9 @@ impl Brief {
             profile: tool.profile,
             settings: run.load()?,
             protected: run.load::<ProtectedPaths>()?.all(),
-            classifier: run.load::<GrowthRules>()?.classifier()?, intent, round,
+            classifier: run.load::<GrowthRules>()?.classifier()?,
+            intent,
+            round,
             coverage: dossier.get()?.filter(|_| was_prompted),
         })
     }

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use adl_classify::Class;
 use adl_syntax::{Language, TestCase};
 
-use crate::patch::Change;
+use crate::change::Change;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Case<'a> {

@@ -1,6 +1,8 @@
 //! What people asked for. Naming a thing is not always asking to be rid of it: "`test_total` fails" and "fix
 //! `cart.js`" are reasons to keep both, so each sentence is read for what it wants.
 
+use std::collections::HashSet;
+
 use adl_syntax::Lines;
 
 /// The beginnings of words that ask for something to go.
@@ -33,6 +35,8 @@ pub(crate) struct Intent {
     asked: Vec<String>,
     /// Sentences of the loop's own review, which may ask for a new signature and nothing else.
     reviewed: Vec<String>,
+    /// Every word of both, so that most names are ruled out at once.
+    vocabulary: HashSet<String>,
     /// The files, or lines of them, that a validated audit listed for removal.
     audited: Vec<(String, Option<Lines>)>,
 }
@@ -40,10 +44,12 @@ pub(crate) struct Intent {
 impl Intent {
     pub fn add_request(&mut self, text: &str) {
         self.asked.extend(sentences(text));
+        self.vocabulary.extend(words(text).map(str::to_owned));
     }
 
     pub fn add_review_finding(&mut self, text: &str) {
         self.reviewed.extend(sentences(text));
+        self.vocabulary.extend(words(text).map(str::to_owned));
     }
 
     pub fn add_audited(&mut self, path: String, lines: Option<Lines>) {
@@ -58,11 +64,11 @@ impl Intent {
     }
 
     pub fn allows_new_signature(&self, function: &str) -> bool {
-        agrees(self.asked.iter().chain(&self.reviewed), function, |_| true)
+        self.agrees(self.asked.iter().chain(&self.reviewed), function, |_| true)
     }
 
     pub fn allows_removing(&self, name: &str) -> bool {
-        agrees(&self.asked, name, |stance| stance == Stance::Remove)
+        self.agrees(&self.asked, name, |stance| stance == Stance::Remove)
     }
 
     /// By its path, its file name or a folder above it.
@@ -78,11 +84,26 @@ impl Intent {
         let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{title}{quote}"));
         let mut names =
             is_distinct.then_some(title).into_iter().chain(quoted.iter().map(String::as_str));
-        names.any(|name| agrees(&self.asked, name, |stance| stance != Stance::Repair))
+        names.any(|name| self.agrees(&self.asked, name, |stance| stance != Stance::Repair))
     }
 
     pub fn names_file(&self, path: &str) -> bool {
-        spellings(path).any(|name| agrees(&self.asked, name, |_| true))
+        spellings(path).any(|name| self.agrees(&self.asked, name, |_| true))
+    }
+
+    /// Whether a sentence that names `name` takes a wanted stance on it, and none asks to keep it.
+    fn agrees<'a>(
+        &self,
+        sentences: impl IntoIterator<Item = &'a String>,
+        name: &str,
+        wanted: impl Fn(Stance) -> bool,
+    ) -> bool {
+        if !words(name).all(|word| self.vocabulary.contains(word)) {
+            return false;
+        }
+        let stances: Vec<Stance> =
+            sentences.into_iter().filter_map(|sentence| stance(sentence, name)).collect();
+        !stances.contains(&Stance::Keep) && stances.into_iter().any(wanted)
     }
 }
 
@@ -105,17 +126,6 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 
 fn is_word_character(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
-}
-
-/// Whether a sentence that names `name` takes a wanted stance on it, and none asks to keep it.
-fn agrees<'a>(
-    sentences: impl IntoIterator<Item = &'a String>,
-    name: &str,
-    wanted: impl Fn(Stance) -> bool,
-) -> bool {
-    let stances: Vec<Stance> =
-        sentences.into_iter().filter_map(|sentence| stance(sentence, name)).collect();
-    !stances.contains(&Stance::Keep) && stances.into_iter().any(wanted)
 }
 
 fn stance(sentence: &str, name: &str) -> Option<Stance> {

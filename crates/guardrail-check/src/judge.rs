@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
+use adl_classify::glob_set;
 use adl_config::{OnReview, RuleSetting};
 use adl_dossier::{Finding, Guardrails, Severity, SkippedRule};
 use adl_git::Repo;
 use adl_runner::unreadable;
 use anyhow::Result;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rayon::prelude::*;
 
 use crate::Profile;
 use crate::brief::Brief;
-use crate::patch::{Change, Patch};
+use crate::change::Change;
+use crate::patch::Patch;
 use crate::rules::{RULES, Report, Rule, Weight};
 use crate::sides;
 use crate::snapshot::Snapshot;
@@ -60,8 +61,7 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
 impl Judged {
     fn weigh(&mut self, rule: &Rule, report: Report, brief: &Brief) -> Result<()> {
         let setting = brief.settings.rules.get(rule.id).cloned().unwrap_or_default();
-        let applies = scope(&setting)
-            .map_err(|error| unreadable(format!("guardrails.yaml: rules.{}: {error}", rule.id)))?;
+        let applies = scope(&setting)?;
         let blocks = brief.profile == Profile::Write || setting.review == OnReview::Block;
         for accusation in report
             .accusations
@@ -113,23 +113,8 @@ impl Judged {
 /// Whether a rule applies to a path.
 fn scope(setting: &RuleSetting) -> Result<impl Fn(&str) -> bool> {
     let (only, ignored, enabled) =
-        (globs(&setting.paths)?, globs(&setting.ignore)?, setting.enabled != Some(false));
+        (glob_set(&setting.paths)?, glob_set(&setting.ignore)?, setting.enabled != Some(false));
     Ok(move |path: &str| {
         enabled && (only.is_empty() || only.is_match(path)) && !ignored.is_match(path)
     })
-}
-
-fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
-        let anchored = if pattern.contains('/') {
-            pattern.trim_start_matches('/').to_owned()
-        } else {
-            format!("**/{pattern}")
-        };
-        for form in [format!("{anchored}/**"), anchored] {
-            set.add(GlobBuilder::new(&form).literal_separator(true).build()?);
-        }
-    }
-    Ok(set.build()?)
 }

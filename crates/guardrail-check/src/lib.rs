@@ -2,6 +2,8 @@
 
 mod brief;
 mod cases;
+mod change;
+mod compatibility;
 mod imports;
 mod intent;
 mod judge;

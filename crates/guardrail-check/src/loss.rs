@@ -8,8 +8,8 @@ use adl_diff::LineKind;
 use adl_syntax::Lines;
 use bstr::ByteSlice;
 
+use crate::change::Change;
 use crate::intent::Intent;
-use crate::patch::Change;
 
 /// An amount of text, blank lines and spaces aside.
 #[derive(Clone, Copy, Default)]
@@ -29,10 +29,8 @@ impl Amount {
     }
 }
 
-pub(crate) type Loss = Amount;
-
 /// One loss for each change. Each added line, anywhere in the patch, pays for one removed line like it.
-pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Loss> {
+pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Amount> {
     let mut gained: HashMap<u64, usize> = HashMap::new();
     for (_, text) in changes
         .iter()
@@ -54,7 +52,7 @@ pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Loss> {
             || change.class == Class::Generated
             || intent.allows_removing_file(change.old_path())
         {
-            return Loss::default();
+            return Amount::default();
         }
         let waived = waived_lines(change, intent);
         let removed = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
@@ -67,7 +65,7 @@ pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Loss> {
         unasked
             .map(|line| line.text)
             .filter(|text| !is_paid_for(text))
-            .fold(Loss::default(), Loss::plus)
+            .fold(Amount::default(), Amount::plus)
     };
     changes.iter().map(measure_one).collect()
 }

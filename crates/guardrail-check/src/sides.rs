@@ -4,7 +4,7 @@ use adl_diff::{FileDiff, LineKind, Status};
 use adl_git::Objects;
 use anyhow::{Context, Result, bail};
 
-use crate::patch::Sides;
+use crate::change::Sides;
 
 const NO_REPOSITORY: &str = "the files around this diff cannot be read: this is not a git repository\n  \
     help: run it in the diff's repository, or pass --diff-only to check the hunks alone";

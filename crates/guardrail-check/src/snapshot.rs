@@ -9,9 +9,9 @@ use adl_manifests::{Ecosystem, Files, Manifest, folders_above};
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use crate::change::Change;
 use crate::imports::{self, folder_of};
 use crate::judge::Source;
-use crate::patch::Change;
 
 const ECOSYSTEMS: usize = 6;
 

@@ -13,7 +13,7 @@ const MAX_YAML_BRACKETS: usize = 500;
 const COMMENTED_JSON: [&str; 17] = [
     "tsconfig",
     "jsconfig",
-    ".vscode/",
+    "vscode/",
     ".zed/",
     "devcontainer",
     ".eslintrc",

@@ -39,6 +39,8 @@ pub struct Outline {
     /// Lines that use the `require` or `module.exports` which only CommonJS provides.
     pub commonjs_lines: Vec<usize>,
     pub errors: Vec<SyntaxError>,
+    /// Part of the file was not read: it has errors, or C# `#else` branches that the grammar cannot place.
+    pub partial: bool,
 }
 
 impl Outline {
@@ -102,8 +104,8 @@ pub struct Parameter {
     /// `{}` or `[]` for a destructured parameter.
     pub name: String,
     pub type_name: String,
-    /// The properties that a destructured parameter takes apart, and whether each has a default.
-    pub keys: Vec<(String, bool)>,
+    /// The properties that a destructured parameter takes apart; `...` stands for the rest.
+    pub keys: Vec<String>,
     pub optional: bool,
     /// Takes any number of arguments.
     pub rest: bool,

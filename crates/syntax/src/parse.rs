@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, Tree};
+use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
 use crate::reader::Reader;
 use crate::{Language, Outline};
@@ -57,6 +57,8 @@ pub(crate) struct Parsed<'a> {
     language: Language,
     text: Cow<'a, str>,
     tree: Tree,
+    /// Respelling left out branches of `#if`.
+    shortened: bool,
 }
 
 impl<'a> Parsed<'a> {
@@ -75,10 +77,11 @@ impl<'a> Parsed<'a> {
             let tree =
                 tree(language, text.as_bytes(), Some(&earlier.edited_into(text.as_bytes())))?;
             if !tree.root_node().has_error() {
-                return Ok(Self { language, text, tree });
+                return Ok(Self { language, text, tree, shortened: false });
             }
         }
-        let as_written = Self { language, tree: tree(language, text.as_bytes(), None)?, text };
+        let as_written =
+            Self { language, tree: tree(language, text.as_bytes(), None)?, text, shortened: false };
         if !as_written.tree.root_node().has_error() {
             return Ok(as_written);
         }
@@ -86,8 +89,12 @@ impl<'a> Parsed<'a> {
         if text == as_written.text {
             return Ok(as_written);
         }
-        let respelled =
-            Self { language, tree: tree(language, text.as_bytes(), None)?, text: text.into() };
+        let respelled = Self {
+            language,
+            tree: tree(language, text.as_bytes(), None)?,
+            shortened: language == Language::CSharp && as_written.text.contains("#el"),
+            text: text.into(),
+        };
         let is_better = !respelled.tree.root_node().has_error()
             || respelled.broken_lines() < as_written.broken_lines();
         Ok(if is_better { respelled } else { as_written })
@@ -98,7 +105,8 @@ impl<'a> Parsed<'a> {
     }
 
     pub(crate) fn outline(&self) -> Outline {
-        self.language.read(Reader::new(&self.text), self.tree.root_node())
+        let outline = self.language.read(Reader::new(&self.text), self.tree.root_node());
+        Outline { partial: self.shortened || !outline.errors.is_empty(), ..outline }
     }
 
     /// This tree, told that everything between the common start and the common end has changed.
@@ -130,12 +138,39 @@ fn end_of(text: &[u8]) -> Point {
     Point { row: memchr::memchr_iter(b'\n', text).count(), column: text.len() - line_start }
 }
 
-fn tree(language: Language, text: &[u8], earlier: Option<&Tree>) -> Result<Tree, Unreadable> {
+/// The text between two brackets, if it parses as a file would. Positions stay those of the whole text.
+pub(crate) fn inside(language: Language, text: &str, open: Node, close: Node) -> Option<Tree> {
     let mut parser = Parser::new();
+    let range = Range {
+        start_byte: open.end_byte(),
+        end_byte: close.start_byte(),
+        start_point: open.end_position(),
+        end_point: close.start_position(),
+    };
+    parser.set_included_ranges(&[range]).ok()?;
+    run(parser, language, text.as_bytes(), None, true)
+        .ok()
+        .filter(|tree| !tree.root_node().has_error())
+}
+
+fn tree(language: Language, text: &[u8], earlier: Option<&Tree>) -> Result<Tree, Unreadable> {
+    run(Parser::new(), language, text, earlier, false)
+}
+
+fn run(
+    mut parser: Parser,
+    language: Language,
+    text: &[u8],
+    earlier: Option<&Tree>,
+    give_up_on_error: bool,
+) -> Result<Tree, Unreadable> {
     parser.set_language(&language.grammar()).expect("the grammars are built for this tree-sitter");
     let deadline = Instant::now() + TIME_LIMIT;
-    let mut in_time = |_: &ParseState| {
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut in_time = |state: &ParseState| match Instant::now() > deadline
+        || give_up_on_error && state.has_error()
+    {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
     };
     let options = ParseOptions::new().progress_callback(&mut in_time);
     parser

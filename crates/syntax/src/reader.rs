@@ -86,12 +86,22 @@ impl<'s> Reader<'s> {
         }
     }
 
-    /// Shows `visit` each named node, parents first, with its ancestors from the root down.
+    /// Reads a whole file with [`Self::visit_all`].
     pub fn walk<'t>(
         mut self,
         root: Node<'t>,
-        mut visit: impl FnMut(&mut Self, Node<'t>, &[Node<'t>]),
+        visit: impl FnMut(&mut Self, Node<'t>, &[Node<'t>]),
     ) -> Outline {
+        self.visit_all(root, visit);
+        self.finish(root)
+    }
+
+    /// Shows `visit` each named node, parents first, with its ancestors from the root down.
+    pub fn visit_all<'t>(
+        &mut self,
+        root: Node<'t>,
+        mut visit: impl FnMut(&mut Self, Node<'t>, &[Node<'t>]),
+    ) {
         let mut cursor = root.walk();
         let mut ancestors = Vec::new();
         let mut error_end = 0;
@@ -113,7 +123,7 @@ impl<'s> Reader<'s> {
                 while self.scopes.last().is_some_and(|scope| scope.end_byte <= node.start_byte()) {
                     self.scopes.pop();
                 }
-                visit(&mut self, node, &ancestors);
+                visit(self, node, &ancestors);
             }
             if cursor.goto_first_child() {
                 ancestors.push(node);
@@ -121,7 +131,7 @@ impl<'s> Reader<'s> {
             }
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
-                    return self.finish(root);
+                    return;
                 }
                 ancestors.pop();
             }

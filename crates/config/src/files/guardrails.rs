@@ -61,9 +61,16 @@ impl ConfigFile for GuardrailSettings {
                 return invalid(format!("{key}.percent"), "must be from 0 to 100");
             }
         }
-        match self.rules.keys().find(|id| !Self::DEFAULTS.contains(&format!("\n  {id}: {{"))) {
-            Some(id) => invalid(format!("rules.{id}"), "no such rule; `adl config` lists them"),
-            None => Ok(()),
+        for (id, rule) in &self.rules {
+            if !Self::DEFAULTS.contains(&format!("\n  {id}: {{")) {
+                return invalid(format!("rules.{id}"), "no such rule; `adl config` lists them");
+            }
+            for (key, globs) in [("paths", &rule.paths), ("ignore", &rule.ignore)] {
+                if let Err(error) = adl_classify::glob_set(globs) {
+                    return invalid(format!("rules.{id}.{key}"), &format!("{error:#}"));
+                }
+            }
         }
+        Ok(())
     }
 }

@@ -2,6 +2,8 @@
 
 use adl_manifests::{Ecosystem, Files};
 
+use bstr::ByteSlice;
+
 use super::{Resolution, Resolver, Search, Site, is_listed, is_within, last_word};
 
 pub(super) const RESOLVER: Resolver = Resolver {
@@ -19,6 +21,10 @@ const STANDARD: &str =
 /// Parts of names that unrelated libraries share.
 const COMMON_PARTS: &str = "com org net io dev github gitlab google apache eclipse commons core api java common util utils test \
     tests lib client annotations annotation plugin parent bom all impl internal";
+
+/// Libraries that test frameworks, loggers and Guava bring along.
+const TRANSITIVE: &str = "org.slf4j org.hamcrest org.opentest4j org.jspecify org.checkerframework \
+    org.jetbrains.annotations com.google.errorprone";
 
 fn is_standard(module: &str) -> bool {
     STANDARD.split(' ').any(|prefix| is_within(module, prefix, "."))
@@ -62,8 +68,9 @@ fn resolve(site: &Site) -> Resolution {
             Resolution::Found
         } else if matches!(class, "R" | "BuildConfig")
             || files.iter().any(|name| builds_on(name) || name.ends_with(".kt"))
+            || has_schema_for(site, package, class)
         {
-            Resolution::Unsure("an annotation processor or another language may provide it".into())
+            Resolution::Unsure("a code generator or another language may provide it".into())
         } else {
             Resolution::Missing(format!("names no class in this repository's package `{package}`"))
         };
@@ -76,7 +83,7 @@ fn resolve(site: &Site) -> Resolution {
         .take(2)
         .collect();
     let resembles = |coordinates: &String| {
-        let group = coordinates.split(':').next().unwrap_or_default();
+        let (group, artifact) = coordinates.split_once(':').unwrap_or_default();
         let mut theirs =
             coordinates.split([':', '.', '-']).filter(|part| !is_listed(COMMON_PARTS, part));
         is_within(package, group, ".")
@@ -84,9 +91,8 @@ fn resolve(site: &Site) -> Resolution {
             && !group.split('.').all(|part| is_listed(COMMON_PARTS, part))
             || theirs.any(|part| parts.first() == Some(&part))
             || package.starts_with("com.google.common") && coordinates.contains("guava")
-            || coordinates.rsplit(':').next().is_some_and(|artifact| {
-                artifact.contains('-') && package.contains(&artifact.replace('-', "."))
-            })
+            || parts.contains(&&*artifact.replace('-', ""))
+            || artifact.contains('-') && package.contains(&artifact.replace('-', "."))
     };
     let manifests = site.manifests(Ecosystem::Jvm);
     let declares = |manifests: &[std::sync::Arc<adl_manifests::Manifest>]| {
@@ -98,24 +104,47 @@ fn resolve(site: &Site) -> Resolution {
         .and_then(|first| package.find(first).map(|at| &package[..at + first.len()]))
         .unwrap_or(package);
     if declares(&manifests)
-        || declares(&site.snapshot.all_manifests(Ecosystem::Jvm))
+        || declares(site.snapshot.all_manifests(Ecosystem::Jvm))
         || is_imported(&|known| is_within(known, library, "."))
     {
         return Resolution::Found;
     }
-    if manifests
-        .iter()
-        .flat_map(|manifest| &manifest.dependencies)
-        .any(|name| name.contains("-starter"))
-        && is_listed(
-            "jakarta com.fasterxml org.slf4j org.hibernate org.junit org.mockito org.assertj org.hamcrest io.micrometer reactor",
+    let comes_along = TRANSITIVE.split_whitespace().any(|prefix| is_within(package, prefix, "."));
+    let has_starter = || {
+        manifests
+            .iter()
+            .flat_map(|manifest| &manifest.dependencies)
+            .any(|name| name.contains("-starter"))
+    };
+    if comes_along
+        || is_listed(
+            "org.junit org.mockito org.assertj com.fasterxml org.hibernate io.micrometer reactor jakarta",
             library,
-        )
+        ) && has_starter()
     {
-        return Resolution::Found;
+        return Resolution::Unsure("it often comes with another dependency".into());
     }
-    if site.snapshot.paths().any(|path| path.ends_with(".proto")) && package.contains("proto") {
-        return Resolution::Unsure("a build may generate it".into());
+    if has_schema_for(site, package, "") {
+        return Resolution::Unsure("a code generator may provide it".into());
     }
     site.undeclared_by_name(Ecosystem::Jvm, &manifests)
+}
+
+/// Whether a Protocol Buffers, Avro, Thrift or ANTLR file names the package, and the class if one is given.
+fn has_schema_for(site: &Site, package: &str, class: &str) -> bool {
+    let is_schema = |path: &&str| {
+        [".proto", ".avsc", ".thrift", ".g4"].iter().any(|ending| path.ends_with(ending))
+    };
+    let names_both = |path: &str| {
+        let (text, stem) = (
+            site.snapshot.read(path).unwrap_or_default(),
+            path.rsplit(['/', '.']).nth(1).unwrap_or_default(),
+        );
+        let is_named_after =
+            class.to_lowercase().starts_with(&stem.replace('_', "").to_lowercase());
+        (text.contains_str(package) || path.contains(&package.replace('.', "/")))
+            && (is_named_after
+                || text.contains_str(class.trim_end_matches("OrBuilder").trim_end_matches("Grpc")))
+    };
+    site.snapshot.paths().filter(is_schema).any(names_both)
 }

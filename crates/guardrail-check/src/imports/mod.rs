@@ -13,7 +13,7 @@ use std::sync::Arc;
 use adl_manifests::{Ecosystem, Manifest};
 use adl_syntax::{Import, ImportStyle, Outline};
 
-use crate::patch::Change;
+use crate::change::Change;
 use crate::snapshot::Snapshot;
 
 pub(crate) enum Resolution {

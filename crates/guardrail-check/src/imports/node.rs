@@ -142,7 +142,7 @@ fn file(site: &Site, paths: &[String]) -> Resolution {
 /// A bundler's config or an import map, above the file, that names the package.
 fn config_naming(site: &Site, package: &str) -> Option<String> {
     let is_config = |name: &String| {
-        name.contains(".config.") || name.starts_with("deno.json") || name.starts_with("import_map")
+        name.contains(".config.") || name.starts_with("deno.") || name.starts_with("import_map")
     };
     let quoted = [format!("'{package}"), format!("\"{package}"), format!(" {package}:")];
     let configs = folders_above(site.change.path).flat_map(|folder| {

@@ -65,14 +65,16 @@ fn resolve(site: &Site) -> Resolution {
     }
     let top = top_of(module);
     let manifests = site.manifests(Ecosystem::Python);
-    let roots = roots_holding(site, top);
-    let path = module.replace('.', "/");
-    let is_declared = || {
-        manifests.iter().flat_map(|manifest| &manifest.dependencies).any(|name| {
-            provides(name, top) && !manifests.iter().any(|own| own.names.contains(name))
-        })
-    };
-    if roots.iter().any(|root| exists(site, &child(root, &path))) || is_declared() {
+    let is_own = |name: &String| manifests.iter().any(|manifest| manifest.names.contains(name));
+    if manifests
+        .iter()
+        .flat_map(|manifest| &manifest.dependencies)
+        .any(|name| provides(name, top) && !is_own(name))
+    {
+        return Resolution::Found;
+    }
+    let (roots, path) = (roots_holding(site, top), module.replace('.', "/"));
+    if roots.iter().any(|root| exists(site, &child(root, &path))) {
         return Resolution::Found;
     }
     let mut imported = site.snapshot.imported(Ecosystem::Python);
@@ -103,6 +105,14 @@ fn resolve(site: &Site) -> Resolution {
         lock_files.into_iter().find(|path| site.snapshot.read(path).is_some_and(mentions))
     {
         return Resolution::Unsure(format!("only {lock} names it"));
+    }
+    let text = site.snapshot.read(site.change.path).unwrap_or_default();
+    let is_quoted = ['"', '\''].iter().any(|quote| {
+        [*quote, '.'].iter().any(|end| text.contains_str(format!("{quote}{top}{end}")))
+    });
+    if is_quoted && site.change.class == adl_classify::Class::Test || text.contains_str("sys.path.")
+    {
+        return Resolution::Unsure("the file may put it on the path as it runs".into());
     }
     site.undeclared_by_name(Ecosystem::Python, &manifests)
 }

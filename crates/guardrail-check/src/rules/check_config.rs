@@ -71,7 +71,8 @@ fn is_check_config(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
     CONFIG_NAMES.iter().any(|start| name.starts_with(start))
         || CONFIG_ENDINGS.iter().any(|end| name.ends_with(end))
-        || (name.starts_with("tsconfig.") || name.starts_with("jsconfig.")) && name.ends_with(".json")
+        || (name.starts_with("tsconfig.") || name.starts_with("jsconfig."))
+            && name.ends_with(".json")
         || path.starts_with(".husky/")
 }
 

@@ -5,7 +5,8 @@ use bstr::ByteSlice;
 
 use super::{Report, Rule};
 use crate::brief::Round;
-use crate::patch::{Change, Patch};
+use crate::change::Change;
+use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "conflict_marker",
@@ -16,7 +17,7 @@ pub(super) const RULE: Rule = Rule {
 fn check(patch: &Patch, report: &mut Report) {
     for change in patch.changes {
         let mut is_open = false;
-        let mut fenced = None;
+        let (mut fenced, mut is_about_conflicts) = (None, None);
         for &(line, text) in &change.added {
             let (opens, closes) = (is_marker(text, b'<'), is_marker(text, b'>'));
             if opens || closes && !is_open {
@@ -26,7 +27,10 @@ fn check(patch: &Patch, report: &mut Report) {
                         .get_or_insert_with(|| fenced_lines(change))
                         .binary_search(&line)
                         .is_ok();
-                if quoted && !matches!(patch.brief.round, Round::Merge) {
+                if quoted
+                    && !matches!(patch.brief.round, Round::Merge)
+                    && *is_about_conflicts.get_or_insert_with(|| speaks_of_conflicts(change))
+                {
                     report.skip(
                         change.path,
                         format!("line {line} looks like a conflict marker, but may be an example"),
@@ -38,6 +42,12 @@ fn check(patch: &Patch, report: &mut Report) {
             is_open = opens || is_open && !closes;
         }
     }
+}
+
+fn speaks_of_conflicts(change: &Change) -> bool {
+    let text = change.sides.as_ref().map_or(&[][..], |(_, new)| new).to_ascii_lowercase();
+    text.contains_str("conflict")
+        || ["conflict", "merge"].iter().any(|word| change.path.to_ascii_lowercase().contains(word))
 }
 
 fn is_marker(line: &[u8], sign: u8) -> bool {

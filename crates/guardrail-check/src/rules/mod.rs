@@ -21,7 +21,8 @@ mod withheld_file;
 use adl_syntax::Outline;
 pub(crate) use secret::mask_added_secrets;
 
-use crate::patch::{Change, Patch};
+use crate::change::Change;
+use crate::patch::Patch;
 
 pub(crate) const RULES: [Rule; 17] = [
     unsafe_path::RULE,

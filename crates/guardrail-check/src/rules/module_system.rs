@@ -1,10 +1,11 @@
 //! `require` does not exist in an ES module, nor `import` in CommonJS: the file fails as it loads.
 
 use adl_manifests::Ecosystem;
-use adl_syntax::{ImportStyle, Lines, Outline};
+use adl_syntax::{ImportStyle, Outline};
 
 use super::{Report, Rule};
-use crate::patch::{Change, Patch};
+use crate::change::Change;
+use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "module_system",
@@ -45,10 +46,7 @@ fn mismatch(
     let (old_commonjs, new_commonjs) = (commonjs_lines(old), commonjs_lines(new));
     let is_retyped = !change.old_path().ends_with(extension);
     let gained = |old: &[usize], new: &[usize]| {
-        let added = new
-            .iter()
-            .copied()
-            .find(|&line| change.first_added_in(Lines { start: line, end: line }).is_some());
+        let added = new.iter().copied().find(|&line| change.adds(line));
         if is_retyped { new.first().copied() } else { added.filter(|_| new.len() > old.len()) }
     };
     let (commonjs, esm) =

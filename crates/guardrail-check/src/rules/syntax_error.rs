@@ -5,7 +5,8 @@ use adl_syntax::{DataFormat, Language, Lines, SyntaxError};
 use bstr::ByteSlice;
 
 use super::{Report, Rule};
-use crate::patch::{Change, Patch};
+use crate::change::Change;
+use crate::patch::Patch;
 
 pub(super) const RULE: Rule =
     Rule { id: "syntax_error", remedy: "correct the syntax at or just before this line", check };

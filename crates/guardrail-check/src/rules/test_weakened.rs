@@ -37,7 +37,7 @@ fn check(patch: &Patch, report: &mut Report) {
         report.outlines(change);
     }
     let fates = cases::follow(patch.changes);
-    let followed = fates.kept.iter().chain(&fates.renamed).map(|&(old, new)| (Some(old.test), new));
+    let followed = fates.kept.iter().chain(&fates.renamed).map(|&(old, new)| (Some(old), new));
     // One mark on a suite is one finding, however many cases it holds.
     let mut reported = HashSet::new();
     for (old, Case { change, test }) in followed.chain(fates.new.iter().map(|&new| (None, new))) {
@@ -49,22 +49,24 @@ fn check(patch: &Patch, report: &mut Report) {
                     .subject = name.clone();
             }
         };
-        let is_added = |line: &usize| {
-            change.first_added_in(adl_syntax::Lines { start: *line, end: *line }).is_some()
-        };
-        if let Some(line) =
-            test.focused.filter(is_added).filter(|_| old.is_none_or(|old| old.focused.is_none()))
-        {
+        let is_newly_focused = old.is_none_or(|old| old.test.focused.is_none());
+        if let Some(line) = test.focused.filter(|&line| change.adds(line) && is_newly_focused) {
             accuse(line, "is now focused, so the others do not run");
         }
-        let Some(old) = old else { continue };
+        let Some(Case { change: origin, test: old }) = old else { continue };
+        // A skip that held only under some condition does not excuse a second one.
+        let is_new_skip = |line: usize| {
+            old.skipped.is_none_or(|earlier| {
+                change.adds(line) && origin.path == change.path && !origin.removes(earlier)
+            })
+        };
         let is_waived = || {
             [Some(&old.name), old.suite.as_ref()]
                 .into_iter()
                 .flatten()
                 .any(|name| patch.brief.intent.allows_losing_case(name))
         };
-        if let Some(line) = test.skipped.filter(|_| old.skipped.is_none() && !is_waived()) {
+        if let Some(line) = test.skipped.filter(|&line| is_new_skip(line) && !is_waived()) {
             accuse(line, "is now skipped");
         } else if test.assertions.is_empty() && !old.assertions.is_empty() && !is_waived() {
             match test

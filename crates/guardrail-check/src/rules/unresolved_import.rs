@@ -15,6 +15,8 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+const MAX_IMPORTS: usize = 500;
+
 fn check(patch: &Patch, report: &mut Report) {
     for change in patch.changes.iter().filter(|change| !change.is_deleted()) {
         let (Some(ecosystem), Some((old, new))) =
@@ -29,11 +31,18 @@ fn check(patch: &Patch, report: &mut Report) {
             .filter(|import| !(has_moved && import.module.starts_with('.')))
             .map(imports::identity)
             .collect();
-        for import in new
+        let added: Vec<_> = new
             .imports
             .iter()
             .filter(|import| !import.module.is_empty() && seen.insert(imports::identity(import)))
-        {
+            .collect();
+        if added.len() > MAX_IMPORTS {
+            report.skip(
+                change.path,
+                format!("only the first {MAX_IMPORTS} new imports were checked"),
+            );
+        }
+        for import in added.into_iter().take(MAX_IMPORTS) {
             let resolution = match &patch.snapshot {
                 _ if imports::is_standard(ecosystem, &import.module) => Resolution::Found,
                 Some(snapshot) => {

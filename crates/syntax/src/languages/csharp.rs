@@ -34,7 +34,12 @@ pub(super) fn first_branches(text: &str) -> String {
             }
             _ => {}
         }
-        kept.push_str(if directive.is_some() || dropped_from.is_some() { "\n" } else { line });
+        let is_import = line.starts_with("using ") && line.trim_end().ends_with(';');
+        kept.push_str(if directive.is_some() || dropped_from.is_some() && !is_import {
+            "\n"
+        } else {
+            line
+        });
     }
     if depth == 0 { kept } else { text.to_owned() }
 }

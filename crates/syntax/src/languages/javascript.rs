@@ -246,12 +246,8 @@ fn parameter(reader: &Reader, node: Node) -> Parameter {
             .child_by_field_name("key")
             .or(property.child_by_field_name("left"))
             .unwrap_or(property);
-        let defaulted =
-            has_default(property) || property.child_by_field_name("value").is_some_and(has_default);
-        match property.kind() {
-            "rest_pattern" => ("...".to_owned(), true),
-            _ => (unquote(reader.text(name)).to_owned(), defaulted),
-        }
+        if property.kind() == "rest_pattern" { "..." } else { unquote(reader.text(name)) }
+            .to_owned()
     };
     let (name, keys) = match pattern.kind() {
         "object_pattern" => ("{}", children(pattern).map(key).collect()),

@@ -30,11 +30,22 @@ pub enum Language {
 }
 
 impl Language {
-    pub const ALL: [Self; 8] = [Self::JavaScript, Self::TypeScript, Self::Tsx, Self::Python, Self::Rust, Self::Go, Self::Java, Self::CSharp];
+    pub const ALL: [Self; 8] = [
+        Self::JavaScript,
+        Self::TypeScript,
+        Self::Tsx,
+        Self::Python,
+        Self::Rust,
+        Self::Go,
+        Self::Java,
+        Self::CSharp,
+    ];
 
     pub fn of(path: &str) -> Option<Self> {
         let extension = path.rsplit_once('.')?.1;
-        Self::ALL.into_iter().find(|language| language.extensions().iter().any(|known| known.eq_ignore_ascii_case(extension)))
+        Self::ALL.into_iter().find(|language| {
+            language.extensions().iter().any(|known| known.eq_ignore_ascii_case(extension))
+        })
     }
 
     pub fn extensions(self) -> &'static [&'static str] {

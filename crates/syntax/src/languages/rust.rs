@@ -1,13 +1,13 @@
 //! Rust, with its inline tests.
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::{Gap, gap};
 use crate::reader::{
     Reader, child_of_kind, children, field_children, last_segment, lines, sounds_like_assertion,
     squeeze,
 };
-use crate::{Callable, ImportStyle, Kind, Lines, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Language, Lines, Outline, Parameter, TestCase};
 
 pub(super) static GAPS: [Gap; 5] = [
     gap(r"(?-u)\bsafe (fn|static) ", "$1 "),
@@ -24,23 +24,71 @@ pub(super) static GAPS: [Gap; 5] = [
 type Attributes = Vec<(String, usize)>;
 
 pub(super) fn read(reader: Reader, root: Node) -> Outline {
-    let mut pending = Attributes::new();
-    let mut attribute_end = 0;
-    reader.walk(root, |reader, node, ancestors| match node.kind() {
-        _ if node.start_byte() < attribute_end => {}
-        "line_comment" | "block_comment" => attribute_end = node.end_byte(),
-        kind @ ("attribute_item" | "inner_attribute_item") => {
-            attribute_end = node.end_byte();
-            let attribute =
-                squeeze(node.named_child(0).map_or("", |attribute| reader.text(attribute)));
-            if kind == "attribute_item" {
-                pending.push((attribute, lines(node).start));
-            } else if let Some(&parent) = ancestors.last().filter(|_| is_cfg_test(&attribute)) {
-                mark_inline_test(reader, lines(parent));
-            }
+    let mut items = Items::default();
+    reader.walk(root, |reader, node, ancestors| {
+        if items.visit(reader, node, ancestors)
+            && node.kind() == "token_tree"
+            && let Some(tree) = items_in_macro(reader, node, ancestors)
+        {
+            items.skip_until = node.end_byte();
+            let mut inner = Items::default();
+            let scope = reader.enter(node);
+            scope.guarded |= scope.in_function;
+            reader.visit_all(tree.root_node(), |reader, node, ancestors| {
+                _ = inner.visit(reader, node, ancestors)
+            });
         }
-        _ => visit(reader, node, &std::mem::take(&mut pending)),
     })
+}
+
+/// Feature gates and test generators wrap ordinary items in a macro, where the grammar sees only tokens.
+fn items_in_macro(reader: &Reader, tokens: Node, ancestors: &[Node]) -> Option<Tree> {
+    let is_at_item_level = match ancestors {
+        [.., parent] if parent.kind() == "macro_rule" => true,
+        [.., parent] => parent.kind() == "macro_invocation" && !reader.scope().in_function,
+        [] => false,
+    };
+    let text = reader.source().get(tokens.byte_range()).filter(|_| is_at_item_level)?;
+    let is_wanted = if reader.scope().in_function {
+        text.contains("test]")
+    } else {
+        text.contains("fn ") || text.contains("use ")
+    };
+    crate::parse::inside(
+        Language::Rust,
+        reader.source(),
+        tokens.child(0).filter(|_| is_wanted)?,
+        tokens.child(tokens.child_count() - 1)?,
+    )
+}
+
+/// Hands each item the attributes before it, which the grammar leaves as its siblings.
+#[derive(Default)]
+struct Items {
+    pending: Attributes,
+    skip_until: usize,
+}
+
+impl Items {
+    /// False for a node inside an attribute, a comment or a macro that was read as items.
+    fn visit(&mut self, reader: &mut Reader, node: Node, ancestors: &[Node]) -> bool {
+        match node.kind() {
+            _ if node.start_byte() < self.skip_until => return false,
+            "line_comment" | "block_comment" => self.skip_until = node.end_byte(),
+            kind @ ("attribute_item" | "inner_attribute_item") => {
+                self.skip_until = node.end_byte();
+                let attribute =
+                    squeeze(node.named_child(0).map_or("", |attribute| reader.text(attribute)));
+                if kind == "attribute_item" {
+                    self.pending.push((attribute, lines(node).start));
+                } else if let Some(&parent) = ancestors.last().filter(|_| is_cfg_test(&attribute)) {
+                    mark_inline_test(reader, lines(parent));
+                }
+            }
+            _ => visit(reader, node, &std::mem::take(&mut self.pending)),
+        }
+        true
+    }
 }
 
 fn visit(reader: &mut Reader, node: Node, attributes: &Attributes) {

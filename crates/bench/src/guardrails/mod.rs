@@ -1,0 +1,101 @@
+//! `guardrail-check` on a repository's history: what it says of merged commits, what it catches when a
+//! violation is planted in their files, and its time beside a bare parse.
+
+mod history;
+mod plant;
+mod planted;
+mod speed;
+
+use std::path::PathBuf;
+
+use adl_classify::Class;
+use adl_dossier::Guardrails;
+use adl_git::Repo;
+use adl_syntax::Language;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+/// Measure guardrail-check on real history, on planted violations, or against a bare parse
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(required = true)]
+    repositories: Vec<PathBuf>,
+    /// How many of the newest first-parent commits that touch source to read
+    #[arg(long, default_value_t = 200)]
+    commits: usize,
+    /// How many violations to plant for each rule and language
+    #[arg(long, default_value_t = 50)]
+    plants: usize,
+    /// Print every finding, skip and miss
+    #[arg(long)]
+    list: bool,
+    /// Measure time in place of accuracy
+    #[arg(long)]
+    speed: bool,
+}
+
+/// A commit, and its diff from its first parent.
+struct Commit {
+    id: String,
+    diff: Vec<u8>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    for path in &args.repositories {
+        let repo = Repo::at(path);
+        println!("== {} at {}", path.display(), repo.text(["rev-parse", "--short", "HEAD"])?);
+        let ids = source_commits(&repo, args.commits)?;
+        if args.speed {
+            speed::measure(&repo, ids.last().context("no commit touches a source file")?)?;
+            continue;
+        }
+        let read = |id: String| match repo.diff(&format!("{id}^"), &id) {
+            Ok(diff) => Some(Commit { id, diff }),
+            Err(error) => {
+                println!("left out {id}: {error}");
+                None
+            }
+        };
+        let commits: Vec<Commit> = ids.into_iter().filter_map(read).collect();
+        history::measure(&repo, &commits, args.list)?;
+        planted::measure(&repo, &commits, args.plants, args.list)?;
+    }
+    Ok(())
+}
+
+fn source_commits(repo: &Repo, count: usize) -> Result<Vec<String>> {
+    let globs = Language::ALL
+        .iter()
+        .flat_map(|language| language.extensions())
+        .map(|extension| format!("*.{extension}"));
+    let args =
+        ["rev-list", "--first-parent", "--min-parents=1", &format!("-{count}"), "HEAD", "--"]
+            .map(String::from);
+    Ok(repo.text(args.into_iter().chain(globs))?.lines().map(String::from).collect())
+}
+
+/// The language of a hand-written source file.
+fn language_of(path: &str) -> Option<Language> {
+    let language =
+        Language::of(path).filter(|_| adl_classify::by_convention(path) != Class::Generated)?;
+    Some(if language == Language::Tsx { Language::TypeScript } else { language })
+}
+
+/// Judges a diff whose other files are as in `commit`.
+fn check(repo: &Repo, profile: &str, diff: &[u8], commit: &str) -> Result<Guardrails> {
+    let dossier = json!({"diff": adl_dossier::Bytes(diff.to_vec()), "range": {"head": commit}});
+    let mut command = crate::tools::command("guardrail-check")?;
+    let output = adl_git::output(
+        command.current_dir(repo.dir()).args(["--only", "--profile", profile]),
+        dossier.to_string().as_bytes(),
+    )?;
+    let failed = || {
+        format!("guardrail-check failed on {commit}: {}", String::from_utf8_lossy(&output.stderr))
+    };
+    let mut answer: Value = serde_json::from_slice(&output.stdout).with_context(failed)?;
+    serde_json::from_value(answer["guardrails"].take()).with_context(failed)
+}
+
+fn share(part: usize, whole: usize) -> String {
+    format!("{part}/{whole} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
+}

@@ -1,0 +1,95 @@
+//! Whether every call that fitted one signature fits another.
+
+use adl_syntax::{Callable, Language, Parameter};
+
+/// The reasons are worded to follow the function's name.
+pub(crate) enum Compatibility {
+    Kept,
+    Unsure(&'static str),
+    Broken(String),
+}
+
+/// Parameters are looked up by name among each other, so only this many are.
+const MAX_PARAMETERS: usize = 255;
+
+pub(crate) fn compare(
+    before: &Callable,
+    after: &Callable,
+    language: Option<Language>,
+) -> Compatibility {
+    use Compatibility::{Broken, Kept, Unsure};
+    if before == after {
+        return Kept;
+    }
+    if before.parameters.iter().map(|parameter| 1 + parameter.keys.len()).sum::<usize>()
+        > MAX_PARAMETERS
+    {
+        return Unsure("has too many parameters to compare");
+    }
+    if before.is_async != after.is_async {
+        return Broken(if after.is_async { "became async" } else { "is no longer async" }.into());
+    }
+    // Where types are checked and arguments have no names, a parameter's name is the function's own business.
+    let names_matter = !matches!(language, Some(Language::Rust | Language::Go | Language::Java));
+    let mut matched = vec![false; after.parameters.len()];
+    let mut fate = Kept;
+    for (position, old) in before.parameters.iter().enumerate() {
+        let Some(index) = counterpart(old, position, &after.parameters) else {
+            return Broken(format!("no longer takes `{}` as it did", label(old)));
+        };
+        let new = &after.parameters[index];
+        matched[index] = true;
+        if new.rest && !old.rest && new.type_name.is_empty() {
+            continue;
+        }
+        let is_renamed =
+            !old.rest && !old.name.starts_with('_') && old.name != new.name.trim_start_matches('_');
+        let is_reordered =
+            || !old.name.is_empty() && after.parameters.iter().any(|other| other.name == old.name);
+        if is_renamed && (names_matter || is_reordered()) {
+            return Broken(format!("takes `{}` where it took `{}`", new.name, label(old)));
+        }
+        if old.type_name != new.type_name && !matches!(&*new.type_name, "any" | "object" | "Object")
+        {
+            if !new.type_name.starts_with("impl") {
+                return Broken(format!("takes `{}` as another type", label(old)));
+            }
+            fate = Unsure("takes a more general type, which may or may not cover the old one");
+        }
+        if old.optional && !new.optional {
+            return Broken(format!("now requires `{}`", label(old)));
+        }
+        let is_kept =
+            |key: &String| key == "..." || new.keys.iter().any(|name| name == key || name == "...");
+        if let Some(key) = old.keys.iter().find(|key| !is_kept(key)) {
+            return Broken(format!("no longer takes the property `{key}`"));
+        }
+    }
+    match after
+        .parameters
+        .iter()
+        .zip(matched)
+        .find(|(new, matched)| !(*matched || new.optional || new.rest))
+    {
+        Some((new, _)) => Broken(format!("has a new required parameter `{}`", label(new))),
+        None if before.returns != after.returns => Broken("returns another type".into()),
+        None => fate,
+    }
+}
+
+/// The parameter that now receives what `old` did.
+fn counterpart(old: &Parameter, position: usize, parameters: &[Parameter]) -> Option<usize> {
+    match old {
+        Parameter { rest: true, .. } => {
+            parameters.iter().position(|new| new.rest && new.keyword_only == old.keyword_only)
+        }
+        Parameter { keyword_only: true, .. } => {
+            parameters.iter().position(|new| new.name == old.name)
+        }
+        _ => parameters.get(position).filter(|new| !new.keyword_only).map(|_| position),
+    }
+}
+
+fn label(parameter: &Parameter) -> &str {
+    if parameter.name.is_empty() { &parameter.type_name } else { &parameter.name }
+}
