@@ -215,7 +215,8 @@ impl<'a> Change<'a> {
         let (Some((_, outline)), Ok((_, new))) = (self.parsed(), &self.sides) else {
             return HashSet::new();
         };
-        let text = if outline.partial { new } else { &[][..] };
+        let text =
+            if outline.errors.is_empty() && outline.unparsed.is_empty() { &[][..] } else { new };
         text.utf8_chunks().flat_map(|chunk| crate::intent::words(chunk.valid())).collect()
     }
 }

@@ -31,6 +31,9 @@ impl Amount {
 
 /// One loss for each change. Each added line, anywhere in the patch, pays for one removed line like it.
 pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Amount> {
+    if changes.iter().all(|change| change.diff.removed == 0) {
+        return vec![Amount::default(); changes.len()];
+    }
     let mut gained: HashMap<u64, usize> = HashMap::new();
     for (_, text) in changes
         .iter()
@@ -80,8 +83,12 @@ fn waived_lines(change: &Change, intent: &Intent) -> Vec<Lines> {
 
 /// The same for lines that a formatter could turn into each other.
 fn fingerprint(line: &[u8]) -> u64 {
+    let kept: Vec<u8> = line
+        .iter()
+        .copied()
+        .filter(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'\'' | b'"' | b';' | b','))
+        .collect();
     let mut hasher = DefaultHasher::new();
-    line.split(|byte| byte.is_ascii_whitespace() || b"'\";,".contains(byte))
-        .for_each(|part| hasher.write(part));
+    hasher.write(&kept);
     hasher.finish()
 }

@@ -39,8 +39,8 @@ pub struct Outline {
     /// Lines that use the `require` or `module.exports` which only CommonJS provides.
     pub commonjs_lines: Vec<usize>,
     pub errors: Vec<SyntaxError>,
-    /// Part of the file was not read: it has errors, or C# `#else` branches that the grammar cannot place.
-    pub partial: bool,
+    /// C#'s `#elif` and `#else` branches that hold code, which the grammar leaves as text.
+    pub unparsed: Vec<Lines>,
 }
 
 impl Outline {

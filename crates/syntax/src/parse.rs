@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
-use crate::reader::Reader;
 use crate::{Language, Outline};
 
 pub const MAX_SOURCE_BYTES: usize = 2 << 20;
@@ -57,8 +56,6 @@ pub(crate) struct Parsed<'a> {
     language: Language,
     text: Cow<'a, str>,
     tree: Tree,
-    /// Respelling left out branches of `#if`.
-    shortened: bool,
 }
 
 impl<'a> Parsed<'a> {
@@ -77,11 +74,10 @@ impl<'a> Parsed<'a> {
             let tree =
                 tree(language, text.as_bytes(), Some(&earlier.edited_into(text.as_bytes())))?;
             if !tree.root_node().has_error() {
-                return Ok(Self { language, text, tree, shortened: false });
+                return Ok(Self { language, text, tree });
             }
         }
-        let as_written =
-            Self { language, tree: tree(language, text.as_bytes(), None)?, text, shortened: false };
+        let as_written = Self { language, tree: tree(language, text.as_bytes(), None)?, text };
         if !as_written.tree.root_node().has_error() {
             return Ok(as_written);
         }
@@ -89,12 +85,8 @@ impl<'a> Parsed<'a> {
         if text == as_written.text {
             return Ok(as_written);
         }
-        let respelled = Self {
-            language,
-            tree: tree(language, text.as_bytes(), None)?,
-            shortened: language == Language::CSharp && as_written.text.contains("#el"),
-            text: text.into(),
-        };
+        let respelled =
+            Self { language, tree: tree(language, text.as_bytes(), None)?, text: text.into() };
         let is_better = !respelled.tree.root_node().has_error()
             || respelled.broken_lines() < as_written.broken_lines();
         Ok(if is_better { respelled } else { as_written })
@@ -105,8 +97,7 @@ impl<'a> Parsed<'a> {
     }
 
     pub(crate) fn outline(&self) -> Outline {
-        let outline = self.language.read(Reader::new(&self.text), self.tree.root_node());
-        Outline { partial: self.shortened || !outline.errors.is_empty(), ..outline }
+        self.language.read(&self.text, self.tree.root_node())
     }
 
     /// This tree, told that everything between the common start and the common end has changed.

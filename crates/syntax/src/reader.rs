@@ -34,6 +34,16 @@ const TAUTOLOGIES: [&str; 13] = [
     "assert_eq!(1,1)",
 ];
 
+/// Most of a file is function bodies, and the walk enters only the parts of them that show one of these.
+pub(crate) struct Signs {
+    /// Of everything but calls that the language's reader looks for inside a function.
+    pub in_bodies: &'static [&'static str],
+    /// Of a test case anywhere in the file. Without one, calls are of no interest.
+    pub of_tests: &'static [&'static str],
+}
+
+const SIGNS_OF_CALLS: [&str; 6] = ["(", "!", "assert", "throw", "raise", "should"];
+
 /// What surrounds the node being visited. A new scope starts as a copy of the one around it.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
@@ -71,12 +81,27 @@ pub(crate) struct Reader<'s> {
     calls: Vec<Call<'s>>,
     /// Each test inside another, with the one around it.
     subtests: Vec<(usize, usize)>,
+    /// Where the language's [`Signs`] stand, in order.
+    signs: Vec<usize>,
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(source: &'s str) -> Self {
+    pub fn new(source: &'s str, signs: &Signs) -> Self {
+        let calls = if signs.of_tests.iter().any(|sign| source.contains(sign)) {
+            &SIGNS_OF_CALLS[..]
+        } else {
+            &[]
+        };
+        let places = signs
+            .in_bodies
+            .iter()
+            .chain(calls)
+            .flat_map(|sign| memchr::memmem::find_iter(source.as_bytes(), sign.as_bytes()));
+        let mut signs: Vec<usize> = places.collect();
+        signs.sort_unstable();
         Self {
             source,
+            signs,
             outline: Outline::default(),
             file_scope: Scope::default(),
             scopes: Vec::new(),
@@ -104,10 +129,10 @@ impl<'s> Reader<'s> {
     ) {
         let mut cursor = root.walk();
         let mut ancestors = Vec::new();
-        let mut error_end = 0;
+        let (has_errors, mut error_end) = (root.has_error(), 0);
         loop {
             let node = cursor.node();
-            if node.has_error()
+            if has_errors
                 && (node.is_error() || node.is_missing())
                 && node.start_byte() >= error_end
             {
@@ -119,13 +144,15 @@ impl<'s> Reader<'s> {
                 };
                 self.error(node, message);
             }
+            let mut is_worth_entering = false;
             if node.is_named() {
                 while self.scopes.last().is_some_and(|scope| scope.end_byte <= node.start_byte()) {
                     self.scopes.pop();
                 }
                 visit(self, node, &ancestors);
+                is_worth_entering = !self.scope().in_function || self.shows_sign(node);
             }
-            if cursor.goto_first_child() {
+            if (is_worth_entering || has_errors && node.has_error()) && cursor.goto_first_child() {
                 ancestors.push(node);
                 continue;
             }
@@ -136,6 +163,13 @@ impl<'s> Reader<'s> {
                 ancestors.pop();
             }
         }
+    }
+
+    fn shows_sign(&self, node: Node) -> bool {
+        let start = node.start_byte();
+        self.signs
+            .get(self.signs.partition_point(|&at| at < start))
+            .is_some_and(|&at| at < node.end_byte())
     }
 
     fn finish(mut self, root: Node) -> Outline {

@@ -6,6 +6,7 @@ mod edit_blocks;
 mod json_reply;
 mod markers;
 mod mutate;
+mod syntax;
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use clap::builder::PossibleValuesParser;
 
 #[rustfmt::skip]
 const TARGETS: &[Target] = &[
+    syntax::TARGET,
     diff::TARGET, json_reply::TARGET,
     conflicts::TARGET,
     diff::TARGET,

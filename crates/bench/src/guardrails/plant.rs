@@ -82,10 +82,21 @@ impl<'a> Text<'a> {
             .copied()
             .filter(|&at| PATTERNS[row][what].is_match(self.lines[at].trim_end()))
             .collect();
-        // Python has `test_` methods outside its tests too.
         random
             .choice(found)
-            .filter(|_| what != CASE || self.language != Python || !self.is_source())
+            .filter(|&at| what != CASE || self.language != Python || self.is_python_case(at))
+    }
+
+    /// A `test_` function is no case if it is in source code, is a fixture or is inside another function.
+    fn is_python_case(&self, at: usize) -> bool {
+        let outer = self
+            .code
+            .iter()
+            .rev()
+            .find(|&&above| above < at && self.indent(above).len() < self.indent(at).len());
+        !self.is_source()
+            && !self.lines[at.saturating_sub(1)].contains("fixture")
+            && outer.is_none_or(|&outer| self.lines[outer].starts_with("class "))
     }
 
     fn indent(&self, at: usize) -> &str {

@@ -110,7 +110,8 @@ fn resolve(site: &Site) -> Resolution {
     let is_quoted = ['"', '\''].iter().any(|quote| {
         [*quote, '.'].iter().any(|end| text.contains_str(format!("{quote}{top}{end}")))
     });
-    if is_quoted && site.change.class == adl_classify::Class::Test || text.contains_str("sys.path.")
+    if is_quoted && site.change.class == adl_classify::Class::Test
+        || text.lines().take(site.import.lines.start).any(|line| line.contains_str("sys.path."))
     {
         return Resolution::Unsure("the file may put it on the path as it runs".into());
     }

@@ -74,7 +74,7 @@ fn check(patch: &Patch, report: &mut Report) {
                     match comment(&text).map(|comment| strength(&comment.to_lowercase())) {
                         Some(Strength::Plain) => true,
                         Some(Strength::Likely) => removed > added,
-                        Some(Strength::Dots) => added == 0 && removed > 2,
+                        Some(Strength::Dots) => added == 0 && removed > 1,
                         Some(Strength::None) | None => false,
                     };
                 let all_removed = || {

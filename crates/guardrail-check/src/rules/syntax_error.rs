@@ -44,6 +44,11 @@ fn new_error(change: &Change) -> Result<Option<SyntaxError>, String> {
     }
     let Some(outlines) = &change.outlines else { return Ok(None) };
     let (old, new) = outlines.as_ref()?;
+    if new.errors.is_empty()
+        && new.unparsed.iter().any(|&lines| change.first_added_in(lines).is_some())
+    {
+        return Err("the change is in an `#else` branch, which the grammar does not read".into());
+    }
     if old.errors.is_empty() {
         let near_change =
             new.errors.iter().find(|error| change.first_added_in(error.lines).is_some());

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Report, Rule};
+use crate::brief::Round;
 use crate::cases::{self, Case};
 use crate::intent::words;
 use crate::patch::Patch;
@@ -24,6 +25,11 @@ fn check(patch: &Patch, report: &mut Report) {
     }
     let intent = &patch.brief.intent;
     let mut fates = cases::follow(patch.changes);
+    // In a merge the new cases are the other side's, and stand in for none of this side's.
+    if matches!(patch.brief.round, Round::Merge) {
+        fates.gone.extend(fates.renamed.drain(..).map(|(old, _)| old));
+        fates.new.clear();
+    }
     fates.gone.retain(|Case { change, test }| {
         !(intent.allows_losing_case(&test.name)
             || test.suite.as_ref().is_some_and(|suite| intent.allows_removing(suite))

@@ -4,9 +4,12 @@ use tree_sitter::Node;
 
 use super::{Gap, gap};
 use crate::reader::{
-    Reader, child_of_kind, children, last_segment, lines, sounds_like_assertion, squeeze,
+    Reader, Signs, child_of_kind, children, last_segment, lines, sounds_like_assertion, squeeze,
 };
-use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Lines, Outline, Parameter, TestCase};
+
+const SIGNS: Signs =
+    Signs { in_bodies: &["\"\"\"", "@\"", "@$\"", "#el"], of_tests: &["Test", "Fact", "Theory"] };
 
 pub(super) static GAPS: [Gap; 2] = [
     gap("allows ref struct", "notnull"),
@@ -17,34 +20,8 @@ pub(super) static GAPS: [Gap; 2] = [
 const PLAIN_TESTS: [&str; 3] = ["Fact", "Test", "TestMethod"];
 const TABLE_TESTS: [&str; 4] = ["Theory", "TestCase", "TestCaseSource", "DataTestMethod"];
 
-/// The text with only the first branch of each `#if`. The grammar accepts them only around whole declarations.
-pub(super) fn first_branches(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let (mut depth, mut dropped_from) = (0_usize, None);
-    for line in text.split_inclusive('\n') {
-        let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
-        match directive {
-            Some(directive) if directive.starts_with("if") => depth += 1,
-            Some(directive) if directive.starts_with("el") => {
-                dropped_from = dropped_from.or(Some(depth))
-            }
-            Some(directive) if directive.starts_with("endif") => {
-                dropped_from = dropped_from.filter(|&from| from < depth);
-                depth = depth.saturating_sub(1);
-            }
-            _ => {}
-        }
-        let is_import = line.starts_with("using ") && line.trim_end().ends_with(';');
-        kept.push_str(if directive.is_some() || dropped_from.is_some() && !is_import {
-            "\n"
-        } else {
-            line
-        });
-    }
-    if depth == 0 { kept } else { text.to_owned() }
-}
-
-pub(super) fn read(reader: Reader, root: Node) -> Outline {
+pub(super) fn read(source: &str, root: Node) -> Outline {
+    let reader = Reader::new(source, &SIGNS);
     // The namespaces that are open, each with where it ends.
     let mut open: Vec<(usize, &str)> = Vec::new();
     reader.walk(root, |reader, node, _| match node.kind() {
@@ -109,6 +86,7 @@ pub(super) fn read(reader: Reader, root: Node) -> Outline {
                 is_public(reader, node),
             );
         }
+        "preproc_else" => unparsed_branches(reader, node),
         "invocation_expression" => call(reader, node),
         "throw_statement" if reader.in_test() => reader.call(node, "throw", true),
         "verbatim_string_literal" | "raw_string_literal" | "interpolated_string_expression" => {
@@ -116,6 +94,23 @@ pub(super) fn read(reader: Reader, root: Node) -> Outline {
         }
         _ => {}
     })
+}
+
+/// The grammar follows the first branch of an `#if` and leaves the others as text, where only imports are plain.
+fn unparsed_branches(reader: &mut Reader, node: Node) {
+    let text = reader.source().get(node.byte_range()).unwrap_or_default();
+    let mut has_code = false;
+    for (line, number) in text.lines().map(str::trim).zip(lines(node).start..) {
+        let module = line.strip_prefix("using ").and_then(|rest| rest.strip_suffix(';'));
+        match module.filter(|module| !module.contains([' ', '(', '='])) {
+            Some(module) => {
+                reader.import(node, module, ImportStyle::Statement).lines =
+                    Lines { start: number, end: number }
+            }
+            None => has_code |= !line.is_empty() && !line.starts_with(['#', '/']),
+        }
+    }
+    reader.outline.unparsed.extend(has_code.then(|| lines(node)));
 }
 
 fn has_modifier(reader: &Reader, node: Node, keywords: &[&str]) -> bool {

@@ -3,8 +3,12 @@
 use tree_sitter::Node;
 
 use super::{Gap, gap};
-use crate::reader::{Reader, children, field_children, lines, sounds_like_assertion, squeeze};
+use crate::reader::{
+    Reader, Signs, children, field_children, lines, sounds_like_assertion, squeeze,
+};
 use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+
+const SIGNS: Signs = Signs { in_bodies: &["`"], of_tests: &["Test", "Fuzz"] };
 
 pub(super) static GAPS: [Gap; 2] = [
     // `new` applied to a value, and functions that shadow `new` or `make`.
@@ -19,7 +23,8 @@ const CHORES: [&str; 12] = [
     "Chdir", "T",
 ];
 
-pub(super) fn read(reader: Reader, root: Node) -> Outline {
+pub(super) fn read(source: &str, root: Node) -> Outline {
+    let reader = Reader::new(source, &SIGNS);
     // What the function being read calls its `testing.T`, or its suite.
     let mut handle = "";
     reader.walk(root, |reader, node, _| match node.kind() {

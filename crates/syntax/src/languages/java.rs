@@ -4,10 +4,12 @@ use tree_sitter::Node;
 
 use super::{Gap, gap};
 use crate::reader::{
-    Reader, child_of_kind, children, field_children, last_segment, lines, sounds_like_assertion,
-    squeeze,
+    Reader, Signs, child_of_kind, children, field_children, last_segment, lines,
+    sounds_like_assertion, squeeze,
 };
 use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+
+const SIGNS: Signs = Signs { in_bodies: &["\"\"\""], of_tests: &["Test", "Theory"] };
 
 pub(super) static GAPS: [Gap; 3] = [
     // An annotation on the dots of a variable-length parameter.
@@ -19,7 +21,8 @@ pub(super) static GAPS: [Gap; 3] = [
 
 const TABLE_TESTS: [&str; 4] = ["ParameterizedTest", "TestFactory", "TestTemplate", "Theory"];
 
-pub(super) fn read(reader: Reader, root: Node) -> Outline {
+pub(super) fn read(source: &str, root: Node) -> Outline {
+    let reader = Reader::new(source, &SIGNS);
     // JUnit 3 knows a case by its name, in a class that extends `TestCase`.
     let mut by_name = false;
     reader.walk(root, |reader, node, _| match node.kind() {

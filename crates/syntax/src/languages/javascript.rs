@@ -5,8 +5,13 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::{Gap, gap, javascript_tests};
-use crate::reader::{Reader, child_of_kind, children, field_children, lines};
+use crate::reader::{Reader, Signs, child_of_kind, children, field_children, lines};
 use crate::{Callable, ImportStyle, Kind, Outline, Parameter};
+
+const SIGNS: Signs = Signs {
+    in_bodies: &["require", "import", "typeof module", "`"],
+    of_tests: &["test", "it(", "it.", "specify"],
+};
 
 pub(super) static GAPS: [Gap; 4] = [
     // Import attributes on a re-export, or in their first spelling.
@@ -29,7 +34,8 @@ struct Module<'s> {
     provides_require: bool,
 }
 
-pub(super) fn read(reader: Reader, root: Node) -> Outline {
+pub(super) fn read(source: &str, root: Node) -> Outline {
+    let reader = Reader::new(source, &SIGNS);
     let mut module = Module::default();
     let mut outline =
         reader.walk(root, |reader, node, ancestors| visit(reader, &mut module, node, ancestors));

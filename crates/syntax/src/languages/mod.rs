@@ -15,7 +15,6 @@ use regex::Regex;
 use tree_sitter::Node;
 
 use crate::Outline;
-use crate::reader::Reader;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Language {
@@ -80,14 +79,14 @@ impl Language {
         .into()
     }
 
-    pub(crate) fn read(self, reader: Reader, root: Node) -> Outline {
+    pub(crate) fn read(self, source: &str, root: Node) -> Outline {
         match self {
-            Self::JavaScript | Self::TypeScript | Self::Tsx => javascript::read(reader, root),
-            Self::Python => python::read(reader, root),
-            Self::Rust => rust::read(reader, root),
-            Self::Go => go::read(reader, root),
-            Self::Java => java::read(reader, root),
-            Self::CSharp => csharp::read(reader, root),
+            Self::JavaScript | Self::TypeScript | Self::Tsx => javascript::read(source, root),
+            Self::Python => python::read(source, root),
+            Self::Rust => rust::read(source, root),
+            Self::Go => go::read(source, root),
+            Self::Java => java::read(source, root),
+            Self::CSharp => csharp::read(source, root),
         }
     }
 
@@ -107,7 +106,7 @@ impl Language {
             Self::Rust => respell(text, &rust::GAPS),
             Self::Go => respell(text, &go::GAPS),
             Self::Java => respell(text, &java::GAPS),
-            Self::CSharp => respell(&csharp::first_branches(text), &csharp::GAPS),
+            Self::CSharp => respell(text, &csharp::GAPS),
         }
     }
 }

@@ -6,9 +6,12 @@ use tree_sitter::Node;
 
 use super::{Gap, gap};
 use crate::reader::{
-    Reader, child_of_kind, children, field_children, last_segment, lines, sounds_like_assertion,
+    Reader, Signs, child_of_kind, children, field_children, last_segment, lines,
+    sounds_like_assertion,
 };
 use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+
+const SIGNS: Signs = Signs { in_bodies: &["\n", ":", "import"], of_tests: &["def test"] };
 
 pub(super) static GAPS: [Gap; 1] = [
     // Defaults of type parameters.
@@ -32,7 +35,8 @@ pub(super) fn has_too_many_indents(text: &str) -> bool {
     100 + deep.collect::<HashSet<_>>().len() > MAX_INDENTS
 }
 
-pub(super) fn read(reader: Reader, root: Node) -> Outline {
+pub(super) fn read(source: &str, root: Node) -> Outline {
+    let reader = Reader::new(source, &SIGNS);
     reader.walk(root, visit)
 }
 

@@ -4,10 +4,15 @@ use tree_sitter::{Node, Tree};
 
 use super::{Gap, gap};
 use crate::reader::{
-    Reader, child_of_kind, children, field_children, last_segment, lines, sounds_like_assertion,
-    squeeze,
+    Reader, Signs, child_of_kind, children, field_children, last_segment, lines,
+    sounds_like_assertion, squeeze,
 };
 use crate::{Callable, ImportStyle, Kind, Language, Lines, Outline, Parameter, TestCase};
+
+const SIGNS: Signs = Signs {
+    in_bodies: &["use ", "mod ", "extern ", "#[", "\""],
+    of_tests: &["test", "quickcheck"],
+};
 
 pub(super) static GAPS: [Gap; 5] = [
     gap(r"(?-u)\bsafe (fn|static) ", "$1 "),
@@ -23,7 +28,8 @@ pub(super) static GAPS: [Gap; 5] = [
 /// The attributes read since the last item, without their brackets or spaces.
 type Attributes = Vec<(String, usize)>;
 
-pub(super) fn read(reader: Reader, root: Node) -> Outline {
+pub(super) fn read(source: &str, root: Node) -> Outline {
+    let reader = Reader::new(source, &SIGNS);
     let mut items = Items::default();
     reader.walk(root, |reader, node, ancestors| {
         if items.visit(reader, node, ancestors)
