@@ -246,3 +246,14 @@ fn only_new_syntax_errors_count() {
     assert_eq!(judge(&repo, "testdata/a.json", "{"), "?syntax_error");
     assert!(judge(&repo, "huge.go", &"// a\n".repeat(500_000)).contains("?syntax_error"));
 }
+
+#[test]
+fn a_twin_under_another_cfg_does_not_excuse_a_change() {
+    let twins = |second: &str| {
+        format!("#[cfg(unix)]\npub fn f() {{}}\n#[cfg(windows)]\npub fn f({second}) {{}}\n")
+    };
+    assert_eq!(
+        judge(&repository(&[("a.rs", &twins(""))]), "a.rs", &twins("a: u8")),
+        "exported_signature:3"
+    );
+}

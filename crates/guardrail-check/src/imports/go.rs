@@ -68,9 +68,10 @@ fn resolve(site: &Site) -> Resolution {
         return Resolution::Found;
     }
     let text = site.snapshot.read(site.change.path).unwrap_or_default();
-    if bstr::ByteSlice::lines(&text[..])
-        .any(|line| line.starts_with(b"//go:build ignore") || line.starts_with(b"//go:build go1."))
-    {
+    if bstr::ByteSlice::lines(&text[..]).any(|line| {
+        line.starts_with(b"//go:build ignore")
+            || line.starts_with(b"//go:build go1.") && !module.contains('.')
+    }) {
         return Resolution::Unsure(
             "a build constraint keeps this file out of the ordinary build".into(),
         );

@@ -80,7 +80,9 @@ fn resolve(site: &Site) -> Resolution {
         package_of(known) == package
             || known.strip_prefix('*').is_some_and(|ending| module.ends_with(ending))
     };
-    if module.starts_with(['~', '#', '$']) || module.starts_with("@/") {
+    if module.starts_with(['~', '#', '$'])
+        || ["@/", "@theme", "@site/"].iter().any(|alias| module.starts_with(alias))
+    {
         Resolution::Unsure("it is an alias that no tsconfig.json defines".into())
     } else if site.snapshot.imported(Ecosystem::Npm).any(is_known) {
         Resolution::Found

@@ -94,6 +94,14 @@ impl<'a> File<'a> {
     fn successors(&self, function: &'a Definition) -> Vec<(&'a Change<'a>, &'a Definition)> {
         let mut found =
             self.exports.at.get(&address(self.change, function)).cloned().unwrap_or_default();
+        // Rust has no overloads: twins stand under different `cfg`s, and each answers for itself.
+        let line = self.change.new_line_of(function.lines.start);
+        if let Some(&own) = found
+            .iter()
+            .find(|(_, new)| new.lines.start == line && self.change.path.ends_with(".rs"))
+        {
+            return vec![own];
+        }
         found.sort_by_key(|(place, new)| place.first_added_in(new.lines).is_none());
         found
     }
