@@ -178,7 +178,7 @@ fn an_event_names_the_item_and_a_bots_event_starts_nothing() {
 }
 
 #[test]
-#[ignore = "needs GitHub's published examples in GITHUB_SCHEMAS; see docs/tools/forge-call.md"]
+#[ignore = "run by .ci/github-schemas"]
 fn every_published_webhook_example_is_understood() {
     let folder = std::env::var("GITHUB_SCHEMAS").expect("GITHUB_SCHEMAS");
     let index =
@@ -193,6 +193,7 @@ fn every_published_webhook_example_is_understood() {
                 name @ ("workflow_run" | "check_suite" | "check_run") => {
                     &event[name]["pull_requests"][0]["number"]
                 }
+                "deployment_review" => &event["workflow_run"]["pull_requests"][0]["number"],
                 _ => &Value::Null,
             };
             let number = number.as_u64().unwrap_or(0);

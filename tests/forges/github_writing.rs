@@ -126,5 +126,27 @@ fn a_laptop_needs_only_its_remote_and_the_token_of_gh() {
     world.sandbox.write("../bin/gh", format!("#!/bin/sh\necho {}\n", token(MAINTAINER)));
     let laptop = "unset ADL_FORGE GITHUB_REPOSITORY GITHUB_API_URL GITHUB_GRAPHQL_URL GITHUB_TOKEN
                   PATH=$PWD/../bin:$PATH forge-call read 1 --forge github --jq .thread.logins";
-    assert_eq!(world.ok(laptop), r#"["github-actions[bot]","maintainer"]"#);
+    assert_eq!(world.ok(laptop), r#"["maintainer","github-actions[bot]"]"#);
+}
+
+#[test]
+fn a_laptop_leaves_the_workflows_comment_alone() {
+    let mut world = World::github();
+    world.apply(world.issue(), json!([comment("review", "First.")]));
+    world.sandbox.set("GH_TOKEN", token(MAINTAINER));
+    world.apply(1, json!([comment("review", "Second."), comment("review", "Third.")]));
+    assert_eq!(world.bodies(1).iter().map(|body| &body[..6]).collect::<String>(), "First.Third.");
+}
+
+#[test]
+fn an_idle_run_hands_over_but_never_starts_itself_again() {
+    let world = World::github();
+    let mut dossier = world.read(world.issue());
+    dossier["stop"] = json!({"kind": "skipped"});
+    dossier["plan"] = json!({"stage": "review"});
+    for (stage, dispatches) in [("review", 0), ("validation", 1)] {
+        dossier["next"] = json!({"status": "run", "item": 1, "stage": stage});
+        assert_eq!(world.try_apply(&dossier).status, 0);
+        assert_eq!(world.state().dispatches.len(), dispatches);
+    }
 }

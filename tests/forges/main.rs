@@ -18,4 +18,5 @@ mod github_git;
 mod github_reading;
 mod github_writing;
 mod local_store;
+mod scenarios;
 mod world;

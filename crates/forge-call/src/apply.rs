@@ -1,6 +1,6 @@
 //! Carries out a dossier's actions in order, and stops at the first that fails.
 
-use adl_dossier::{Action, Again, Entry, Item, Next, Standing, Stop, StopCode};
+use adl_dossier::{Action, Again, Entry, Item, Next, Plan, Standing, Stop, StopCode};
 use adl_runner::Run;
 use adl_secrets::redact;
 use anyhow::{Result, ensure};
@@ -17,6 +17,10 @@ pub fn apply(tool: &Tool, run: &mut Run, dispatch: bool) -> Result<()> {
     }
     let next = run.dossier.get::<Next>()?.filter(|next| dispatch && next.status == Standing::Run);
     let next = next.and_then(|next| Some((next.stage?, next.item)));
+    // A run that was skipped and wrote nothing would do the same again, without end.
+    let is_idle = actions.is_empty() && run.dossier.has::<Stop>();
+    let idle_stage = run.dossier.get::<Plan>()?.filter(|_| is_idle).map(|plan| plan.stage);
+    let next = next.filter(|&(stage, _)| Some(stage) != idle_stage);
     if tool.is_dry_run() {
         actions.iter().for_each(|action| would(&describe(action)));
         if let Some((stage, number)) = next {

@@ -11,8 +11,9 @@ pub struct Event {
     issue: Option<Numbered>,
     pull_request: Option<Numbered>,
     inputs: Option<Inputs>,
-    #[serde(alias = "check_suite", alias = "check_run")]
     workflow_run: Option<CiRun>,
+    check_suite: Option<CiRun>,
+    check_run: Option<CiRun>,
     sender: Option<Sender>,
 }
 
@@ -46,7 +47,8 @@ impl Event {
     }
 
     pub fn number(&self) -> Result<Option<u64>> {
-        let checked = self.workflow_run.iter().flat_map(|run| run.pull_requests.iter().flatten());
+        let runs = [&self.workflow_run, &self.check_suite, &self.check_run].into_iter().flatten();
+        let checked = runs.flat_map(|run| run.pull_requests.iter().flatten());
         let item = self.issue.iter().chain(&self.pull_request).chain(checked).next();
         let typed = self.inputs.as_ref().and_then(|inputs| inputs.number.as_ref());
         let text = match item.map(|item| &item.number).or(typed) {

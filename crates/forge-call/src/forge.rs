@@ -13,6 +13,7 @@ pub trait Forge {
     fn read(&mut self, number: u64) -> Result<Reading>;
     /// The item alone, as a listing shows it.
     fn item(&mut self, number: u64) -> Result<Item>;
+    /// The first of its `logins` is the one that posts now.
     fn thread(&mut self, number: u64) -> Result<Thread>;
     /// The open items, oldest first.
     fn list(&mut self, only_pulls: bool) -> Result<Vec<Item>>;

@@ -34,7 +34,11 @@ impl Threads {
         };
         match compose(post, Some(&old.body)) {
             body if body.trim_end() == old.body.trim_end() => Ok(()),
-            body => forge.rewrite(number, &old.id, &body),
+            body if thread.logins.first() == Some(&old.author.login) => {
+                forge.rewrite(number, &old.id, &body)
+            }
+            // An edit from a laptop would make the workflows distrust their own comment.
+            _ => forge.comment(number, &compose(post, None)),
         }
     }
 

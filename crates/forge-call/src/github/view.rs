@@ -100,9 +100,9 @@ impl View {
     }
 
     pub fn thread(&self, writers: &Writers, more_logins: &[String]) -> Thread {
-        let logins =
-            [ACTIONS_LOGIN, &self.viewer].into_iter().chain(more_logins.iter().map(String::as_str));
-        let logins: BTreeSet<String> = logins.map(String::from).collect();
+        let mut logins = vec![self.viewer.clone()];
+        let others = [ACTIONS_LOGIN].into_iter().chain(more_logins.iter().map(String::as_str));
+        logins.extend(others.filter(|login| *login != self.viewer).map(String::from));
         let mut comments: Vec<Comment> = self
             .texts()
             .filter_map(|(kind, text, anchor)| comment(kind, text, anchor, writers, &logins))
@@ -115,7 +115,7 @@ impl View {
             earliest =
                 comment.created_at.checked_add(SignedDuration::from_micros(1)).unwrap_or(earliest);
         }
-        Thread { logins: logins.into_iter().collect(), comments }
+        Thread { logins, comments }
     }
 
     fn texts(&self) -> impl Iterator<Item = (&'static str, &Text, Option<Anchor>)> {
@@ -251,7 +251,7 @@ fn comment(
     text: &Text,
     anchor: Option<Anchor>,
     writers: &Writers,
-    logins: &BTreeSet<String>,
+    logins: &[String],
 ) -> Option<Comment> {
     let person = |who: &Option<Who>| writers.person(who.as_ref());
     let author = person(&text.author);
