@@ -8,7 +8,6 @@ use adl_git::Repo;
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
-use crate::timing::median_times;
 use crate::{history, tools};
 
 const LARGE_BYTES: usize = 20_000_000;

@@ -15,7 +15,6 @@ mod startup;
 mod stats;
 mod ranking;
 mod review;
-mod timing;
 mod tools;
 
 use anyhow::Result;

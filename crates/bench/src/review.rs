@@ -8,7 +8,7 @@ use adl_fake_provider::{FakeProvider, Response};
 use adl_git::Repo;
 use anyhow::{Context, Result, ensure};
 
-use crate::timing::median_times;
+use crate::tools::median_times;
 use crate::{history, tools};
 
 const DIFF_BYTES: usize = 30_000;
