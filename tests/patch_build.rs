@@ -20,7 +20,9 @@ fn candidate(ran: &Ran) -> String {
 
 #[test]
 fn every_byte_and_mode_outside_the_edit_stays() {
-    let files: [(&str, &[u8], &str, &str, &[u8]); 5] = [
+    /// The path, the old bytes, the search, the replacement and the new bytes.
+    type Case = (&'static str, &'static [u8], &'static str, &'static str, &'static [u8]);
+    let files: [Case; 5] = [
         ("lf", b"one\ntwo\n", "two", "2", b"one\n2\n"),
         ("crlf", b"one\r\ntwo\r\n", "two", "2", b"one\r\n2\r\n"),
         ("latin", b"# se\xf1al\nn=1\n", "n=1", "n=2", b"# se\xf1al\nn=2\n"),

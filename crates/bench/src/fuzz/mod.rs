@@ -17,7 +17,7 @@ use clap::builder::PossibleValuesParser;
 #[rustfmt::skip]
 const TARGETS: &[Target] = &[
     syntax::TARGET,
-    diff::TARGET, json_reply::TARGET,
+    json_reply::TARGET,
     conflicts::TARGET,
     diff::TARGET,
     edit_blocks::TARGET,
