@@ -248,7 +248,14 @@ fn only_new_syntax_errors_count() {
 }
 
 #[test]
-fn a_twin_under_another_cfg_does_not_excuse_a_change() {
+fn a_namesake_does_not_excuse_a_change() {
+    let merged = |parameters: &str| {
+        format!("export function f({parameters}) {{}}\nexport namespace f {{}}\n")
+    };
+    assert_eq!(
+        judge(&repository(&[("a.ts", &merged(""))]), "a.ts", &merged("a")),
+        "exported_signature:1"
+    );
     let twins = |second: &str| {
         format!("#[cfg(unix)]\npub fn f() {{}}\n#[cfg(windows)]\npub fn f({second}) {{}}\n")
     };
@@ -256,4 +263,11 @@ fn a_twin_under_another_cfg_does_not_excuse_a_change() {
         judge(&repository(&[("a.rs", &twins(""))]), "a.rs", &twins("a: u8")),
         "exported_signature:3"
     );
+}
+
+#[test]
+fn cases_inside_a_rust_macro_count() {
+    let gated = |body: &str| format!("feature! {{\n#![all(unix)]\n{body}}}\n");
+    let repo = repository(&[("a.rs", &gated("#[test]\nfn adds() { assert!(f()) }\n"))]);
+    assert_eq!(judge(&repo, "a.rs", &gated("")), "test_count_drop:3");
 }

@@ -102,6 +102,10 @@ impl<'a> File<'a> {
         {
             return vec![own];
         }
+        // A module, a namespace or an interface may share a function's name without standing in for it.
+        if found.iter().any(|(_, new)| new.callable.is_some()) {
+            found.retain(|(_, new)| new.callable.is_some());
+        }
         found.sort_by_key(|(place, new)| place.first_added_in(new.lines).is_none());
         found
     }
