@@ -3,7 +3,7 @@
 # Usage: fix.sh PULL [PHASE[=FILE]...]
 source "${BASH_SOURCE[0]%/*}/lib.sh"
 
-plan() { begin autofix | checkpoint | repeat ask audit; }
+plan() { begin autofix | checkpoint | ask audit; }
 propose() { repeat draft autofix; }
 adopt_propose() { round-plan pass | draft autofix --adopt "$1"; }
 attempt() { draft autofix | checkpoint | verify; }

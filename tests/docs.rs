@@ -96,3 +96,13 @@ fn the_runbook_has_every_stop_and_every_label() {
     let missing: Vec<_> = all.filter(|name| !runbook.contains(&format!("`{name}`"))).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }
+
+#[test]
+fn the_published_schema_is_the_types_own() {
+    let (path, schema) = (root().join("docs/dossier.schema.json"), adl_dossier::schema());
+    let schema = format!("{schema:#}\n");
+    if std::env::var_os("UPDATE_GOLDEN").is_some() {
+        fs::write(&path, &schema).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == schema, "run UPDATE_GOLDEN=1 cargo test --test docs");
+}

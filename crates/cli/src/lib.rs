@@ -39,8 +39,8 @@ Exit status: 0 fine, 1 a gate said no or a person is needed, 2 something failed.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Common options", about = None, long_about = None)]
 struct Options {
-    /// Where issues and pull requests live [default: github inside Actions, else local]
-    #[arg(long, global = true, env = "ADL_FORGE", hide_env_values = true, ignore_case = true)]
+    /// Where issues and pull requests live [default: ADL_FORGE, else github inside Actions, else local]
+    #[arg(long, global = true, ignore_case = true)]
     forge: Option<Forge>,
     /// Show what would be posted, pushed or written, and do none of it (a model is still paid)
     #[arg(long, global = true)]
@@ -85,6 +85,10 @@ pub type Tools = &'static [fn() -> clap::Command];
 
 pub fn main(tools: Tools) -> ExitCode {
     let Cli { command, mut options } = Cli::parse();
+    // A blank variable is an unset one, and forge-call explains a wrong one.
+    let named =
+        adl_events::variable("ADL_FORGE").and_then(|name| Forge::from_str(&name, true).ok());
+    options.forge = options.forge.or(named);
     options.dry_run |= adl_events::variable("ADL_DRY_RUN").is_some_and(|value| value == "1");
     ExitCode::from(match command.run(&options, tools) {
         Ok(exit) => exit as u8,

@@ -1,11 +1,12 @@
 //! What `round-close` decides to do to the forge. `report-render` fills in the words and
 //! `forge-call apply` carries the actions out in order. Each is safe to repeat.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Finding, Marker, ReviewEvent, Verb, is_default, section};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
     /// Fast-forwards `branch` to `commit`, only while it is at `expected` (or absent, for `None`).
@@ -54,7 +55,7 @@ pub enum Action {
 section!("actions", Vec<Action>);
 
 /// Text to post, and the markers that close it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Post {
     /// What makes posting it again harmless.
     pub key: String,
@@ -75,7 +76,7 @@ impl Post {
 }
 
 /// Which words `report-render` writes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     /// The run has begun.
@@ -98,7 +99,7 @@ pub enum Topic {
     Answer(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Inline {
     pub path: String,
     /// The last line, on the new side.

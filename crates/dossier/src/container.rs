@@ -194,10 +194,11 @@ impl<'de> Deserialize<'de> for Dossier {
 }
 
 /// Bytes that travel exactly: a JSON string when they are UTF-8, else `{"base64": "…"}`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, schemars::JsonSchema)]
+#[schemars(with = "Encoded")]
 pub struct Bytes(pub Vec<u8>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(untagged, expecting = "expected a string, or an object with `base64`")]
 enum Encoded<'a> {
     Text(Cow<'a, str>),

@@ -1,10 +1,11 @@
 //! What `repo-context` and `run-stats` find worth showing to a model.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Timestamp, is_default, section};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Context {
     /// Files to show, best first. `prompt-fit` reads them from `range.head`.
@@ -22,7 +23,7 @@ pub struct Context {
 }
 section!("context", Context);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ContextFile {
     pub path: String,
@@ -31,13 +32,15 @@ pub struct ContextFile {
 }
 
 /// Lines `start..=end`, counted from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Note {
     pub title: String,
@@ -49,7 +52,7 @@ pub struct Note {
 }
 
 /// A constraint for the patch prompts, drawn from mistakes that keep recurring.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Lesson {
     pub signal: String,
@@ -58,7 +61,7 @@ pub struct Lesson {
 section!("lessons", Vec<Lesson>);
 
 /// Tokens that the whole repository has spent today.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Daily {
     pub tokens: u64,

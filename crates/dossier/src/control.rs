@@ -1,12 +1,13 @@
 //! Control flow as data: `stop`, `again`, `passes` and `next`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
 use crate::{Dossier, Stage, Timestamp, is_default, section};
 
 /// Ends a stage early. Later tools pass it on; the publishing ones tell the user and never push.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Stop {
     pub kind: StopKind,
     #[serde(default)]
@@ -28,7 +29,7 @@ impl Stop {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum StopKind {
@@ -50,6 +51,7 @@ pub enum StopKind {
     Eq,
     Serialize,
     Deserialize,
+    JsonSchema,
     Display,
     EnumString,
     EnumIter,
@@ -105,7 +107,7 @@ impl StopCode {
 }
 
 /// Asks for another pass. Later tools pass it on; `round-plan pass` starts the pass.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Again {
     pub reason: AgainReason,
     /// What the model is told about its last answer.
@@ -117,7 +119,7 @@ pub struct Again {
 }
 section!("again", Again);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum AgainReason {
@@ -156,7 +158,7 @@ pub const PASS_KEYS: [&str; 9] = [
 section!("passes", Vec<Dossier>);
 
 /// Where the item stands after a stage. `adl run`, workflow dispatch and `adl status` follow it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Next {
     pub status: Standing,
     pub item: u64,
@@ -171,7 +173,7 @@ pub struct Next {
 }
 section!("next", Next);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Standing {

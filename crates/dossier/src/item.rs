@@ -1,11 +1,12 @@
 //! What `forge-call read` finds: the item, its thread and the commits under work.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Timestamp, is_default, section};
 
 /// An issue or a pull request. On the local forge an issue becomes its own pull request.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Item {
     /// 0 for a branch that is reviewed with no forge.
@@ -45,7 +46,7 @@ impl Item {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Person {
     pub login: String,
@@ -55,13 +56,13 @@ pub struct Person {
     pub trusted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Labelled {
     pub label: String,
     pub at: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemStatus {
     #[default]
@@ -70,7 +71,7 @@ pub enum ItemStatus {
     Merged,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Pull {
     pub branch: String,
@@ -88,7 +89,7 @@ pub struct Pull {
     pub issue: Option<LinkedIssue>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LinkedIssue {
     pub number: u64,
@@ -96,7 +97,7 @@ pub struct LinkedIssue {
     pub body: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CiCheck {
     pub name: String,
@@ -107,7 +108,7 @@ pub struct CiCheck {
     pub passes_on_base: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CiState {
     #[default]
@@ -120,7 +121,7 @@ pub enum CiState {
 }
 
 /// The commits under work, all present in the local repository. Tools read trees from here.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Range {
     /// The merge base, if there is one. For an issue it equals `head`.
@@ -132,7 +133,7 @@ pub struct Range {
 }
 section!("range", Range);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Thread {
     /// The logins that the loop posts under. Only their comments can hold markers.
@@ -142,7 +143,7 @@ pub struct Thread {
 }
 section!("thread", Thread);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Comment {
     /// `ic:N` for a comment, `rv:N` for a review, `rc:N` for a comment on a line.
@@ -159,7 +160,7 @@ pub struct Comment {
     pub anchor: Option<Anchor>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum ReviewEvent {
     #[default]
@@ -169,7 +170,7 @@ pub enum ReviewEvent {
 }
 
 /// Where a comment on a line stands.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Anchor {
     pub path: String,

@@ -1,10 +1,11 @@
 //! Every attempt, check and token spent in a stage run. It only grows.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Stage, TestStatus, Usage, is_default, section};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Entry {
     /// An attempt to commit a fix. With no `finding` it covers every finding of the round.
@@ -44,7 +45,7 @@ pub enum Entry {
 section!("ledger", Vec<Entry>);
 
 /// One request to a model or an agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Call {
     pub stage: Option<Stage>,
@@ -58,7 +59,7 @@ pub struct Call {
 }
 
 /// Tokens and money, summed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Spend {
     pub tokens: u64,

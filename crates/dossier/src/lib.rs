@@ -15,6 +15,7 @@ mod patch;
 mod plan;
 mod prompt;
 mod review;
+mod schema;
 mod state;
 mod verdict;
 
@@ -33,6 +34,7 @@ pub use patch::*;
 pub use plan::*;
 pub use prompt::*;
 pub use review::*;
+pub use schema::schema;
 pub use state::*;
 pub use verdict::*;
 

@@ -1,10 +1,11 @@
 //! What `conflict-merge` did with each conflicted file.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{is_default, section};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Merge {
     /// The commit that is merged in.
@@ -20,7 +21,7 @@ pub struct Merge {
 }
 section!("merge", Merge);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct MergeFile {
     pub path: String,
@@ -34,7 +35,7 @@ pub struct MergeFile {
     pub hunks: Vec<ConflictHunk>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ConflictHunk {
     pub before: String,

@@ -1,11 +1,12 @@
 //! A candidate commit, and what its author says of it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{Bytes, is_default, section};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Patch {
     /// The commit that the candidate builds on: `range.head`, or `HEAD` with no range.
@@ -22,7 +23,7 @@ pub struct Patch {
 section!("patch", Patch);
 
 /// The header of a patch reply. All of it is the model's claim.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Proposal {
     pub summary: String,
@@ -41,7 +42,7 @@ pub struct Proposal {
 section!("proposal", Proposal);
 
 /// What became of one finding.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Answer {
     pub id: String,
     pub disposition: Disposition,
@@ -51,7 +52,9 @@ pub struct Answer {
     pub sha: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Disposition {

@@ -1,5 +1,6 @@
 //! What `round-plan` decides before a stage does any work.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
@@ -16,6 +17,7 @@ use crate::{AgainReason, Command, Finding, Timestamp, is_default, section};
     Ord,
     Serialize,
     Deserialize,
+    JsonSchema,
     Display,
     EnumString,
     EnumIter,
@@ -50,7 +52,7 @@ impl Stage {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Plan {
     pub stage: Stage,
@@ -104,7 +106,7 @@ pub struct Plan {
 section!("plan", Plan);
 
 /// A new pass starts again from `range.head`, so its reply replaces the last one whole.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Retry {
     pub reason: AgainReason,
     pub feedback: String,

@@ -1,10 +1,11 @@
 //! What goes to a model and what comes back.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Span, Stage, is_default, section};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Prompt {
     /// A digest of the text. A prompt that already has a reply is not sent again.
@@ -25,7 +26,7 @@ pub struct Prompt {
 section!("prompts", Vec<Prompt>);
 
 /// Exactly what the model saw: of the diff in a review or an audit, of whole files otherwise.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Coverage {
     /// Seen in full.
@@ -46,7 +47,7 @@ pub struct Coverage {
 }
 section!("coverage", Coverage);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PromptImpact {
     pub stage: Stage,
     pub added_tokens: i64,
@@ -62,14 +63,14 @@ impl PromptImpact {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Excerpts {
     pub path: String,
     pub spans: Vec<Span>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct NumberedHunk {
     /// `H1`, `H2`…
@@ -79,7 +80,7 @@ pub struct NumberedHunk {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Reply {
     pub text: String,
@@ -92,7 +93,7 @@ pub struct Reply {
 }
 section!("replies", Vec<Reply>);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Usage {
     /// Cached tokens included.

@@ -1,6 +1,7 @@
 //! The loop's state, rebuilt from the thread on every run by `marker-parse`.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
@@ -9,7 +10,7 @@ use crate::{
 };
 
 /// A hidden `<!-- name key=value -->` line that closes one of the loop's comments.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Marker {
     pub name: String,
     #[serde(default)]
@@ -17,7 +18,7 @@ pub struct Marker {
 }
 section!("markers", Vec<Marker>);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct State {
     /// The creation time of the comment that opened the window, or `none`.
@@ -90,7 +91,7 @@ pub struct State {
 }
 section!("state", State);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct GrowthPoint {
     pub window: String,
@@ -99,14 +100,14 @@ pub struct GrowthPoint {
     pub over: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PastAudit {
     pub verdict: Decision,
     #[serde(default)]
     pub evidence: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PastValidation {
     /// A digest of the title and body that were judged.
@@ -116,7 +117,7 @@ pub struct PastValidation {
     pub criteria: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PastReview {
     pub sha: String,
     pub verdict: Decision,
@@ -141,7 +142,7 @@ pub struct PastReview {
     pub complete: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Handoff {
     pub code: StopCode,
     pub at: Timestamp,
@@ -150,13 +151,13 @@ pub struct Handoff {
     pub subject: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Feedback {
     pub at: Timestamp,
     pub finding: Finding,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Command {
     pub verb: Verb,
     /// The comment, label event or run that gave it.
@@ -166,7 +167,9 @@ pub struct Command {
     pub from_round: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Verb {

@@ -73,8 +73,8 @@ impl adl_runner::Tool for Tool {
 
 fn setting(run: &Run, facts: &Facts) -> Result<Setting> {
     let author = &facts.item.author.login;
-    let on_laptop =
-        !adl_events::in_actions() && variable("ADL_FORGE").is_some_and(|forge| forge == "github");
+    // Only an item on GitHub has an address, and only there can the author be someone else.
+    let on_laptop = !adl_events::in_actions() && !facts.item.url.is_empty();
     let may_run_code = !on_laptop
         || variable("ADL_RUN_CHECKS").is_some()
         || facts.item.pull.is_none()
