@@ -186,3 +186,19 @@ fn forged_and_quoted_markers_count_for_nothing(world: &World) {
         world.ok(&format!("forge-call read {number} | marker-parse --jq .state.review.sha"));
     assert_eq!(reviewed, text(&pull["range"]["head"]));
 }
+
+#[test]
+fn a_pull_request_that_github_refused_is_opened_later_with_no_second_patch() {
+    let world = World::github();
+    world.with_model("");
+    world.state().quirks.actions_may_not_open_or_approve = true;
+    let issue = world.clear_issue();
+    world.run_loop(issue, 2);
+    assert_says(&world.bodies(issue).join("\n"), "create and approve pull requests");
+    world.state().quirks.actions_may_not_open_or_approve = false;
+    world.person("adl comment 1 '/adl retry'");
+    world.run_loop(issue, 0);
+    assert_eq!(world.calls(), "validation generation review");
+    world.person("adl close 2");
+    assert!(world.read(issue)["item"].get("unopened_branch").is_none());
+}

@@ -57,8 +57,9 @@ fn query(state: &State, operation: &str, variables: &Value, login: &str) -> Opti
             .tip("main")
             .map(|oid| json!({"name": "main", "target": {"__typename": "Commit", "oid": oid}}))
     };
-    let of_branch = || {
-        let pulls = open(true).filter_map(|item| Some((item.number, item.pull.as_ref()?)));
+    let of_branch = |closed_too: bool| {
+        let items = state.items.iter().filter(|item| closed_too || !item.closed);
+        let pulls = items.filter_map(|item| Some((item.number, item.pull.as_ref()?)));
         let pulls = pulls.filter(|(_, pull)| variables["branch"] == pull.branch);
         nodes(pulls.map(
             |(number, pull)| json!({"number": number, "isCrossRepository": pull.fork.is_some()}),
@@ -68,10 +69,14 @@ fn query(state: &State, operation: &str, variables: &Value, login: &str) -> Opti
     Some(match operation {
         "Item" => {
             let item = state.items.iter().find(|item| variables["number"] == item.number)?;
-            let repository = json!({"defaultBranchRef": default_branch(), "pullRequests": of_branch(), "item": whole(state, item)});
+            let repository = json!({
+                "defaultBranchRef": default_branch(), "item": whole(state, item),
+                "pullRequests": of_branch(false), "everyPull": of_branch(true),
+                "issueBranch": authored_tip(state, variables["ref"].as_str()?),
+            });
             json!({"viewer": viewer, "repository": repository})
         }
-        "PullsOfBranch" => json!({"repository": {"pullRequests": of_branch()}}),
+        "PullsOfBranch" => json!({"repository": {"pullRequests": of_branch(false)}}),
         "Repository" => {
             let permission = (!login.ends_with("[bot]")).then(|| access(login));
             let repository = json!({"defaultBranchRef": default_branch(), "hasIssuesEnabled": true, "viewerPermission": permission});
@@ -107,6 +112,15 @@ fn query(state: &State, operation: &str, variables: &Value, login: &str) -> Opti
         "MoreRuns" => more("CheckSuite", jobs(state.suites.get(id.parse::<usize>().ok()?)?, from)),
         _ => return None,
     })
+}
+
+fn authored_tip(state: &State, name: &str) -> Option<Value> {
+    let tip = state
+        .repo()
+        .text(["for-each-ref", "--format=%(objectname) %(authoremail:trim)", name])
+        .ok()?;
+    let (oid, email) = tip.split_once(' ')?;
+    Some(json!({"target": {"__typename": "Commit", "oid": oid, "author": {"email": email}}}))
 }
 
 fn item_id(item: &Item) -> String {

@@ -31,7 +31,13 @@ pub enum EventNode {
 
 nodes! {
     ItemAnswer { viewer: Viewer, repository: ItemRepository }
-    ItemRepository { default_branch_ref: Option<Branch>, pull_requests: Page<PullNumber>, item: ItemNode }
+    ItemRepository {
+        default_branch_ref: Option<Branch>,
+        pull_requests: Page<PullNumber>,
+        every_pull: Page<PullNumber>,
+        issue_branch: Option<Branch>,
+        item: ItemNode,
+    }
     BranchAnswer { repository: BranchRepository }
     BranchRepository { pull_requests: Page<PullNumber> }
     RepositoryAnswer { viewer: Viewer, repository: Repository }
@@ -114,7 +120,9 @@ nodes! {
         #[serde(default)] id: String,
         check_suites: Option<Page<Suite>>,
         status: Option<Status>,
+        author: Option<CommitAuthor>,
     }
+    CommitAuthor { email: Option<String> }
     Status { contexts: Vec<StatusContext> }
     StatusContext { context: String, state: String, description: Option<String>, created_at: Timestamp }
     Suite {

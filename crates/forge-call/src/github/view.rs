@@ -26,12 +26,15 @@ pub struct View {
     /// Why the checks are unknown, if the token may not read them.
     pub checks_hidden: Option<String>,
     linked_pull: Option<u64>,
+    unopened_branch: bool,
     slug: String,
 }
 
 impl View {
     pub fn load(api: &mut Api, number: u64) -> Result<Self> {
-        let variables = json!({"number": number, "branch": format!("ai/issue-{number}")});
+        let branch = format!("ai/issue-{number}");
+        let variables =
+            json!({"number": number, "branch": branch, "ref": format!("refs/heads/{branch}")});
         let mut answer = api.query("Item", api.in_repository(variables))?;
         let is_about_checks =
             |fault: &mut Fault| CHECK_FIELDS.iter().any(|field| fault.path.contains(&json!(field)));
@@ -46,6 +49,7 @@ impl View {
         };
         api.complete(&mut issue.comments, "MoreComments", &issue.id)?;
         api.complete(&mut issue.events, "MoreEvents", &issue.id)?;
+        let pusher = repository.issue_branch.and_then(|branch| branch.target.author?.email);
         Ok(Self {
             node: repository.item,
             default_branch: repository
@@ -54,6 +58,8 @@ impl View {
             viewer: viewer.login,
             checks_hidden: checks_hidden.map(|fault| fault.message),
             linked_pull: repository.pull_requests.outside_forks(),
+            unopened_branch: pusher.as_deref() == Some(adl_git::AUTHOR.1)
+                && repository.every_pull.outside_forks().is_none(),
             slug: api.site.slug(),
         })
     }
@@ -94,7 +100,10 @@ impl View {
                     && [ACTIONS_LOGIN, &self.viewer].contains(&item.author.login.as_str())
                     && item.author.bot;
             }
-            _ => item.linked_pull = self.linked_pull,
+            _ => {
+                item.linked_pull = self.linked_pull;
+                item.unopened_branch = self.unopened_branch;
+            }
         }
         item
     }
