@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # the dollars and backticks are jq's and Markdown's
 # A change to cart.py and its guide, with a caller that it leaves alone.
 
 mkdir -p docs
