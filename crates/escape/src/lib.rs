@@ -3,7 +3,7 @@
 
 mod markdown;
 
-pub use markdown::{code_block, code_span, markdown, markdown_cell, markdown_line};
+pub use markdown::{code_block, code_span, markdown, markdown_line};
 
 /// Splits a word for a machine and not for the eye.
 const JOINER: char = '\u{2060}';

@@ -63,11 +63,6 @@ pub fn markdown_line(text: &str) -> String {
     markdown(&format!(". {line}"))[1..].trim_start().to_owned()
 }
 
-/// The same for a table cell, which a `|` ends even inside code.
-pub fn markdown_cell(text: &str) -> String {
-    markdown_line(text).replace('|', "\\|")
-}
-
 fn is_hidden(character: char) -> bool {
     (character.is_control() && !matches!(character, '\n' | '\t')) || reorders(character)
 }
@@ -139,7 +134,6 @@ mod tests {
     fn a_line_opens_no_block_and_no_cell() {
         assert_eq!(markdown_line("```\na | <b>"), "\\`\\`\\` a &#124; &lt;b>");
         assert_eq!(markdown_line("`a || b`"), "`a || b`");
-        assert_eq!(markdown_cell("`a | b`"), "`a \\| b`");
         assert_eq!(markdown_line(""), "");
     }
 }

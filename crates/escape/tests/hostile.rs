@@ -1,6 +1,6 @@
 //! Random mixes of everything that has a power in a comment or a log, read back by a parser.
 
-use adl_escape::{markdown, markdown_cell, markdown_line, terminal};
+use adl_escape::{markdown, markdown_line, terminal};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 #[rustfmt::skip]
@@ -21,17 +21,18 @@ fn texts() -> impl Iterator<Item = String> {
 }
 
 /// The prose that a reader sees, after checking that nothing in the comment acts.
-fn read(comment: &str, tables: usize) -> String {
+fn read(comment: &str) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-    let (mut prose, mut in_code, mut found_tables) = (String::new(), false, 0);
+    let (mut prose, mut in_code) = (String::new(), false);
     for event in Parser::new_ext(comment, options) {
         match event {
             Event::Html(_) | Event::InlineHtml(_) | Event::TaskListMarker(_) => {
                 panic!("{comment:?}")
             }
-            Event::Start(Tag::Image { .. } | Tag::Link { .. }) => panic!("{comment:?}"),
-            Event::Start(Tag::Table(_)) => found_tables += 1,
+            Event::Start(Tag::Image { .. } | Tag::Link { .. } | Tag::Table(_)) => {
+                panic!("{comment:?}")
+            }
             Event::Start(Tag::CodeBlock(kind)) => {
                 let acts = |name: &str| ["suggestion", "mermaid"].contains(&&*name.to_lowercase());
                 assert!(!matches!(kind, CodeBlockKind::Fenced(name) if acts(&name)), "{comment:?}");
@@ -42,19 +43,14 @@ fn read(comment: &str, tables: usize) -> String {
             _ => prose.push('\n'),
         }
     }
-    assert_eq!(found_tables, tables, "{comment:?}");
     prose
 }
 
 #[test]
 fn no_text_acts_or_swallows_what_follows() {
     for text in texts() {
-        for (comment, tables) in [
-            (markdown(&text), 0),
-            (format!("- {}", markdown_line(&text)), 0),
-            (format!("| a | b |\n|-|-|\n| {} | c |", markdown_cell(&text)), 1),
-        ] {
-            let prose = read(&format!("{comment}\n\n{END}"), tables);
+        for comment in [markdown(&text), format!("- {}", markdown_line(&text))] {
+            let prose = read(&format!("{comment}\n\n{END}"));
             let opens_word = |(at, _): (usize, &str)| {
                 !prose[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
             };

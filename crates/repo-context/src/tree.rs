@@ -67,8 +67,8 @@ impl Tree {
             self.objects.borrow_mut().read_each(&ids, |index, object| {
                 if bytes < most_bytes {
                     done += 1;
+                    bytes += object.as_ref().map_or(0, |object| object.bytes.len());
                     if let Some(text) = text_of(object) {
-                        bytes += text.len();
                         visit(batch[index], text);
                     }
                 }

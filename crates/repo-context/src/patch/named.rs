@@ -86,7 +86,9 @@ fn has_extension(path: &str) -> bool {
 }
 
 fn mentions(text: &str) -> impl Iterator<Item = Mention> {
-    let in_path = |c: char| c.is_alphanumeric() || "._-/\\@+".contains(c);
+    // Scripts from here on put no space around a path.
+    const FIRST_CJK: char = '\u{2e80}';
+    let in_path = |c: char| (c.is_alphanumeric() && c < FIRST_CJK) || "._-/\\@+".contains(c);
     let mut rest = text;
     std::iter::from_fn(move || {
         let (before, word) = rest.split_at(rest.find(in_path)?);

@@ -58,7 +58,7 @@ impl<'t> Ranking<'t> {
         });
         let unread = entries.len() - read?;
         if unread > 0 {
-            problems.push(format!("{unread} files were not ranked: the limit is 100 MiB of text"));
+            problems.push(format!("{unread} files were not ranked: the limit is 100 MiB"));
         }
         let commits = commits.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         let commits = commits.unwrap_or_else(|error| {

@@ -74,9 +74,11 @@ impl Query {
     }
 }
 
+/// Chinese and Japanese put no space around an identifier, so other scripts make words apart.
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    text.split(move |byte| !in_word(byte)).filter(|word| !word.is_empty())
+    let kind = |byte: &u8| (byte.is_ascii_alphanumeric() || *byte == b'_', !byte.is_ascii());
+    let runs = text.chunk_by(move |one, next| kind(one) == kind(next));
+    runs.filter(move |run| kind(&run[0]) != (false, false))
 }
 
 /// `parseHTTPDate` and `parse_http_date` both give `parse`, `HTTP` and `date`.
@@ -155,6 +157,7 @@ mod tests {
     fn prose_meets_the_identifier_that_it_describes() {
         let query = Query::of("Rounding totals is slow", "");
         assert!(query.whole(b"roundTotal").is_some() && query.whole(b"ROUND_TOTALS").is_some());
+        assert!(Query::of("修复round_total的问题", "").whole(b"roundTotal").is_some());
         assert_eq!(query.terms_in(b"fn round_total()").len(), 3);
         assert!(query.terms_in(b"the ground is totally level").is_empty());
     }

@@ -55,9 +55,16 @@ impl<'a> Change<'a> {
     }
 
     pub fn may_add_an_import(&self) -> bool {
-        // Go lists its imports as bare strings.
-        let signs = ["import", "require", "use ", "using ", "from ", "::", "\t\""];
-        self.lines(LineKind::Added).any(|line| signs.iter().any(|sign| line.contains_str(sign)))
+        let openings = ["import ", "from ", "use ", "pub use ", "using ", "extern crate "];
+        let imports = |line: &[u8]| {
+            // Go lists its imports as bare strings.
+            let is_listed =
+                self.path().ends_with(".go") && line.ends_with(b"\"") && !line.contains(&b'=');
+            is_listed
+                || openings.iter().any(|opening| line.starts_with_str(opening))
+                || ["require(", "import(", "} from "].iter().any(|sign| line.contains_str(sign))
+        };
+        self.lines(LineKind::Added).any(|line| imports(line.trim_ascii()))
     }
 
     /// The old and the new numbers of the changed lines that are more than a comment.

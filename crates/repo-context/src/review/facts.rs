@@ -33,23 +33,23 @@ pub fn note(changes: &[Change], gates: &Places) -> Option<Note> {
 }
 
 fn adds_to_tests(change: &Change) -> bool {
-    // Rust keeps unit tests in the source file.
-    let is_test_line = |line: &[u8]| {
-        let line = line.trim_ascii();
-        line.starts_with_str("#[") && line.ends_with_str("test]")
-            || (line.starts_with_str("assert") && has_inline_tests(change))
-    };
     match change.class {
         Class::Test => change.file.status != Status::Deleted && change.file.added > 0,
-        Class::Src => {
-            change.path().ends_with(".rs") && change.lines(LineKind::Added).any(is_test_line)
-        }
+        Class::Src => change.path().ends_with(".rs") && adds_to_inline_tests(change),
         Class::Docs | Class::Generated => false,
     }
 }
 
-fn has_inline_tests(change: &Change) -> bool {
-    change.sides.as_ref().is_some_and(|(_, new)| new.contains_str("#[cfg(test)]"))
+/// Rust keeps unit tests in the source file, by custom at its end.
+fn adds_to_inline_tests(change: &Change) -> bool {
+    let first_test_line = change.sides.as_ref().and_then(|(_, new)| {
+        new.lines().position(|line| line.starts_with_str("mod tests {")).map(|index| index as u32)
+    });
+    change.file.lines().filter(|line| line.kind == LineKind::Added).any(|line| {
+        let text = line.text.trim_ascii();
+        (text.starts_with_str("#[") && text.ends_with_str("test]"))
+            || first_test_line.is_some_and(|first| line.new_line > Some(first))
+    })
 }
 
 /// The places in `review.yaml`, and every path that `coverage-gates.json` holds in any shape.

@@ -41,7 +41,7 @@ pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) 
         lines.extend(entry(export, &references));
     }
     lines.extend(test_line(changes, tree, tests));
-    super::note("Impact analysis: code outside the diff that uses what changed", lines)
+    super::note("Impact analysis: uses outside the diff, found by name", lines)
 }
 
 fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
@@ -60,9 +60,14 @@ fn is_a_use(hit: &Hit, export: &Export) -> bool {
     let last_word = before.rsplit(|byte| *byte == b' ').next().unwrap_or_default();
     let is_plain_member =
         export.owner.as_ref().is_some_and(|owner| owner != name) && search::is_plain_word(name);
+    // In its own file, every other receiver is likelier to be of another type.
+    let receivers: &[&str] = match hit.path == export.path && !hit.path.ends_with(".go") {
+        true => &["self.", "this.", "Self::"],
+        false => &[".", "::"],
+    };
     !["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with_str(mark))
         && !DECLARING.split(' ').any(|word| last_word == word.as_bytes())
-        && (!is_plain_member || before.ends_with(b".") || before.ends_with(b"::"))
+        && (!is_plain_member || receivers.iter().any(|receiver| before.ends_with_str(receiver)))
         && (export.touch != Touch::Body || !export.is_called || hit.after.starts_with(b"("))
 }
 

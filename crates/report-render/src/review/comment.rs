@@ -48,17 +48,18 @@ pub(crate) fn comment(dossier: &Dossier) -> Result<String> {
 /// A finding as a comment on its own lines.
 pub(crate) fn inline(finding: &Finding) -> String {
     let suggestion = finding.suggestion.as_ref().map(|code| code_block("suggestion", code));
-    paragraphs([
-        format!("**{}:** {}", severity(finding), markdown_line(&finding.message)),
-        body(finding),
-        suggestion.unwrap_or_default(),
-    ])
+    paragraphs([claim(finding), body(finding), suggestion.unwrap_or_default()])
 }
 
 fn title(finding: &Finding) -> String {
-    let place =
-        if finding.path.is_empty() { String::new() } else { code_span(&finding.place()) + " " };
-    format!("**{}** {place}{}", severity(finding), markdown_line(&finding.message))
+    match finding.path.as_str() {
+        "" => claim(finding),
+        _ => format!("{} ({})", claim(finding), code_span(&finding.place())),
+    }
+}
+
+fn claim(finding: &Finding) -> String {
+    format!("**{}:** {}", severity(finding), markdown_line(&finding.message))
 }
 
 fn severity(finding: &Finding) -> &'static str {

@@ -46,7 +46,7 @@ pub fn decide(facts: &Facts) -> (Decision, Vec<Reason>) {
     } else if unproven > 0 {
         doubt(
             "unproven_findings",
-            format!("{unproven} blocking finding(s) could not be matched to the code"),
+            format!("no high or medium finding (of {unproven}) could be matched to the code"),
         );
     } else if answers.iter().any(|answer| !answer.approves) {
         doubt(
