@@ -29,6 +29,9 @@ pub struct ContextFile {
     pub path: String,
     /// The parts to show when the whole file does not fit, best first.
     pub excerpts: Vec<Span>,
+    /// The file is only a guess, so the rest of it is not worth paying for even when it fits.
+    #[serde(skip_serializing_if = "is_default")]
+    pub excerpts_only: bool,
 }
 
 /// Lines `start..=end`, counted from 1.

@@ -20,11 +20,19 @@ pub(crate) struct File {
     /// The text is not the file's own bytes, so writing it back whole would damage the file.
     is_altered: bool,
     excerpts: Vec<Span>,
+    excerpts_only: bool,
 }
 
 impl File {
     pub fn withheld(path: String, why: &'static str) -> Self {
-        Self { path, text: Err(why), offsets: vec![0], is_altered: false, excerpts: Vec::new() }
+        Self {
+            path,
+            text: Err(why),
+            offsets: vec![0],
+            is_altered: false,
+            excerpts: Vec::new(),
+            excerpts_only: false,
+        }
     }
 
     pub fn new(path: String, content: &[u8], excerpts: &[Span]) -> Self {
@@ -43,7 +51,11 @@ impl File {
         let last = offsets.len() as u32 - 1;
         let within = |span: &Span| Span { start: span.start.max(1), end: span.end.min(last) };
         let excerpts = excerpts.iter().map(within).filter(|span| span.start <= span.end).collect();
-        Self { path, text: Ok(text), offsets, is_altered, excerpts }
+        Self { path, text: Ok(text), offsets, is_altered, excerpts, excerpts_only: false }
+    }
+
+    pub fn only_excerpts(self, excerpts_only: bool) -> Self {
+        Self { excerpts_only, ..self }
     }
 
     fn line_count(&self) -> u32 {
@@ -86,7 +98,8 @@ impl File {
         let cost = |view: &View, room| tokenizer.count_within(&self.render(view), room);
         let whole_room =
             if self.excerpts.is_empty() { room } else { room.min(LARGEST_WHOLE_TOKENS) };
-        if tokenizer.count_within(text, whole_room).is_some()
+        if !self.excerpts_only
+            && tokenizer.count_within(text, whole_room).is_some()
             && let Some(tokens) = cost(&View::Whole, room)
         {
             return Some((View::Whole, tokens));

@@ -20,9 +20,7 @@ pub fn note<'p>(title: &str, tree: &Tree, paths: impl Iterator<Item = &'p str>) 
             .extend(untried.into_iter().find_map(|folder| ecosystem.manifest_in(tree, folder)));
     }
     let mut room = Room { names: MOST_NAMES, chars: MOST_CHARS };
-    let lines: Vec<String> = manifests.iter().map(|manifest| line(manifest, &mut room)).collect();
-    let note = Note { title: title.to_owned(), text: lines.join("\n"), required: false };
-    (!lines.is_empty()).then_some(note)
+    crate::note(title, manifests.iter().map(|manifest| line(manifest, &mut room)))
 }
 
 struct Room {

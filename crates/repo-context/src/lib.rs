@@ -6,7 +6,7 @@ mod patch;
 mod review;
 mod tree;
 
-use adl_dossier::{Context, Range, Stage};
+use adl_dossier::{Context, Note, Range, Stage};
 use adl_events::Event;
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
@@ -44,4 +44,9 @@ impl adl_runner::Tool for Tool {
         run.dossier.set(&context);
         Ok(Gate::Open)
     }
+}
+
+fn note(title: &str, lines: impl IntoIterator<Item = String>) -> Option<Note> {
+    let text = lines.into_iter().collect::<Vec<_>>().join("\n");
+    (!text.is_empty()).then(|| Note { title: title.to_owned(), text, required: false })
 }

@@ -116,7 +116,8 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
             None => File::withheld(path, "it does not exist"),
             Some(entry) if !entry.is_regular() => File::withheld(path, "not a regular file"),
             Some(entry) => match objects.read(&entry.id)? {
-                Some(blob) => File::new(path, &blob.bytes, &wanted.excerpts),
+                Some(blob) => File::new(path, &blob.bytes, &wanted.excerpts)
+                    .only_excerpts(wanted.excerpts_only),
                 None => File::withheld(path, "not in this clone"),
             },
         });

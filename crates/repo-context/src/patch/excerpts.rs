@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use adl_classify::{Class, by_convention};
 use adl_dossier::Span;
-use adl_syntax::Outline;
+use adl_syntax::{Definition, Kind, Outline};
 
 use super::rank::Ranking;
 
@@ -13,13 +13,16 @@ const LONGEST_DEFINITION: usize = 90;
 const WINDOW: u32 = 30;
 const MARGIN: u32 = 3;
 const MOST_CITED: usize = 12;
-const MOST_MATCHED: usize = 8;
+const MOST_MATCHED: usize = 12;
+const MOST_INDEXED: usize = 40;
+const NAME_WEIGHT: f32 = 0.6;
 
 /// Best first: the cited lines, the definitions most like the query, the imports and, in a test,
 /// the end, where a new case goes.
 pub fn of(
     path: &str,
     text: &[u8],
+    outline: &Outline,
     cited: impl Iterator<Item = Span>,
     ranking: &Ranking,
 ) -> Vec<Span> {
@@ -27,14 +30,13 @@ pub fn of(
     if last <= WINDOW {
         return Vec::new();
     }
-    let outline = adl_syntax::outline(path, text).unwrap_or_default();
-    let units = Units::of(&outline, last);
+    let units = Units::of(outline, last);
     let around = |span: Span| Span {
         start: units.around(span.start).start,
         end: units.around(span.end).end,
     };
     let mut spans: Vec<Span> = cited.take(MOST_CITED).map(around).collect();
-    let mut matched = matched(text, &units, ranking).into_iter().take(MOST_MATCHED);
+    let mut matched = matched(text, outline, &units, ranking).into_iter().take(MOST_MATCHED);
     spans.extend(matched.by_ref().take(2));
     let imports_end = outline.imports.first().map_or(0, |import| import.lines.end as u32);
     spans.push(Span {
@@ -55,6 +57,20 @@ pub fn of(
         }
     }
     distinct
+}
+
+/// Names that a model can ask for: the members of types that the query names, then the top level.
+pub fn index(outline: &Outline, ranking: &Ranking) -> Option<String> {
+    let is_named = |owner: &String| ranking.query.whole(owner.as_bytes()).is_some();
+    let members = outline.definitions.iter().filter(|member| {
+        member.kind == Kind::Function && member.owner.as_ref().is_some_and(is_named)
+    });
+    let top_level =
+        outline.top_level().filter(|top| matches!(top.kind, Kind::Function | Kind::Type));
+    let listed = members.take(MOST_INDEXED / 2).chain(top_level).take(MOST_INDEXED);
+    let mut names: Vec<String> = listed.map(Definition::qualified_name).collect();
+    names.dedup();
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// For each line, the smallest definition or test that holds it, if that is short enough to show.
@@ -97,13 +113,12 @@ impl Units {
 }
 
 /// The units that hold the query's terms, best first.
-fn matched(text: &[u8], units: &Units, ranking: &Ranking) -> Vec<Span> {
+fn matched(text: &[u8], outline: &Outline, units: &Units, ranking: &Ranking) -> Vec<Span> {
     let mut counts: BTreeMap<(usize, Span), f32> = BTreeMap::new();
     for (number, line) in (1..).zip(text.split(|&byte| byte == b'\n')) {
         let unit = units.holding(number);
-        let is_heading = units.definition(number).is_some_and(|unit| number == unit.start);
         for term in ranking.query.terms_in(line) {
-            *counts.entry((term, unit)).or_default() += if is_heading { 4.0 } else { 1.0 };
+            *counts.entry((term, unit)).or_default() += 1.0;
         }
     }
     let counts: Vec<_> = counts.into_iter().collect();
@@ -113,6 +128,19 @@ fn matched(text: &[u8], units: &Units, ranking: &Ranking) -> Vec<Span> {
         let focus = (holders.len() as f32).sqrt().recip();
         for &((term, unit), count) in holders {
             *scores.entry(unit).or_default() += ranking.worth[term] * focus * count / (count + 1.0);
+        }
+    }
+    // A name says what a definition is for, and its type's name says where it belongs.
+    for definition in
+        outline.definitions.iter().filter(|definition| definition.kind == Kind::Function)
+    {
+        let in_name = ranking.query.terms_in(definition.name.as_bytes());
+        let owner =
+            definition.owner.as_ref().and_then(|owner| ranking.query.whole(owner.as_bytes()));
+        let worth: f32 = in_name.into_iter().chain(owner).map(|term| ranking.worth[term]).sum();
+        if worth > 0.0 {
+            *scores.entry(units.holding(definition.lines.start as u32)).or_default() +=
+                NAME_WEIGHT * worth;
         }
     }
     let mut best: Vec<_> = scores.into_iter().collect();

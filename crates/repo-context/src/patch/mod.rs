@@ -1,5 +1,6 @@
 //! The files that a model needs to see before it writes a patch.
 
+mod choice;
 mod excerpts;
 mod history;
 mod named;
@@ -9,22 +10,18 @@ mod terms;
 use adl_classify::{Class, by_convention};
 use adl_config::ProtectedPaths;
 use adl_diff::FileDiff;
-use adl_dossier::{Context, ContextFile, Finding, Item, Note, Plan, Span};
+use adl_dossier::{Context, Finding, Item, Plan, Span};
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
-use crate::dependencies;
-use crate::tree::{Tree, is_test_of};
+use crate::tree::Tree;
+use choice::choose;
 use named::Place;
 use rank::Ranking;
 
-const MOST_FILES: usize = 12;
-const MOST_PATHS: usize = 60;
 /// Files shown on their rank alone. A fix has the changed files to go by.
 const RANKED_FOR_AN_ISSUE: usize = 5;
 const RANKED_FOR_A_FIX: usize = 2;
-const ALLOWED: &str = "Allowed dependencies (import nothing else, beyond the standard library, \
-    the project's own code and what a file imports already)";
 
 pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let item: Item = run.dossier.require("forge-call read")?;
@@ -35,7 +32,8 @@ pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &item.body)?;
     let protected = run.load::<ProtectedPaths>()?.all();
     let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
-    Ok(Context { unwritable, ..choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE) })
+    let context = choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE, &protected);
+    Ok(Context { unwritable, ..context })
 }
 
 pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
@@ -56,7 +54,8 @@ pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
 
     let ranking = Ranking::of(&run.repo, head, &tree, &titles, &details)?;
     let all_located = findings.iter().all(|finding| tree.get(&finding.path).is_some());
-    Ok(choose(&tree, &ranking, &places, if all_located { 0 } else { RANKED_FOR_A_FIX }))
+    let ranked = if all_located { 0 } else { RANKED_FOR_A_FIX };
+    Ok(choose(&tree, &ranking, &places, ranked, &run.load::<ProtectedPaths>()?.all()))
 }
 
 /// What earlier passes of this run asked for.
@@ -83,43 +82,4 @@ fn hunks(changed: &[FileDiff]) -> Vec<Place> {
         })
     });
     places.collect()
-}
-
-/// The places that are known to matter, then the best of the rest, then a test to add to.
-fn choose(tree: &Tree, ranking: &Ranking, places: &[Place], ranked: usize) -> Context {
-    let is_test = |path: &str| by_convention(path) == Class::Test;
-    let best = || ranking.paths.iter().copied();
-    let known = places.iter().map(|place| place.path.as_str());
-    let mut paths: Vec<&str> = Vec::new();
-    for path in known.clone().chain(ranking.likely.iter().copied().take(ranked)) {
-        if paths.len() < MOST_FILES && !paths.contains(&path) {
-            paths.push(path);
-        }
-    }
-    if !paths.iter().any(|path| is_test(path)) {
-        let tests = || best().filter(|path| is_test(path) && rank::is_code(path));
-        let own = paths.first().and_then(|source| tests().find(|test| is_test_of(test, source)));
-        paths.extend(own.or_else(|| tests().next()));
-    }
-
-    let file = |path: &&str| {
-        let cited =
-            places.iter().filter(|place| place.path == *path).filter_map(|place| place.lines);
-        let excerpts = tree.text(path).map(|text| excerpts::of(path, &text, cited, ranking));
-        ContextFile { path: (*path).to_owned(), excerpts: excerpts.unwrap_or_default() }
-    };
-    let mut listed: Vec<String> = Vec::new();
-    for path in known.chain(best()).filter(|path| !paths.contains(path)) {
-        if listed.len() < MOST_PATHS && !listed.iter().any(|other| other == path) {
-            listed.push(path.to_owned());
-        }
-    }
-    let allowlist = dependencies::note(ALLOWED, tree, paths.iter().copied());
-    Context {
-        files: paths.iter().map(file).collect(),
-        paths: listed,
-        notes: allowlist.map(|note| Note { required: true, ..note }).into_iter().collect(),
-        problems: ranking.problems.clone(),
-        ..Context::default()
-    }
 }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use crate::tree::text_of;
+use crate::tree::{folder_of, name_of, stem_of, text_of};
 
 pub const MOST_PARSED: usize = 40;
 const MOST_READ: usize = 300;
@@ -118,10 +118,22 @@ pub struct Export<'a> {
 }
 
 impl Export<'_> {
-    /// A constructor is called by the name of its type.
+    /// The name by which other files import its file.
+    pub fn module(&self) -> &str {
+        let is_entry_point = ["index", "mod", "lib", "__init__"].contains(&stem_of(self.path));
+        let by_folder = is_entry_point || self.path.ends_with(".go");
+        if by_folder { name_of(folder_of(self.path)) } else { stem_of(self.path) }
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.name == "default" && Language::of(self.path).is_some_and(Language::is_ecmascript)
+    }
+
+    /// A constructor goes by the name of its type, and a default export by that of its module.
     pub fn called(&self) -> &str {
         match (&self.owner, self.name.as_str()) {
             (Some(owner), "__init__" | "constructor") => owner,
+            _ if self.is_default() => self.module(),
             (_, name) => name,
         }
     }
@@ -132,6 +144,7 @@ pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
         changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED).collect();
     let mut exports: Vec<Export> =
         edited.into_par_iter().filter_map(touched).flatten_iter().collect();
+    exports.retain(|export| !export.called().is_empty());
     exports.sort_by_key(|export| export.touch);
     exports.truncate(MOST_EXPORTS);
     exports

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::change::{Change, Export, Touch};
 use super::search::{self, GENERIC_FILES, Hit, Text};
-use crate::tree::{Tree, folder_of, is_test_of, name_of, nearness, stem_of};
+use crate::tree::{Tree, folder_of, is_test_of, nearness};
 
 const MOST_REFERENCES: usize = 4;
 /// A caller of an unchanged signature is less likely to break, and costs the same tokens.
@@ -55,6 +55,9 @@ fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
 /// Not a comment, a declaration or an unrelated word. Of an unchanged signature, only a call.
 fn is_a_use(hit: &Hit, export: &Export) -> bool {
     const DECLARING: &str = "class const def enum fn func function interface let struct type var";
+    if export.is_default() {
+        return ["require(", "import(", " from "].iter().any(|sign| hit.line.contains_str(sign));
+    }
     let (line, name) = (hit.line.trim_ascii(), export.called());
     let before = hit.line[..hit.line.len() - hit.after.len() - name.len()].trim_ascii();
     let last_word = before.rsplit(|byte| *byte == b' ').next().unwrap_or_default();
@@ -74,11 +77,8 @@ fn is_a_use(hit: &Hit, export: &Export) -> bool {
 /// Drops the hits in files that show no sign of knowing the export, unless its name is rare, and
 /// puts calls before other uses and imports last.
 fn likeliest<'t>(export: &Export, hits: Vec<Hit<'t>>) -> Vec<Hit<'t>> {
-    let is_entry_point = ["index", "mod", "lib", "__init__"].contains(&stem_of(export.path));
-    let by_folder = is_entry_point || export.path.ends_with(".go");
-    let module = if by_folder { name_of(folder_of(export.path)) } else { stem_of(export.path) };
     let knows = |hit: &Hit| {
-        hit.bytes.contains_str(export.owner.as_deref().unwrap_or(module))
+        hit.bytes.contains_str(export.owner.as_deref().unwrap_or(export.module()))
             || (export.owner.is_none() && folder_of(hit.path) == folder_of(export.path))
     };
     let files = hits.chunk_by(|one, other| one.path == other.path);

@@ -18,8 +18,8 @@ use adl_manifests::Ecosystem;
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
-use crate::dependencies;
 use crate::tree::{Entry, Tree, folder_of, is_changelog, name_of, nearness};
+use crate::{dependencies, note};
 use change::{Change, Touch};
 use search::Text;
 
@@ -142,9 +142,4 @@ fn documents<'t>(tree: &'t Tree, changes: &[Change], config: &ReviewContext) -> 
 fn unchanged<'t>(tree: &'t Tree, changes: &[Change]) -> impl Iterator<Item = &'t Entry> {
     let changed: HashSet<&str> = changes.iter().flat_map(Change::names).collect();
     tree.entries.iter().filter(move |entry| !changed.contains(entry.path.as_str()))
-}
-
-fn note(title: &str, lines: impl IntoIterator<Item = String>) -> Option<Note> {
-    let text = lines.into_iter().collect::<Vec<_>>().join("\n");
-    (!text.is_empty()).then(|| Note { title: title.to_owned(), text, required: false })
 }
