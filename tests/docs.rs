@@ -104,5 +104,8 @@ fn the_published_schema_is_the_types_own() {
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         fs::write(&path, &schema).unwrap();
     }
-    assert!(fs::read_to_string(path).unwrap() == schema, "run UPDATE_GOLDEN=1 cargo test --test docs");
+    assert!(
+        fs::read_to_string(path).unwrap() == schema,
+        "run UPDATE_GOLDEN=1 cargo test --test docs"
+    );
 }

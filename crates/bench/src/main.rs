@@ -8,13 +8,13 @@ mod fuzz;
 mod guardrails;
 mod history;
 mod llm_call;
-mod prompt_fit;
 mod merges;
+mod prompt_fit;
+mod ranking;
+mod review;
 mod rounds;
 mod startup;
 mod stats;
-mod ranking;
-mod review;
 mod tools;
 
 use anyhow::Result;
