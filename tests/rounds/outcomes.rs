@@ -96,3 +96,27 @@ fn a_blocked_issue_gets_the_plan_and_no_branch_until_it_is_edited() {
     stage.0.run("adl edit 2 --body 'The API is merged.' && adl run 2");
     assert_eq!(stage.calls(), "validation generation validation generation");
 }
+
+#[test]
+fn a_request_that_a_blocked_round_left_comes_back_with_the_persons_answer() {
+    let fixer = r#"autofix() { if ((n == 1)); then echo '{"summary":"s","blocked":true,"blocked_reason":"Which name?"}'; else advance; fi; }"#;
+    let stage = Stage::new(fixer, &[]);
+    stage.say("/adl fix Rename the step.").run(1);
+    stage.assert_at_rest();
+    stage.say("Use lower case.").run(0);
+    let prompt = stage.0.ok("cat ~/autofix.prompt");
+    assert!(prompt.contains("Rename the step.") && prompt.contains("Use lower case."), "{prompt}");
+}
+
+#[test]
+fn deleting_an_earlier_rounds_guard_is_an_undo_whatever_else_is_added() {
+    let fixer = "review() { novel high; }
+        autofix() {
+          answer applied
+          if ((n == 1)); then replace app.py 'LINE20 = 20' $'LINE20 = 20\\nassert STEP > 0'
+          else replace app.py 'assert STEP > 0' '# cleaned up'; grow extra.py 2; fi
+        }";
+    let stage = Stage::new(fixer, &[]);
+    stage.say("/adl fix").run(1);
+    assert_eq!(stage.state(".state.handoff.code"), "reverted");
+}

@@ -51,13 +51,8 @@ impl Facts {
             return Err(Halt::person(StopCode::Untrusted, "its author has no write access"));
         }
         // A person's own label outranks the rubric, for the text that they saw.
-        let ready = &self.labels.issue.valid.name;
         let since = state.validation.as_ref().map_or(written_at, |past| past.at.max(written_at));
-        let readied = item.has_label(ready)
-            && item
-                .labelled
-                .iter()
-                .any(|set| set.label.eq_ignore_ascii_case(ready) && set.at >= since);
+        let readied = adl_loop_state::readied_at(item, state, &self.labels) >= Some(since);
         match validation.filter(|_| !state.review_requested) {
             None if asked == Some(Stage::Validation) || state.review_requested => {
                 Ok(Stage::Validation)

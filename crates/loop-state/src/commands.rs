@@ -20,18 +20,23 @@ pub(crate) fn read(body: &str) -> (Option<(Verb, u32)>, &str) {
     if !first.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("/adl")) {
         return (None, body);
     }
-    let first = first.to_ascii_lowercase();
-    let command = match first.split_whitespace().collect::<Vec<_>>()[1..] {
-        ["takeover", "stop"] => Some((Verb::Release, 0)),
-        ["takeover", "from", round] => round.parse().ok().map(|round| (Verb::Takeover, round)),
-        [verb] => verb.parse().ok().map(|verb| (verb, 0)),
-        ["fix", ..] => {
-            let start = first.find("fix").map_or(0, |at| at + "fix".len());
-            return (Some((Verb::Fix, 0)), body[start..].trim());
+    let lowered = first.to_ascii_lowercase();
+    let words: Vec<_> = lowered.split_whitespace().collect();
+    let verb =
+        words.get(1).and_then(|word| word.trim_end_matches(['.', ',', ':', '!']).parse().ok());
+    match (verb, &words[words.len().min(2)..]) {
+        (Some(Verb::Takeover), ["stop", ..]) => (Some((Verb::Release, 0)), rest.trim()),
+        (Some(Verb::Takeover), ["from", round]) => {
+            (Some((Verb::Takeover, round.parse().unwrap_or(0))), rest.trim())
         }
-        _ => None,
-    };
-    (command, if command.is_some() { rest.trim() } else { "" })
+        (Some(verb @ (Verb::Stop | Verb::Release)), _) => (Some((verb, 0)), rest.trim()),
+        (Some(verb), _) => {
+            let end = lowered.find(words[1]).map_or(first.len(), |at| at + words[1].len());
+            (Some((verb, 0)), body[end..].trim())
+        }
+        // Words that are addressed to the loop and are no command are still words to it.
+        (None, _) => (None, body["/adl".len()..].trim()),
+    }
 }
 
 pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mut State) {
@@ -87,7 +92,9 @@ mod tests {
             ("/adl retry\r\nKeep the old name.", Some(Verb::Retry), "Keep the old name."),
             ("/adl takeover stop", Some(Verb::Release), ""),
             ("- [X] Rerun auto-fix", Some(Verb::Retry), ""),
-            ("/adl stop that", None, ""),
+            ("/adl stop please", Some(Verb::Stop), ""),
+            ("/adl retry, keep it\nshort", Some(Verb::Retry), "keep it\nshort"),
+            ("/adl rename it", None, "rename it"),
             ("> /adl takeover", None, "> /adl takeover"),
             ("```\n/adl stop\n```", None, "```\n/adl stop\n```"),
             ("- [ ] Rerun auto-fix", None, "- [ ] Rerun auto-fix"),

@@ -27,6 +27,7 @@ pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
                 taken.extend(opened.answered.iter().map(String::as_str));
                 state.issue.clone_from(&opened.issue.0);
             }
+            Mark::Rearm(_) => state.red_checks_head = None,
             Mark::RedChecks(checks) => state.red_checks_head = Some(checks.head.clone()),
             Mark::FollowedUp(followed) => state.followed_up.extend(followed.ids.iter().cloned()),
             _ => {}

@@ -7,6 +7,8 @@ use adl_markers::Mark;
 use crate::record::Record;
 use crate::{feedback, subject};
 
+const OWN_LABEL_SECONDS: i64 = 60;
+
 pub(crate) fn fold(
     record: &Record<'_>,
     item: &Item,
@@ -44,9 +46,7 @@ pub(crate) fn fold(
     state.parked = park
         .is_some_and(|(at, seq)| !woke(at, seq) && last_red <= Some(at).max(state.base_updated_at));
 
-    let ready = &labels.issue.valid.name;
-    let readied = item.labelled.iter().filter(|set| set.label.eq_ignore_ascii_case(ready));
-    let readied_at = readied.map(|set| set.at).max().filter(|_| item.has_label(ready));
+    let readied_at = readied_at(item, state, labels);
     state.vouched_at = state.vouched_at.max(readied_at);
     let stands = |(at, mark): &(Timestamp, &adl_markers::HandedOff)| match mark.code {
         code if code.is_cap() => state.seq <= mark.seq,
@@ -60,4 +60,18 @@ pub(crate) fn fold(
         at,
         subject: mark.subject.clone(),
     });
+}
+
+/// When a person last applied the ready label. With a personal token the loop's own labelling
+/// looks like a person's, so one that closely follows a passed validation is not counted.
+pub fn readied_at(item: &Item, state: &State, labels: &Labels) -> Option<Timestamp> {
+    let ready = &labels.issue.valid.name;
+    let passed = state.validation.as_ref().filter(|validation| validation.valid);
+    let is_own = |at: &Timestamp| {
+        passed
+            .is_some_and(|passed| at.duration_since(passed.at).as_secs().abs() <= OWN_LABEL_SECONDS)
+    };
+    let applied = item.labelled.iter().filter(|set| set.label.eq_ignore_ascii_case(ready));
+    let by_person = applied.map(|set| set.at).filter(|at| item.url.is_empty() || !is_own(at));
+    by_person.max().filter(|_| item.has_label(ready))
 }

@@ -11,6 +11,7 @@ use adl_config::Labels;
 use adl_dossier::{Item, Marker, Range, State, Thread};
 use adl_markers::digest;
 
+pub use holds::readied_at;
 use record::Record;
 
 /// Every marker that can be trusted, and the state that follows from them.

@@ -100,9 +100,8 @@ pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
             }
             // A branch is reviewed only while it merges, so a review ends a spell of conflicts.
             Mark::Merged(merge) if Some(merge.seq) > resumed.max(reviewed) => {
-                if merges.insert(&merge.run) && !merge.sig.is_empty() {
-                    state.escalated_conflicts.push(merge.sig.clone());
-                }
+                let is_escalation = merges.insert(&merge.run) && !merge.sig.is_empty();
+                state.escalated_conflicts.extend(is_escalation.then(|| merge.sig.clone()));
             }
             _ => {}
         }

@@ -84,7 +84,8 @@ pub(crate) fn writes(
         if is_parking { &mut writes.with_handoff } else { &mut writes.markers }
             .push(audited.marker());
     }
-    // What a refused round held comes back with `/adl retry`; a person's next word brings the review back.
+    // A round that called a person and answered nothing leaves its feedback for the next one.
+    let leaves_all = ended.handoff.is_some() && answers.is_empty();
     let spoken =
         findings.iter().chain(braked).filter(|finding| finding.source == Some(Source::Person));
     let is_spent = |finding: &&Finding| {
@@ -94,11 +95,9 @@ pub(crate) fn writes(
         findings.iter().filter(is_spent).map(|finding| finding.author.clone()).collect();
     authors.sort();
     authors.dedup();
-    let leaves_review = is_parking
-        || (rearms && pushed.is_none())
-        || (ended.handoff.is_some() && answers.is_empty());
+    let leaves_review = leaves_all || (rearms && pushed.is_none());
     let mark = Round {
-        ts: state.feedback.iter().map(|said| said.at).max().filter(|_| !is_parking),
+        ts: state.feedback.iter().map(|said| said.at).max().filter(|_| !leaves_all),
         acted,
         round,
         win: win.clone(),
@@ -106,7 +105,7 @@ pub(crate) fn writes(
         seq: plan.seq,
         review: facts.current_review().filter(|_| !leaves_review).map_or(0, |review| review.seq),
         answered: Json(answered().map(brief).collect()),
-        held: spoken.filter(|_| !is_parking).map(|finding| finding.id.clone()).collect(),
+        held: spoken.filter(|_| !leaves_all).map(|finding| finding.id.clone()).collect(),
         authors,
     };
     writes.markers.push(mark.marker());
@@ -128,7 +127,7 @@ pub(crate) fn writes(
         };
         writes.markers.push(now.marker());
     }
-    if !facts.red_checks().is_empty() && !is_parking {
+    if !facts.red_checks().is_empty() && !leaves_all {
         writes.markers.push(RedChecks { head: facts.range.head.clone() }.marker());
     }
     writes.markers.extend(

@@ -26,7 +26,7 @@ pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool)
         wanted.extend(is_stale.then_some((&labels.review.approved, false)));
         return action(before, wanted);
     }
-    let needs_person = next.status == Standing::Person && state.handoff.is_some();
+    let needs_person = next.status == Standing::Person && (state.handoff.is_some() || state.parked);
     wanted.push((&labels.autofix.needs_human, needs_person));
     if item.pull.is_some() {
         let has_changes =

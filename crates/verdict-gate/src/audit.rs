@@ -81,6 +81,16 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
             return Ok(run.refuse(StopCode::AuditRejected, cause));
         }
     };
+    if let Some(path) =
+        unnumbered(&run.dossier, &hunks)?.filter(|_| audit.verdict == Decision::Sound)
+    {
+        let cause = format!(
+            "the audit's prompt had no room for every hunk of {path}, so it cannot find the change sound"
+        );
+        run.dossier
+            .set(&Verdict::new(Decision::Rejected, vec![Reason::new("unseen_hunk", &cause)]));
+        return Ok(run.refuse(StopCode::PromptTooLarge, cause));
+    }
     if plan.is_some() {
         set_pass_aside(&mut run.dossier)?;
     }
@@ -96,6 +106,24 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         ),
         _ => Gate::Open,
     })
+}
+
+/// A file with a hunk that the prompt did not even list. Deleted and generated files are no growth.
+fn unnumbered(dossier: &Dossier, hunks: &[NumberedHunk]) -> Result<Option<String>> {
+    let (Some(diff), Some(coverage)) = (dossier.diff()?, dossier.get::<Coverage>()?) else {
+        return Ok(None);
+    };
+    let classes = adl_classify::Measured::of(dossier.get_or_default()?);
+    let is_unlisted = |file: &&adl_diff::FileDiff<'_>| {
+        coverage.omitted.iter().any(|path| path == file.path())
+            && file.new_path.is_some()
+            && classes.class(file.path()) != adl_dossier::Class::Generated
+            && hunks.iter().filter(|hunk| hunk.path == file.path()).count() < file.hunks.len()
+    };
+    Ok(adl_diff::parse(&adl_diff::clean(&diff))?
+        .iter()
+        .find(is_unlisted)
+        .map(|file| file.path().into()))
 }
 
 /// The audit's prompt and reply stay in the record, out of the fixer's way.
@@ -133,6 +161,11 @@ fn validate(
     // A fixer acts on a drift, so there it has to say what to do.
     let is_acted_on = verdict == Decision::Drift && !hunks.is_empty();
 
+    let is_mute = verdict == Decision::Conflict
+        && !hunks.is_empty()
+        && said(&answer.question).is_none()
+        && answer.rationale.trim().is_empty();
+
     let faults = [
         (
             verdict == Decision::Sound && (too_complex || too_wide),
@@ -159,6 +192,7 @@ fn validate(
             "unnamed",
             "no untraceable hunk is listed",
         ),
+        (is_mute, "unnamed", "a conflict needs its question"),
         (
             is_stale,
             "no_new_evidence",

@@ -7,7 +7,7 @@ use adl_git::Repo;
 use anyhow::Result;
 
 const ROUNDS_LOOKED_BACK: usize = 20;
-/// Shorter lines, such as a closing brace, come and go by chance.
+/// Shorter lines, such as a closing brace, and comments come and go by chance.
 const SHORTEST_LINE: usize = 6;
 
 pub(crate) fn earlier_fix_undone(
@@ -34,9 +34,13 @@ pub(crate) fn earlier_fix_undone(
                     telling(hunk.lines(), LineKind::Removed),
                 );
                 let is_gone = gained.is_subset(&removed) && gained.is_disjoint(&added_anywhere);
+                let only_deletes_it = |changed: &adl_diff::Hunk<'_>| {
+                    gained.is_disjoint(&telling(changed.lines(), LineKind::Removed))
+                        || telling(changed.lines(), LineKind::Added).is_empty()
+                };
                 let is_back = match lost.is_empty() {
                     // An addition that is rewritten or moved is refined, not undone.
-                    true => !gained.is_empty() && added.is_empty() && added_anywhere.is_empty(),
+                    true => !gained.is_empty() && now.hunks.iter().all(only_deletes_it),
                     false => lost.is_subset(&added) && lost.is_disjoint(&removed),
                 };
                 if is_gone && is_back {
@@ -53,5 +57,6 @@ pub(crate) fn earlier_fix_undone(
 
 fn telling<'a>(lines: impl Iterator<Item = Line<'a>>, kind: LineKind) -> HashSet<&'a [u8]> {
     let texts = lines.filter(|line| line.kind == kind).map(|line| line.text.trim_ascii());
-    texts.filter(|text| text.len() >= SHORTEST_LINE).collect()
+    let is_comment = |text: &[u8]| text.starts_with(b"//") || text.starts_with(b"# ");
+    texts.filter(|text| text.len() >= SHORTEST_LINE && !is_comment(text)).collect()
 }

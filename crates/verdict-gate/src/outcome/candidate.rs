@@ -1,8 +1,8 @@
 //! The outcome of the loop's own candidate: its checks, its account, and what it takes back.
 
 use adl_dossier::{
-    AgainReason, Audit, CheckResult, Decision, Disposition, Entry, Evidence, Finding, Merge, Patch,
-    Plan, Proposal, Reason, Severity, Source, Stage, State, StopCode, TestStatus, Verdict,
+    AgainReason, Audit, CheckResult, Decision, Disposition, Entry, Evidence, Finding, Item, Merge,
+    Patch, Plan, Proposal, Reason, Severity, Source, Stage, State, StopCode, TestStatus, Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -52,17 +52,23 @@ pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
                 return Ok(refuse(run, StopCode::Reverted, Reason::new("reverted", undone)));
             }
         }
-        let is_serious_bug = |finding: &Finding| {
-            finding.severity == Severity::High && finding.source == Some(Source::Review)
-        };
-        if evidence.bites == Some(false) && applied().any(is_serious_bug) {
-            let detail =
-                "the changed tests pass without the source change, so they do not pin the fix";
-            let reason = Reason::new("weak_test", detail);
-            return match run.may_ask_again(AgainReason::RedChecks)? {
-                true => red(run, plan, reason),
-                false => Ok(refuse(run, StopCode::WeakTest, reason)),
-            };
+    }
+    let is_serious = |finding: &Finding| {
+        finding.severity == Severity::High
+            && matches!(finding.source, Some(Source::Review | Source::Person))
+    };
+    let is_first_patch = plan.stage == Stage::Generation;
+    let fixes_bug = applied().any(is_serious)
+        || (is_first_patch && run.dossier.get_or_default::<Item>()?.has_label("bug"));
+    if evidence.bites == Some(false) && fixes_bug {
+        let detail = "the changed tests pass without the source change, so they do not pin the fix";
+        let reason = Reason::new("weak_test", detail);
+        if run.may_ask_again(AgainReason::RedChecks)? {
+            return red(run, plan, reason);
+        }
+        // A first patch goes on to its review, with a report that says so.
+        if !is_first_patch {
+            return Ok(refuse(run, StopCode::WeakTest, reason));
         }
     }
 
