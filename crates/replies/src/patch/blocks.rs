@@ -200,7 +200,9 @@ fn opens_bare_listing(above: &[(usize, &str)]) -> bool {
 fn refuse_dangling(above: &[(usize, &str)]) -> Result<(), PatchError> {
     match above.iter().rfind(|(_, line)| !is_fence(line)) {
         Some((number, line))
-            if line.trim_start().starts_with("<<") || path_line::names_file(line) =>
+            if line.trim_start().starts_with("<<")
+                || line.trim() == "<"
+                || path_line::names_file(line) =>
         {
             Err(PatchError::cut_off(*number, "no block follows this line"))
         }
