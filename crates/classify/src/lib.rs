@@ -47,14 +47,16 @@ impl Classifier {
     }
 
     pub fn classify(&self, path: &str) -> Class {
+        self.overridden(path).unwrap_or_else(|| by_convention(path))
+    }
+
+    /// The class that config or an attribute gives in place of the convention's.
+    pub fn overridden(&self, path: &str) -> Option<Class> {
         if let Some((class, _)) = self.globs.iter().find(|(_, set)| set.is_match(path)) {
-            return *class;
+            return Some(*class);
         }
-        match self.attributes.iter().rev().find_map(|rules| rules.generated(path)).flatten() {
-            Some(true) => Class::Generated,
-            Some(false) => conventions::as_written_by_hand(path),
-            None => by_convention(path),
-        }
+        let generated = self.attributes.iter().rev().find_map(|rules| rules.generated(path))??;
+        Some(if generated { Class::Generated } else { conventions::as_written_by_hand(path) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads `linguist-generated` as it stood before the change, which so cannot exempt itself.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use adl_classify::Classifier;
 use adl_git::Objects;
@@ -23,8 +23,9 @@ pub fn add(
 ) -> Result<Classifier> {
     // In this order an outer folder comes before those inside it.
     let mut folders = BTreeSet::from([""]);
-    for file in &scan.files {
-        let path = file.path.as_str();
+    let parents: HashSet<&str> =
+        scan.files.iter().filter_map(|file| file.path.get(..=file.path.rfind('/')?)).collect();
+    for path in parents {
         folders.extend(path.match_indices('/').take(MAX_DEPTH).map(|(end, _)| &path[..=end]));
     }
     let source = |folder: &str| match scan.old_attributes.get(folder).filter(|_| trusted.is_none())

@@ -88,7 +88,7 @@ fn classified(
         classifier = attributes::add(classifier, objects, trusted, &scan)?;
     }
     for file in &mut scan.files {
-        file.class = classifier.classify(&file.path).into();
+        file.class = classifier.overridden(&file.path).map_or(file.class, Into::into);
     }
     if let Some(objects) = &mut objects {
         inline_tests::count(objects, &mut scan)?;

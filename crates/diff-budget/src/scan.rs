@@ -13,7 +13,7 @@ use crate::{attributes, inline_tests};
 
 #[derive(Default)]
 pub struct Scan {
-    /// Counted, and not yet classified.
+    /// Counted, and classified by convention alone.
     pub files: Vec<FileGrowth>,
     /// By folder, the old blob of each attributes file that the diff changes.
     pub old_attributes: HashMap<String, Option<String>>,
@@ -66,6 +66,7 @@ impl Scan {
         self.files.push(FileGrowth {
             path: path.to_owned(),
             old_path: file.former_path().map(str::to_owned),
+            class: adl_classify::by_convention(path).into(),
             added: file.added as u64,
             removed: file.removed as u64,
             binary: file.binary,

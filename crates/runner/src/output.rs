@@ -42,41 +42,48 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
 /// Lays valid JSON out as serde_json does, without building its tree: that would take most of the
 /// time of a tool that lists thousands of files.
 fn indent(json: &str) -> String {
-    let mut text = String::with_capacity(2 * json.len());
-    let mut line_break = String::from("\n");
-    let mut rest = json;
-    while let Some(&first) = rest.as_bytes().first() {
-        let (token, after) = rest.split_at(if first == b'"' { string_length(rest) } else { 1 });
-        rest = after.trim_ascii_start();
-        match first {
-            b'{' | b'[' if rest.starts_with(['}', ']']) => {
-                text.extend([token, &rest[..1]]);
-                rest = rest[1..].trim_ascii_start();
+    let mut text = Vec::with_capacity(2 * json.len());
+    let mut line_break = b"\n".to_vec();
+    let mut rest = json.as_bytes();
+    while let [byte, after @ ..] = rest {
+        rest = after;
+        match (*byte, after.trim_ascii_start()) {
+            (b'"', _) => {
+                let (string, after) = rest.split_at(string_length(rest));
+                text.push(b'"');
+                text.extend_from_slice(string);
+                rest = after;
             }
-            b'{' | b'[' => {
-                line_break.push_str("  ");
-                text.extend([token, &line_break]);
+            (b'{' | b'[', [close @ (b'}' | b']'), after @ ..]) => {
+                text.extend([*byte, *close]);
+                rest = after;
             }
-            b'}' | b']' => {
+            (b'{' | b'[' | b',', _) => {
+                line_break.extend_from_slice(if *byte == b',' { b"" } else { b"  " });
+                text.push(*byte);
+                text.extend_from_slice(&line_break);
+            }
+            (b'}' | b']', _) => {
                 line_break.truncate(line_break.len() - 2);
-                text.extend([&line_break, token]);
+                text.extend_from_slice(&line_break);
+                text.push(*byte);
             }
-            b',' => text.extend([token, &line_break]),
-            b':' => text.push_str(": "),
-            _ => text.push_str(token),
+            (b':', _) => text.extend(*b": "),
+            (b' ' | b'\t' | b'\r' | b'\n', _) => {}
+            _ => text.push(*byte),
         }
     }
-    text + "\n"
+    text.push(b'\n');
+    String::from_utf8(text).expect("only ASCII was added or removed")
 }
 
-fn string_length(json: &str) -> usize {
-    let mut escaped = true;
-    let closes = |byte| {
-        let closes = byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        closes
-    };
-    json.bytes().position(closes).map_or(json.len(), |at| at + 1)
+/// From just after a string's opening quote, through its closing one.
+fn string_length(json: &[u8]) -> usize {
+    let mut at = 0;
+    while let Some(&byte) = json.get(at).filter(|byte| **byte != b'"') {
+        at += if byte == b'\\' { 2 } else { 1 };
+    }
+    json.len().min(at + 1)
 }
 
 /// A reader that has gone is no error, so the exit status still tells the gate's answer.
