@@ -1,5 +1,5 @@
 //! Every marker that the loop writes. A field that is missing reads as its default, so a later
-//! release can add fields; `docs/markers.md` is the reference.
+//! release can add fields; `docs/rounds.md` lists them.
 
 use adl_dossier::{Decision, Finding, LinkedIssue, Marker, Stage, StopCode, Timestamp, Verb};
 use strum::{Display, EnumString};
