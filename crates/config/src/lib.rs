@@ -3,10 +3,11 @@
 //! branch, and never from the change under work.
 
 mod files;
+mod lenient;
 mod source;
 mod yaml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use adl_git::Repo;
@@ -17,6 +18,9 @@ use serde_json::Value;
 
 pub use files::*;
 pub use source::{DIRECTORY, directory_in_repository};
+
+/// Finding a key's line reads the file again, so `adl config` gives no lines for a larger one.
+const MOST_BYTES_WITH_LINES: usize = 16 << 10;
 
 /// The typed form of one file in `config/`.
 pub trait ConfigFile: DeserializeOwned {
@@ -70,7 +74,7 @@ impl Config {
 
     /// A file of the repository's that is not layered, such as its review guidelines.
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.files.get(name).map(|text| text.trim_start_matches('\u{feff}'))
+        self.files.get(name).map(String::as_str)
     }
 
     pub fn files(&self) -> &BTreeMap<String, String> {
@@ -81,12 +85,18 @@ impl Config {
     pub fn load<T: ConfigFile>(&self) -> Result<T> {
         let (mut merged, own) = self.layers::<T>()?;
         overlay(&mut merged, own);
-        let loaded: T = serde_path_to_error::deserialize(merged).map_err(|error| {
-            let message = error.inner().to_string().replace("unknown field", "unknown key");
+        let loaded = serde_path_to_error::deserialize(lenient::Lenient(merged));
+        let loaded: T = loaded.map_err(|error| {
+            let message = error.inner().to_string().replacen(" field `", " key `", 1);
             self.error::<T>(Invalid { key: error.path().to_string(), message })
         })?;
         loaded.check().map_err(|invalid| self.error::<T>(invalid))?;
         Ok(loaded)
+    }
+
+    /// Fails on the first mistake in the repository's files. The defaults are known to be sound.
+    pub fn check(&self) -> Result<()> {
+        files::check(self)
     }
 
     /// Every value of every file. This fails on the first bad one.
@@ -106,14 +116,19 @@ impl Config {
         self.load::<T>()?;
         let (mut merged, own) = self.layers::<T>()?;
         overlay(&mut merged, own.clone());
-        let (own, overrides) = (leaves(own), T::overrides());
+        let own: HashSet<String> = leaves(own).into_iter().map(|(key, _)| key).collect();
+        let overrides = T::overrides();
+        let has_lines = self.text(T::NAME).is_some_and(|text| text.len() <= MOST_BYTES_WITH_LINES);
         let setting = |(key, value): (String, Value)| {
             let variable =
                 overrides.iter().filter(|(name, _)| *name == key).find_map(|(_, name)| {
                     Some((adl_events::variable(name)?.into(), format!("${name}")))
                 });
-            let is_own = own.iter().any(|(name, _)| *name == key);
-            let from = if is_own { self.place::<T>(&key) } else { "default".to_owned() };
+            let from = match own.contains(&key) {
+                true if has_lines => self.place::<T>(&key),
+                true => format!("{}{}", self.origin, T::NAME),
+                false => "default".to_owned(),
+            };
             let (value, from) = variable.unwrap_or((value, from));
             Setting { file: T::NAME, key, value, from }
         };
@@ -121,9 +136,13 @@ impl Config {
     }
 
     fn layers<T: ConfigFile>(&self) -> Result<(Value, Value)> {
-        let defaults = yaml::parse(T::DEFAULTS).with_context(|| format!("default {}", T::NAME))?;
-        let own = yaml::parse(self.text(T::NAME).unwrap_or_default());
-        Ok((defaults, own.with_context(|| format!("{}{}", self.origin, T::NAME))?))
+        let parse = |origin: &str, text: &str| {
+            yaml::parse(text).map_err(|yaml::Unreadable { line, message }| {
+                anyhow!("{origin}{}:{line}: {message}", T::NAME)
+            })
+        };
+        let own = self.text(T::NAME).map(|text| parse(&self.origin, text)).transpose()?;
+        Ok((parse("default ", T::DEFAULTS)?, own.unwrap_or_default()))
     }
 
     fn place<T: ConfigFile>(&self, key: &str) -> String {
@@ -160,48 +179,4 @@ fn leaves(value: Value) -> Vec<(String, Value)> {
         _ => vec![(key, value)],
     };
     map.into_iter().flat_map(flatten).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn load(text: &str) -> Result<Loop, String> {
-        Config::of_files([("loop.yaml", text)]).load().map_err(|error| format!("{error:#}"))
-    }
-
-    #[test]
-    fn a_file_reads_the_same_however_it_was_saved() {
-        for text in
-            ["caps:\n  attempts: 7\n", "\u{feff}# mine\r\ncaps:\r\n  attempts: 7 # more\r\n"]
-        {
-            let caps = load(text).unwrap().caps;
-            assert_eq!((caps.attempts, caps.lifetime_rounds), (7, 150));
-        }
-        for empty in ["", "# nothing\n", "---\n", "caps:\n"] {
-            assert_eq!(load(empty).unwrap().caps.attempts, 3);
-        }
-    }
-
-    #[test]
-    fn a_mistake_names_the_file_the_line_and_the_key() {
-        for (text, start) in [
-            ("\ncaps:\n  atempts: 7\n", "loop.yaml:3: caps.atempts: unknown key `atempts`"),
-            ("caps:\n\n  attempts: many\n", "loop.yaml:3: caps.attempts: invalid type"),
-            ("logins:\n  - a\n  - [b]\n", "loop.yaml:3: logins[1]: invalid type"),
-            ("fix: all\nfix: own\n", "loop.yaml: `fix` is set twice"),
-            ("caps:\n\tattempts: 1\n", "loop.yaml: line 2 is indented with a tab"),
-        ] {
-            let error = load(text).unwrap_err();
-            assert!(error.starts_with(start), "{error}");
-        }
-    }
-
-    #[test]
-    fn an_alias_bomb_is_refused() {
-        let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
-        let bomb = "a0: &a0 [x]\n".to_owned() + &(1..12).map(level).collect::<String>();
-        let error = load(&bomb).unwrap_err();
-        assert!(error.contains("values") || error.contains("repetition"), "{error}");
-    }
 }

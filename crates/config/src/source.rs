@@ -1,6 +1,8 @@
 //! Finds the repository's own config files.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use adl_events::variable;
@@ -36,27 +38,33 @@ impl Config {
             let path = entry?.path();
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             if path.is_file() {
-                config.add(&name, || std::fs::read(&path).with_context(unreadable))?;
+                let read = || read_bounded(&path).with_context(|| format!("cannot read {name}"));
+                config.add(&name, read)?;
             }
         }
         Ok(config)
     }
 
     fn add(&mut self, name: &str, read: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-        // Both spellings of the ending are common, and ignoring one would drop a safeguard.
-        let known = name.to_lowercase().replace(".yml", ".yaml");
-        if ![".yaml", ".json", ".md"].iter().any(|ending| known.ends_with(ending)) {
+        // People spell a name in several ways, and ignoring one would drop a safeguard.
+        let known = name.to_lowercase().replace(".yml", ".yaml").replace('_', "-");
+        let is_config = [".yaml", ".json", ".md"].iter().any(|ending| known.ends_with(ending));
+        if !is_config || name.starts_with('.') {
             return Ok(());
         }
         let (bytes, origin) = (read()?, &self.origin);
         ensure!(bytes.len() <= MOST_BYTES, "{origin}{name} is over the limit of 1 MiB");
-        let text = String::from_utf8(bytes)
-            .with_context(|| format!("{origin}{name} is not UTF-8; save it as UTF-8"))?;
+        let text = adl_text::decode(format_args!("{origin}{name}"), bytes)?;
         if self.files.insert(known.clone(), text).is_some() {
             bail!("{origin} holds {known} under two spellings; keep one");
         }
         Ok(())
     }
+}
+
+fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 fn from_default_branch(repo: &Repo) -> Result<Config> {
@@ -70,10 +78,14 @@ fn from_default_branch(repo: &Repo) -> Result<Config> {
     let (mut objects, directory) = (objects?, directory_in_repository());
     let mut config = Config { files: BTreeMap::new(), origin: format!("{directory}/") };
     for entry in objects.folder(format!("{}:{directory}", branch.commit))? {
-        if entry.is_regular() {
-            let read = || Ok(objects.read(&entry.id)?.context("git lacks a config file")?.bytes);
-            config.add(&entry.path.to_string(), read)?;
-        }
+        let name = entry.path.to_string();
+        config.add(&name, || {
+            ensure!(
+                entry.is_regular(),
+                "{directory}/{name} is not a plain file; no link is followed"
+            );
+            Ok(objects.read(&entry.id)?.context("git lacks a config file")?.bytes)
+        })?;
     }
     Ok(config)
 }

@@ -1,9 +1,9 @@
 //! The configuration, ready to be asked about a path.
 
-use adl_classify::GlobSet;
+use adl_classify::{GlobSet, glob_set};
 use adl_config::{Config, Conflicts, LockTool, Places, ProtectedPaths, ReviewContext};
 use adl_protected::Protected;
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::resolvers::Kind;
 
@@ -18,12 +18,9 @@ pub struct Rules {
 impl Rules {
     pub fn load(source: &Config) -> Result<Self> {
         let config: Conflicts = source.load()?;
-        let globs = |key: &str, patterns: &[String]| {
-            adl_classify::glob_set(patterns).with_context(|| format!("conflicts.yaml: {key}"))
-        };
         Ok(Self {
-            changelogs: globs("changelogs", &config.changelogs)?,
-            indexes: globs("indexes", &config.indexes)?,
+            changelogs: glob_set(&config.changelogs)?,
+            indexes: glob_set(&config.indexes)?,
             protected: source.load::<ProtectedPaths>()?.all(),
             decisions: source.load::<ReviewContext>()?.decisions,
             config,

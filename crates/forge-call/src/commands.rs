@@ -184,7 +184,7 @@ impl Body {
 
 fn checked_text(run: &mut Run, text: Option<&str>, file: Option<&Path>) -> Result<Option<String>> {
     let text = match (text, file) {
-        (_, Some(file)) => run.text_of(file)?,
+        (_, Some(file)) => adl_text::decode(file.display(), run.bytes_of(file)?)?,
         (Some(text), None) => text.to_owned(),
         (None, None) => return Ok(None),
     };

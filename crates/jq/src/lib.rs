@@ -1,6 +1,6 @@
 //! Runs jq filters, on jaq.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use jaq_core::load::{Arena, File, Loader};
 use jaq_core::{Compiler, Ctx, Vars, data};
 use jaq_json::Val;
@@ -8,12 +8,15 @@ use serde_json::Value;
 
 /// A filter reads its input and nothing else, and cannot end the process.
 const LEFT_OUT: [&str; 4] = ["env", "halt", "halt_error", "stderr_empty"];
-const MOST_RESULTS: usize = 10_000_000;
+const MOST_RESULTS: usize = 1_000_000;
+/// The parser recurses, so length is what bounds its depth.
+const LONGEST: usize = 2000;
 
 pub struct Filter(jaq_core::Filter<data::JustLut<Val>>);
 
 impl Filter {
     pub fn compile(code: &str) -> Result<Self> {
+        ensure!(code.len() <= LONGEST, "a jq filter may have {LONGEST} bytes at most");
         let definitions = jaq_core::defs()
             .chain(jaq_std::defs())
             .chain(jaq_json::defs())
@@ -42,7 +45,9 @@ impl Filter {
                 jaq_core::unwrap_valr(result).map_err(|error| anyhow!("jq: {error}"))?;
             Ok(serde_json::from_str(&value.to_string())?)
         };
-        results.take(MOST_RESULTS).map(convert).collect()
+        let results = results.take(MOST_RESULTS + 1).map(convert).collect::<Result<Vec<_>>>()?;
+        ensure!(results.len() <= MOST_RESULTS, "jq: the filter has over {MOST_RESULTS} results");
+        Ok(results)
     }
 }
 
@@ -56,7 +61,7 @@ mod tests {
     fn filters_and_reports_errors() {
         let run = |code| Filter::compile(code)?.run(json!({"a": [1, 2]}));
         assert_eq!(run(".a[] + 1").unwrap(), [json!(2), json!(3)]);
-        for bad in [".a[", "env.HOME", "halt", r#"["a"] | implode"#] {
+        for bad in [".a[", "env.HOME", "halt", r#"["a"] | implode"#, &"[".repeat(50_000)] {
             assert!(run(bad).is_err(), "{bad}");
         }
     }

@@ -59,12 +59,16 @@ impl Run {
 
     /// The text of `--prompt FILE` or `--reply FILE`. See [`crate::Input::with_text_from`].
     pub fn text_of(&mut self, file: &Path) -> Result<String> {
-        let bytes = match self.text.take() {
-            Some(bytes) => bytes,
-            None if file == Path::new("-") => Vec::new(),
-            None => read_file(file)?,
-        };
+        let bytes = self.bytes_of(file)?;
         Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    }
+
+    pub fn bytes_of(&mut self, file: &Path) -> Result<Vec<u8>> {
+        match self.text.take() {
+            Some(bytes) => Ok(bytes),
+            None if file == Path::new("-") => Ok(Vec::new()),
+            None => read_file(file),
+        }
     }
 
     /// Puts this text on stdout in place of the dossier.

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::{ConfigFile, Script};
+use super::{require, require_globs};
+use crate::{ConfigFile, Invalid, Script};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,4 +40,13 @@ pub struct LockTool {
 impl ConfigFile for Conflicts {
     const NAME: &'static str = "conflicts.yaml";
     const DEFAULTS: &'static str = include_str!("../../defaults/conflicts.yaml");
+
+    fn check(&self) -> Result<(), Invalid> {
+        require_globs("changelogs", &self.changelogs)?;
+        require_globs("indexes", &self.indexes)?;
+        for (name, tool) in &self.lock_files {
+            require_globs(format!("lock_files.{name}.settings"), &tool.settings)?;
+        }
+        require(self.lock_timeout_seconds > 0, "lock_timeout_seconds", "must be 1 or more")
+    }
 }

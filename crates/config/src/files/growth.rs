@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::require_globs;
 use crate::{Config, ConfigFile, Invalid};
 
 pub const MAX_BUDGET: i64 = 9_999_999;
@@ -71,7 +72,12 @@ fn lines((key, name): (&str, &str), layers: [&Value; 2]) -> i64 {
     let mut candidates =
         variable(name).map(|text| (name.to_owned(), text)).into_iter().chain(from_files);
     let valid = candidates.find_map(|(place, text)| {
-        let lines = text.parse().ok().filter(|lines| (0..=MAX_BUDGET).contains(lines));
+        let lines = text
+            .trim()
+            .replace('_', "")
+            .parse()
+            .ok()
+            .filter(|lines| (0..=MAX_BUDGET).contains(lines));
         if lines.is_none() {
             let message =
                 format!("{place} is ignored: {text:?} is not a line count from 0 to {MAX_BUDGET}");
@@ -87,13 +93,8 @@ impl ConfigFile for GrowthRules {
     const DEFAULTS: &'static str = include_str!("../../defaults/growth.yaml");
 
     fn check(&self) -> Result<(), Invalid> {
-        self.lists().into_iter().try_for_each(|(name, class, globs)| {
-            let checked = Classifier::default().with_globs(class, globs).map(drop);
-            checked.map_err(|error| Invalid {
-                key: format!("classes.{name}"),
-                message: format!("{error:#}"),
-            })
-        })
+        let mut lists = self.lists().into_iter();
+        lists.try_for_each(|(name, _, globs)| require_globs(format!("classes.{name}"), globs))
     }
 
     fn overrides() -> Vec<(String, String)> {

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::{require, require_globs};
 use crate::{ConfigFile, Invalid};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -28,11 +29,7 @@ pub struct Shrink {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    expecting = "keys such as `enabled: false` or `review: block`"
-)]
+#[serde(default, deny_unknown_fields)]
 pub struct RuleSetting {
     pub enabled: Option<bool>,
     pub review: OnReview,
@@ -53,23 +50,14 @@ impl ConfigFile for GuardrailSettings {
     const DEFAULTS: &'static str = include_str!("../../defaults/guardrails.yaml");
 
     fn check(&self) -> Result<(), Invalid> {
-        let invalid = |key: String, message: &str| Err(Invalid { key, message: message.into() });
-        for (key, percent) in
-            [("mass_deletion", self.mass_deletion.percent), ("shrink", self.shrink.percent)]
-        {
-            if percent > 100 {
-                return invalid(format!("{key}.percent"), "must be from 0 to 100");
-            }
-        }
+        let percent = |key, percent| require(percent <= 100, key, "must be from 0 to 100");
+        percent("mass_deletion.percent", self.mass_deletion.percent)?;
+        percent("shrink.percent", self.shrink.percent)?;
         for (id, rule) in &self.rules {
-            if !Self::DEFAULTS.contains(&format!("\n  {id}: {{")) {
-                return invalid(format!("rules.{id}"), "no such rule; `adl config` lists them");
-            }
-            for (key, globs) in [("paths", &rule.paths), ("ignore", &rule.ignore)] {
-                if let Err(error) = adl_classify::glob_set(globs) {
-                    return invalid(format!("rules.{id}.{key}"), &format!("{error:#}"));
-                }
-            }
+            let is_known = Self::DEFAULTS.contains(&format!("\n  {id}: {{"));
+            require(is_known, format!("rules.{id}"), "there is no such rule")?;
+            require_globs(format!("rules.{id}.paths"), &rule.paths)?;
+            require_globs(format!("rules.{id}.ignore"), &rule.ignore)?;
         }
         Ok(())
     }

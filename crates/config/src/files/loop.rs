@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::ConfigFile;
+use super::require;
+use crate::{ConfigFile, Invalid};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,4 +42,9 @@ pub struct Caps {
 impl ConfigFile for Loop {
     const NAME: &'static str = "loop.yaml";
     const DEFAULTS: &'static str = include_str!("../../defaults/loop.yaml");
+
+    fn check(&self) -> Result<(), Invalid> {
+        require(self.validation_score <= 100, "validation_score", "must be from 0 to 100")?;
+        require(self.max_files > 0, "max_files", "must be 1 or more")
+    }
 }

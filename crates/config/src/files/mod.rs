@@ -1,56 +1,80 @@
 //! One module for each file in `config/`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use crate::{Config, Setting};
+use crate::{Config, ConfigFile, Invalid, Setting};
 
-mod contracts;
-pub use contracts::*;
 mod conflicts;
-pub use conflicts::*;
-
+mod contracts;
 mod growth;
-pub use growth::*;
 mod guardrails;
-pub use guardrails::*;
-
 mod labels;
-pub use labels::*;
-
-mod models;
-pub use models::*;
-
-mod prices;
-pub use prices::*;
-
 mod r#loop;
-pub use r#loop::*;
-
-mod review;
-pub use review::*;
-mod review_evidence;
-pub use review_evidence::*;
+mod models;
+mod prices;
 mod protected_paths;
+mod review;
+mod review_evidence;
+
+pub use conflicts::*;
+pub use contracts::*;
+pub use growth::*;
+pub use guardrails::*;
+pub use labels::*;
+pub use r#loop::*;
+pub use models::*;
+pub use prices::*;
 pub use protected_paths::*;
+pub use review::*;
+pub use review_evidence::*;
 
-type Settings = fn(&Config) -> Result<Vec<Setting>>;
+struct File {
+    name: &'static str,
+    check: fn(&Config) -> Result<()>,
+    settings: fn(&Config) -> Result<Vec<Setting>>,
+}
 
-#[rustfmt::skip]
-const FILES: &[Settings] = &[
-    Config::settings_of::<Loop>,
-    Config::settings_of::<Labels>,
-    Config::settings_of::<Contracts>,
-    Config::settings_of::<ReviewContext>,
-    Config::settings_of::<Models>,
-    Config::settings_of::<Prices>,
-    Config::settings_of::<GrowthRules>,
-    Config::settings_of::<ReviewEvidence>,
-    Config::settings_of::<GuardrailSettings>,
-    Config::settings_of::<ProtectedPaths>,
-    Config::settings_of::<Conflicts>,
+const fn file<T: ConfigFile>() -> File {
+    let check = |config: &Config| config.load::<T>().map(drop);
+    File { name: T::NAME, check, settings: Config::settings_of::<T> }
+}
+
+const FILES: [File; 11] = [
+    file::<Loop>(),
+    file::<Labels>(),
+    file::<Contracts>(),
+    file::<ReviewContext>(),
+    file::<Models>(),
+    file::<Prices>(),
+    file::<GrowthRules>(),
+    file::<ReviewEvidence>(),
+    file::<GuardrailSettings>(),
+    file::<ProtectedPaths>(),
+    file::<Conflicts>(),
 ];
 
+pub(crate) fn check(config: &Config) -> Result<()> {
+    for name in config.files.keys().filter(|name| name.ends_with(".yaml")) {
+        // Passing over a misspelt name would drop its safeguards without a word.
+        let Some(file) = FILES.iter().find(|file| file.name == name) else {
+            let known = FILES.map(|file| file.name).join(", ");
+            bail!("{}{name}: adl reads no such file\n  help: it reads {known}", config.origin);
+        };
+        (file.check)(config)?;
+    }
+    Ok(())
+}
+
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {
-    let each: Result<Vec<_>> = FILES.iter().map(|settings| settings(config)).collect();
+    let each: Result<Vec<_>> = FILES.iter().map(|file| (file.settings)(config)).collect();
     Ok(each?.into_iter().flatten().collect())
+}
+
+fn require(holds: bool, key: impl Into<String>, message: &str) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid { key: key.into(), message: message.into() }) }
+}
+
+fn require_globs(key: impl Into<String>, globs: &[String]) -> Result<(), Invalid> {
+    let invalid = |error| Invalid { key: key.into(), message: format!("{error:#}") };
+    adl_classify::glob_set(globs).map(drop).map_err(invalid)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::require;
 use crate::{ConfigFile, Invalid};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -46,11 +47,8 @@ impl ConfigFile for Prices {
                 [Some(price.input), Some(price.output), price.cache_read, price.cache_write, times];
             numbers.into_iter().flatten().any(|number| number < 0.0)
         };
-        match self.0.iter().find(|(_, price)| is_negative(price)) {
-            Some((model, _)) => {
-                Err(Invalid { key: model.clone(), message: "a price cannot be negative".into() })
-            }
-            None => Ok(()),
-        }
+        self.0.iter().try_for_each(|(model, price)| {
+            require(!is_negative(price), model, "a price cannot be negative")
+        })
     }
 }

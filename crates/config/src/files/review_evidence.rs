@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 
+use super::{require, require_globs};
 use crate::{ConfigFile, Invalid};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -56,15 +57,14 @@ impl ConfigFile for ReviewEvidence {
     const DEFAULTS: &'static str = include_str!("../../defaults/review-evidence.yaml");
 
     fn check(&self) -> Result<(), Invalid> {
-        let invalid = |key: String, message: &str| Err(Invalid { key, message: message.into() });
-        if self.checks.contains_key(Self::SETUP) {
-            return invalid("checks.setup".into(), "use the top-level `setup`, or another name");
+        let is_free = !self.checks.contains_key(Self::SETUP);
+        require(is_free, "checks.setup", "use the top-level `setup`, or another name")?;
+        let timeout = |key: &str, seconds| require(seconds > 0, key, "must be 1 or more");
+        for (name, check) in &self.checks {
+            timeout(&format!("checks.{name}.timeout_seconds"), check.timeout_seconds)?;
+            require_globs(format!("checks.{name}.paths"), &check.paths)?;
         }
-        match self.checks.iter().find(|(_, check)| check.timeout_seconds == 0) {
-            Some((name, _)) => {
-                invalid(format!("checks.{name}.timeout_seconds"), "must be 1 or more")
-            }
-            None => Ok(()),
-        }
+        timeout("setup_timeout_seconds", self.setup_timeout_seconds)?;
+        timeout("format_timeout_seconds", self.format_timeout_seconds)
     }
 }

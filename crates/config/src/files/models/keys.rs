@@ -5,6 +5,7 @@ use serde_json::Value;
 use strum::IntoEnumIterator;
 
 use super::Provider::{self, Anthropic, Command, Groq, Openai};
+use crate::lenient::{complaint, flag, number};
 
 pub(super) struct Setting {
     pub name: &'static str,
@@ -22,6 +23,7 @@ pub(super) enum Takes {
     OneOf(&'static [&'static str]),
 }
 
+const MOST_COUNT: u64 = 1_000_000_000;
 const ALL: &[Provider] = &[Groq, Anthropic, Openai, Command];
 const SERVERS: &[Provider] = &[Groq, Anthropic, Openai];
 const CHAT: &[Provider] = &[Groq, Openai];
@@ -117,28 +119,28 @@ fn after<'a>(key: &'a str, word: &str) -> Option<&'a str> {
 }
 
 impl Takes {
-    /// What was expected, when `value` is not it.
-    pub fn complaint(&self, value: &Value) -> Option<String> {
-        let (fits, expected) = match self {
-            Self::Name => {
-                (value.as_str().is_some_and(|name| !name.trim().is_empty()), "a name".into())
+    /// The value in its one spelling, or what was expected. `null` unsets a key.
+    pub fn read(&self, value: &Value) -> Result<Value, String> {
+        let word = value.as_str().map(str::trim).filter(|word| !word.is_empty());
+        let (read, expected): (Option<Value>, String) = match self {
+            _ if value.is_null() => return Ok(Value::Null),
+            Self::Name => (word.map(Value::from), "a name".into()),
+            Self::Count => {
+                let count = number(value).and_then(|number| number.as_u64());
+                let count = count.filter(|count| (1..=MOST_COUNT).contains(count));
+                (count.map(Value::from), format!("a whole number from 1 to {MOST_COUNT}"))
             }
-            Self::Count => (
-                value.as_u64().is_some_and(|count| (1..=1_000_000_000).contains(&count)),
-                "a whole number from 1 to 1000000000".into(),
-            ),
-            Self::Flag => (value.is_boolean(), "true or false".into()),
-            Self::Temperature => (
-                value.as_f64().is_some_and(|t| (0.0..=2.0).contains(&t)),
-                "a number from 0 to 2".into(),
-            ),
-            Self::OneOf(words) => (
-                value
-                    .as_str()
-                    .is_some_and(|given| words.iter().any(|word| word.eq_ignore_ascii_case(given))),
-                format!("one of {}", words.join(", ")),
-            ),
+            Self::Flag => (flag(value).map(Value::from), "true or false".into()),
+            Self::Temperature => {
+                let degrees = number(value).and_then(|number| number.as_f64());
+                let degrees = degrees.filter(|degrees| (0.0..=2.0).contains(degrees));
+                (degrees.map(Value::from), "a number from 0 to 2".into())
+            }
+            Self::OneOf(words) => {
+                let word = word.map(str::to_lowercase).filter(|word| words.contains(&&**word));
+                (word.map(Value::from), format!("one of {}", words.join(", ")))
+            }
         };
-        (!fits && !value.is_null()).then(|| format!("expected {expected}, found {value}"))
+        read.ok_or_else(|| complaint(&expected, value))
     }
 }

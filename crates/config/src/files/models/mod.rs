@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use strum::IntoEnumIterator;
 
+use super::require;
 use crate::{ConfigFile, Invalid};
 use keys::Setting;
 pub use route::{Provider, Route, Yielded};
@@ -113,19 +114,17 @@ impl Models {
         stage: Stage,
         env: Environment,
     ) -> Result<(Value, String)> {
-        if let Some(variable) = setting.variable(provider)
-            && let Some(value) = env(&variable).map(Value::from)
-        {
-            return match setting.takes.complaint(&value) {
-                Some(complaint) => bail!("{variable}: {complaint}"),
-                None => Ok((value, variable)),
-            };
-        }
+        let from_variable = setting.variable(provider).and_then(|name| Some((env(&name)?, name)));
         let mut keys = [Some(stage), None].into_iter().map(|stage| setting.key(provider, stage));
         let set = |key: String| {
             Some((self.settings.get(&key).filter(|value| !value.is_null())?.clone(), key))
         };
-        Ok(keys.find_map(set).unwrap_or_default())
+        let found = from_variable.map(|(text, name)| (text.into(), name));
+        let (value, source) = found.or_else(|| keys.find_map(set)).unwrap_or_default();
+        match setting.takes.read(&value) {
+            Ok(value) => Ok((value, source)),
+            Err(complaint) => bail!("{source}: {complaint}"),
+        }
     }
 
     fn model_in(&self, provider: Provider, stage: Stage, env: Environment) -> Result<Model> {
@@ -165,7 +164,7 @@ impl Models {
             max_tokens_field: get(keys::MAX_TOKENS_FIELD)?
                 .as_str()
                 .unwrap_or(usual_field)
-                .to_lowercase(),
+                .to_owned(),
             max_diff_chars: get(keys::MAX_DIFF_CHARS)?.as_u64(),
             temperature: get(keys::TEMPERATURE)?.as_f64(),
             effort: effort.filter(|effort| effort != "off"),
@@ -196,12 +195,10 @@ impl ConfigFile for Models {
                 "must, with autofix_diff_ratio, be from 0 to below 1",
             ),
         ];
-        if let Some((key, _, message)) = rules.into_iter().find(|(_, holds, _)| !holds) {
-            return Err(Invalid { key: key.into(), message: message.into() });
-        }
+        rules.into_iter().try_for_each(|(key, holds, message)| require(holds, key, message))?;
         let invalid = |(key, value): (&String, &Value)| {
             let message = match Setting::of_key(key) {
-                Some((_, setting)) => setting.takes.complaint(value)?,
+                Some((_, setting)) => setting.takes.read(value).err()?,
                 None => format!("unknown key `{key}`"),
             };
             Some(Invalid { key: key.clone(), message })
