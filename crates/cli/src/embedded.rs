@@ -1,9 +1,10 @@
 //! Files of the source tree that are built into `adl`, so that it needs no checkout.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 /// Each file's name and text.
 pub type Files = &'static [(&'static str, &'static str)];
@@ -16,18 +17,32 @@ macro_rules! embed {
 }
 pub(crate) use embed;
 
-pub const SCRIPTS: Files = embed!("scripts":
+const SCRIPTS: Files = embed!("scripts":
     "lib.sh", "validate.sh", "generate.sh", "review.sh", "fix.sh", "conflicts.sh",
     "review-branch.sh", "check.sh", "conflicts-branch.sh", "status.sh",
 );
 
-pub fn unpack(files: Files, folder: &Path) -> Result<()> {
-    files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))
+/// Its path is absolute, whatever `TMPDIR` is.
+pub fn temporary_folder(prefix: &str) -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix(prefix).tempdir();
+    folder.context("cannot make a temporary folder")
 }
 
-/// Makes the file's folder too.
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| fs::write(path, text))
-        .with_context(|| format!("cannot write {}", path.display()))
+/// Writes a stage's script beside the library that it sources, and returns its path.
+pub fn script(name: &str, folder: &Path) -> Result<PathBuf> {
+    let name = format!("{name}.sh");
+    unpack(SCRIPTS.iter().filter(|(file, _)| [&name, "lib.sh"].contains(file)), folder)?;
+    Ok(folder.join(name))
+}
+
+pub fn unpack<'a>(
+    files: impl IntoIterator<Item = &'a (&'a str, &'a str)>,
+    folder: &Path,
+) -> Result<()> {
+    files.into_iter().try_for_each(|(name, text)| {
+        let path = folder.join(name);
+        let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+        made.and_then(|()| fs::write(&path, text))
+            .with_context(|| format!("cannot write {}", path.display()))
+    })
 }

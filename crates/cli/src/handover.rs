@@ -48,8 +48,7 @@ fn restore(launcher: &Launcher, dossier: &mut Dossier) -> Result<Option<Patch>> 
     if dossier.get::<Patch>()?.is_none_or(|patch| patch.bundle.is_none()) {
         return Ok(None);
     }
-    let file = launcher.temporary("received.json");
-    std::fs::write(&file, serde_json::to_vec(dossier)?)?;
+    let file = launcher.write_temporary("received.json", serde_json::to_vec(dossier)?)?;
     through_patch_build(launcher, dossier, &["--adopt", &file.to_string_lossy()]).map(Some)
 }
 

@@ -1,63 +1,60 @@
 //! The checked config and the environment in which every tool and script of one command runs.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use adl_config::Config;
-use adl_dossier::Dossier;
+use adl_dossier::{Dossier, Stop, StopKind};
 use adl_events::{Event, variable};
 use adl_git::Repo;
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use crate::{Exit, Forge, Options, embedded};
+use crate::lock::Locks;
+use crate::{Exit, Forge, Options, Reported, embedded};
+
+pub const NO_BASH: &str = "cannot start bash; install it and put it on PATH";
 
 pub struct Launcher {
     pub repo: Repo,
     pub config: Config,
     pub options: Options,
     pub state_dir: PathBuf,
+    pub locks: Locks,
     /// Holds the scripts and the config snapshot.
     folder: TempDir,
     variables: Vec<(&'static str, OsString)>,
-    locks: RefCell<BTreeMap<u64, File>>,
 }
 
 impl Launcher {
     /// For the repository around the working directory.
     pub fn open(options: &Options) -> Result<Self> {
         let repo = Repo::here();
-        // Each waits on a git process of its own.
-        let (top, state_dir, config) = std::thread::scope(|scope| {
-            let threads = [scope.spawn(|| repo.top_level()), scope.spawn(|| repo.state_dir())];
-            let config = Config::open(&repo);
-            let [top, state_dir] =
-                threads.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            (top, state_dir, config)
+        // Each waits on git.
+        let (places, config) = std::thread::scope(|scope| {
+            let (places, config) = (scope.spawn(|| repo.top_and_state_dir()), Config::open(&repo));
+            (places.join().unwrap_or_else(|panic| resume_unwind(panic)), config)
         });
-        let top = top.map_err(|error| match adl_git::is_outside_repository(&error) {
-            true => {
-                anyhow::anyhow!("this is not a git repository\n  help: `adl demo` needs none")
-            }
-            false => error,
-        })?;
+        let (top, state_dir) =
+            places.map_err(|error| match adl_git::is_outside_repository(&error) {
+                true => {
+                    anyhow::anyhow!("this is not a git repository\n  help: `adl demo` needs none")
+                }
+                false => error,
+            })?;
         let (repo, config) = (Repo::at(top), config?);
-        // A mistake in any file is reported now, before anything is posted or paid for.
-        config.settings()?;
         warn_of_unused_config(&repo, &config);
+        // A mistake in any file is reported now, before anything is posted or paid for.
+        config.check()?;
 
-        let folder = tempfile::Builder::new().prefix("adl-").tempdir();
-        let folder = folder.context("cannot make a temporary folder")?;
-        embedded::unpack(embedded::SCRIPTS, folder.path())?;
-        let config_dir = std::path::absolute(folder.path().join("config"))?;
+        let folder = embedded::temporary_folder("adl-")?;
+        let config_dir = folder.path().join("config");
         config.export(&config_dir)?;
-        let state_dir = std::path::absolute(state_dir?)?;
+        let state_dir = std::path::absolute(state_dir)?;
 
         let mut variables = vec![
             ("PATH", path_with_siblings()?),
@@ -72,7 +69,7 @@ impl Launcher {
         ];
         let given = flags.into_iter().filter(|(.., given)| *given);
         variables.extend(given.map(|(name, value, _)| (name, value.into())));
-        let (options, locks) = (options.clone(), RefCell::default());
+        let (options, locks) = (options.clone(), Locks::under(&state_dir));
         Ok(Self { repo, config, options, state_dir, folder, variables, locks })
     }
 
@@ -83,16 +80,21 @@ impl Launcher {
         command
     }
 
-    pub fn script(&self, name: &str) -> Command {
+    pub fn script(&self, name: &str) -> Result<Command> {
         let mut command = self.command("bash");
-        command.arg(self.temporary(&format!("{name}.sh")));
-        command
+        command.arg(embedded::script(name, self.folder.path())?);
+        Ok(command)
     }
 
     /// A path that is removed when the command ends.
     pub fn temporary(&self, name: &str) -> PathBuf {
-        let path = self.folder.path().join(name);
-        std::path::absolute(&path).unwrap_or(path)
+        self.folder.path().join(name)
+    }
+
+    pub fn write_temporary(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = self.temporary(name);
+        fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
     }
 
     /// How a tool that spoke to the user itself has ended.
@@ -117,7 +119,7 @@ impl Launcher {
         let output = command.stderr(Stdio::inherit()).output().with_context(|| missing(tool))?;
         if output.stdout.is_empty() && !output.status.success() {
             Self::exit_of(tool, Ok(output.status))?;
-            return Err(crate::Reported.into());
+            return Err(Reported.into());
         }
         Ok(output.stdout)
     }
@@ -127,29 +129,13 @@ impl Launcher {
         if self.options.json {
             return crate::print_json(dossier);
         }
-        // Its status repeats what the dossier says, which the caller reads for itself.
         let status = self.tool("report-render", &["--format", format], Some(dossier))?.status();
-        Self::exit_of("report-render", status).map(drop)
-    }
-
-    /// Keeps other `adl` processes off this item until the command ends.
-    pub fn lock(&self, item: u64) -> Result<()> {
-        let mut locks = self.locks.borrow_mut();
-        if self.options.dry_run || locks.contains_key(&item) {
-            return Ok(());
+        // Unless the text could not be written, the status only repeats what the dossier says.
+        let had_failed = dossier.get::<Stop>()?.is_some_and(|stop| stop.kind == StopKind::Error);
+        match Self::exit_of("report-render", status)? {
+            Exit::Failed if !had_failed => Err(Reported.into()),
+            _ => Ok(()),
         }
-        let folder = self.state_dir.join("locks");
-        let file = fs::create_dir_all(&folder)
-            .and_then(|()| File::create(folder.join(format!("item-{item}"))))
-            .with_context(|| format!("cannot write in {}", folder.display()))?;
-        match file.try_lock() {
-            Ok(()) => locks.insert(item, file),
-            Err(TryLockError::WouldBlock) => bail!(
-                "another adl is working on #{item}\n  help: wait for it, or end it with Ctrl-C"
-            ),
-            Err(TryLockError::Error(error)) => return Err(error).context("cannot lock the item"),
-        };
-        Ok(())
     }
 
     pub fn on_github(&self) -> bool {
@@ -172,9 +158,7 @@ impl Launcher {
 
     /// A dossier as a child's stdin. A file, unlike a pipe, needs no thread to feed it.
     pub fn as_input(&self, dossier: &Dossier) -> Result<File> {
-        let path = self.temporary("input.json");
-        fs::write(&path, serde_json::to_vec(dossier)?).context("cannot write a temporary file")?;
-        Ok(File::open(path)?)
+        Ok(File::open(self.write_temporary("input.json", serde_json::to_vec(dossier)?)?)?)
     }
 }
 

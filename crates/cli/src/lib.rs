@@ -3,13 +3,16 @@
 mod commands;
 mod editor;
 mod embedded;
+mod files;
 mod handover;
 mod interrupt;
 mod launcher;
+mod lock;
 mod progress;
 mod provider;
 mod stage_run;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -102,7 +105,12 @@ pub fn main(tools: Tools) -> ExitCode {
 
 /// A line for the person at the terminal that is not part of the result.
 fn tell(line: impl AsRef<str>) {
-    anstream::eprintln!("{}", adl_escape::terminal(line.as_ref()));
+    show(&(adl_escape::terminal(line.as_ref()) + "\n"));
+}
+
+/// Writes text that has styles on stderr. If that is closed or full, the work still goes on.
+fn show(styled: &str) {
+    let _ = anstream::stderr().write_all(styled.as_bytes());
 }
 
 /// Prints a value for `--json`, without any secret.

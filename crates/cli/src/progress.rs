@@ -1,6 +1,6 @@
 //! Passes a script's events on to the user and, on a terminal, keeps one line of progress.
 
-use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -90,13 +90,14 @@ impl Progress {
         let spinner = SPINNER[(elapsed.as_millis() / TICK.as_millis()) as usize % SPINNER.len()];
         let (label, doing, dim) = (&self.label, self.doing, Style::new().dimmed());
         let cost = cost(self.tokens, elapsed);
-        eprint!("{CLEAR_LINE}");
-        anstream::eprint!("{spinner} {label}  {dim}{cost}  {doing}{dim:#}");
+        self.clear();
+        crate::show(&format!("{spinner} {label}  {dim}{cost}  {doing}{dim:#}"));
     }
 
     fn clear(&self) {
         if self.on_terminal {
-            eprint!("{CLEAR_LINE}");
+            // Not through `show`, which drops every escape sequence under NO_COLOR.
+            let _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
         }
     }
 }

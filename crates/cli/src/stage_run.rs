@@ -8,12 +8,13 @@ use adl_dossier::{Again, Dossier, Guardrails, Plan, Stage, Stop, StopCode, StopK
 use adl_events::Event;
 use anyhow::{Context, Result};
 
-use crate::launcher::Launcher;
+use crate::launcher::{Launcher, NO_BASH};
 use crate::progress::Progress;
-use crate::{Exit, interrupt};
+use crate::{Exit, files, interrupt};
 
 /// How many runs stay on disk.
 const KEPT_RUNS: usize = 200;
+const CHECKPOINTS: &str = "checkpoints.jsonl";
 
 pub struct StageRun<'a> {
     launcher: &'a Launcher,
@@ -64,8 +65,13 @@ impl<'a> StageRun<'a> {
 
     /// Runs a whole stage on an item. If a tool dies on the way, the thread is still told.
     pub fn run_on(&self, item: u64) -> Result<Dossier> {
-        self.launcher.lock(item)?;
-        self.report_death(item, self.run(&[item.to_string()], None)?)
+        let mut command = self.command(&[item.to_string()], None)?;
+        if !self.launcher.options.dry_run {
+            // A script outlives an `adl` that is killed, so it has to hold the lock too. As its
+            // stdin, the lock reaches no check and so no daemon that a check leaves behind.
+            command.stdin(self.launcher.locks.take(item)?);
+        }
+        self.report_death(item, self.run_and_save(command, None)?)
     }
 
     /// Publishes the last checkpoint of a script that died after its start was recorded.
@@ -80,14 +86,19 @@ impl<'a> StageRun<'a> {
 
     /// Runs the script and saves its dossier.
     pub fn run(&self, args: &[String], input: Option<&Dossier>) -> Result<Ended> {
+        self.run_and_save(self.command(args, input)?, input)
+    }
+
+    fn run_and_save(&self, mut command: Command, input: Option<&Dossier>) -> Result<Ended> {
         let folder = self.folder();
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        let mut command = self.command(args, input)?;
         command.env("ADL_TRACE", self.start_trace(&folder)?);
         let ended = self.finish(command, input)?;
-        let path = folder.join("dossier.json");
-        fs::write(&path, crate::redacted_json(&ended.dossier)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        // The result has been paid for, so it is told even if it cannot be kept.
+        let json = crate::redacted_json(&ended.dossier)?;
+        if let Err(error) = files::replace(&folder.join(files::DOSSIER), &json) {
+            Event::warn("not_saved", format!("this run is not saved: {error:#}")).emit();
+        }
         forget_old_runs(&self.launcher.state_dir.join("runs"));
         interrupt::check()?;
         Ok(ended)
@@ -103,8 +114,8 @@ impl<'a> StageRun<'a> {
     /// After a refusal or a failure, says where to find out more.
     pub fn point_to_dossier(&self, dossier: &Dossier) -> Result<()> {
         let is_news = dossier.get::<Stop>()?.is_some_and(|stop| stop.kind != StopKind::Skipped);
-        if is_news && !self.launcher.options.json {
-            let path = self.folder().join("dossier.json");
+        let path = self.folder().join(files::DOSSIER);
+        if is_news && !self.launcher.options.json && path.exists() {
             let here = std::env::current_dir().unwrap_or_default();
             let path = path.strip_prefix(here).unwrap_or(&path);
             crate::tell(format!("The whole story: adl explain {}", path.display()));
@@ -128,16 +139,13 @@ impl<'a> StageRun<'a> {
         self.launcher.state_dir.join("runs").join(&self.id)
     }
 
-    fn checkpoints(&self) -> PathBuf {
-        self.launcher.temporary("checkpoints.jsonl")
-    }
-
     fn command(&self, args: &[String], input: Option<&Dossier>) -> Result<Command> {
-        let mut command = self.launcher.script(self.script);
+        let mut command = self.launcher.script(self.script)?;
         command.args(args).stdout(Stdio::piped());
         // Only a person's own request lifts a brake, so it is never inherited.
         command.env_remove("ADL_ASKED_BY").env_remove("ADL_DISPATCH");
-        command.env("ADL_RUN_ID", &self.id).env("ADL_CHECKPOINT", self.checkpoints());
+        command.env("ADL_RUN_ID", &self.id);
+        command.env("ADL_CHECKPOINT", self.launcher.temporary(CHECKPOINTS));
         command.envs(self.variables.iter().map(|(name, value)| (name, value)));
         // In Actions the tools write the log themselves, annotations included.
         if !adl_events::in_actions() {
@@ -151,9 +159,8 @@ impl<'a> StageRun<'a> {
 
     fn finish(&self, mut command: Command, input: Option<&Dossier>) -> Result<Ended> {
         interrupt::check()?;
-        fs::write(self.checkpoints(), "").context("cannot write a temporary file")?;
-        let (mut child, _watch) = interrupt::spawn(&mut command)
-            .context("cannot start bash; install it and put it on PATH")?;
+        self.launcher.write_temporary(CHECKPOINTS, "")?;
+        let (mut child, _watch) = interrupt::spawn(&mut command).context(NO_BASH)?;
         let (stderr, progress) = (child.stderr.take(), Progress::new(&self.label));
         let follower = std::thread::spawn(move || progress.follow(stderr?));
         let output = child.wait_with_output()?;
@@ -172,7 +179,7 @@ impl<'a> StageRun<'a> {
         failure: Option<String>,
         status: ExitStatus,
     ) -> Result<Dossier> {
-        let checkpoints = fs::read(self.checkpoints())?;
+        let checkpoints = fs::read(self.launcher.temporary(CHECKPOINTS))?;
         let mut lines = checkpoints.rsplit(|&byte| byte == b'\n');
         let last = lines.find_map(|line| Dossier::parse(line).ok());
         let mut dossier = last.or_else(|| input.cloned()).unwrap_or_default();
@@ -198,7 +205,7 @@ pub fn exit_of(dossier: &Dossier) -> Result<Exit> {
     Ok(match dossier.get::<Stop>()?.map(|stop| stop.kind) {
         Some(StopKind::Error) => Exit::Failed,
         Some(StopKind::Refused) => Exit::No,
-        None if !passed => Exit::No,
+        None if !passed || dossier.has::<Again>() => Exit::No,
         _ => Exit::Fine,
     })
 }

@@ -134,14 +134,26 @@ impl Repo {
 
     /// Where the loop keeps its local files: the forge, run records, dossiers and caches.
     pub fn state_dir(&self) -> Result<PathBuf> {
-        match std::env::var_os("ADL_STATE_DIR").filter(|dir| !dir.is_empty()) {
-            Some(dir) => Ok(dir.into()),
-            None => Ok(self.common_dir()?.join("adl")),
-        }
+        state_dir(|| self.common_dir())
+    }
+
+    /// [`Repo::top_level`] and [`Repo::state_dir`], from one process.
+    pub fn top_and_state_dir(&self) -> Result<(PathBuf, PathBuf)> {
+        let args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
+        let both = self.text(args)?;
+        let (top, common) = both.split_once('\n').context("git rev-parse was cut off")?;
+        Ok((top.into(), state_dir(|| Ok(common.into()))?))
     }
 
     pub fn top_level(&self) -> Result<PathBuf> {
         self.text(["rev-parse", "--show-toplevel"]).map(PathBuf::from)
+    }
+}
+
+fn state_dir(common_dir: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
+    match std::env::var_os("ADL_STATE_DIR").filter(|dir| !dir.is_empty()) {
+        Some(dir) => Ok(dir.into()),
+        None => Ok(common_dir()?.join("adl")),
     }
 }
 

@@ -1,14 +1,16 @@
 //! `adl demo`: the whole loop on a small sample with a real bug.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
 use adl_config::{Config, Models};
 use adl_dossier::Stage;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use signal_hook::consts::SIGPIPE;
 
 use crate::embedded::{self, Files, embed};
-use crate::launcher::{Launcher, path_with_siblings};
+use crate::launcher::{Launcher, NO_BASH, path_with_siblings};
 use crate::{Exit, Options, tell};
 
 const DEMO: Files = embed!("demo":
@@ -36,6 +38,7 @@ const NOT_INHERITED: [&str; 12] = [
 
 /// Run the whole loop on a small sample repository, in a temporary folder
 #[derive(Args)]
+#[command(after_help = "Example:\n  adl demo --scripted")]
 pub struct Demo {
     /// Use the scripted answers even though a provider is set up
     #[arg(long)]
@@ -45,8 +48,7 @@ pub struct Demo {
 impl Demo {
     pub fn run(self, options: &Options) -> Result<Exit> {
         ensure!(!options.dry_run, "the demo writes only in a folder of its own; drop --dry-run");
-        let folder = tempfile::Builder::new().prefix("adl-demo-").tempdir();
-        let folder = std::path::absolute(folder.context("cannot make a temporary folder")?.keep())?;
+        let folder = embedded::temporary_folder("adl-demo-")?.keep();
         embedded::unpack(DEMO, &folder)?;
         let sample = folder.join("sample");
         let mut demo = Command::new("bash");
@@ -74,7 +76,11 @@ impl Demo {
                 demo.env("AI_PROVIDER", "command").env("ADL_LLM_COMMAND", "bash ../model.sh");
             }
         }
-        let exit = Launcher::exit_of("bash", demo.status())?;
+        let status = demo.status().context(NO_BASH)?;
+        if status.signal() == Some(SIGPIPE) {
+            return Ok(Exit::Failed);
+        }
+        let exit = Launcher::exit_of("the demo", Ok(status))?;
         tell(format!("\nTo look around:\n  cd {}\n  adl show 1", sample.display()));
         Ok(exit)
     }

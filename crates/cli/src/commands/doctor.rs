@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::process::Stdio;
 
 use adl_config::{Models, ReviewEvidence};
@@ -62,7 +63,8 @@ impl Probe {
             format!("{}: {}{fix}", self.name, self.detail.trim()).replace('\n', "\n        ");
         let (style, text) =
             (colour.on_default(), adl_escape::terminal(&adl_secrets::redact(&text)));
-        anstream::println!("{style}{mark}{style:#}  {text}");
+        // With nobody reading, the exit status still tells.
+        let _ = writeln!(anstream::stdout(), "{style}{mark}{style:#}  {text}");
     }
 }
 

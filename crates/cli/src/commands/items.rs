@@ -143,13 +143,12 @@ impl Edit {
     pub fn run(self, options: &Options) -> Result<Exit> {
         let (launcher, number) = (Launcher::open(options)?, self.item.number);
         let text = [option("title", &self.title), self.body.as_option()?];
-        let mut text: Vec<String> = text.into_iter().flatten().collect();
+        let text: Vec<String> = text.into_iter().flatten().collect();
         let added = self.add_label.iter().map(|label| format!("--add={label}"));
         let removed = self.remove_label.iter().map(|label| format!("--remove={label}"));
         let labels: Vec<String> = added.chain(removed).collect();
         if text.is_empty() && labels.is_empty() {
-            text =
-                crate::editor::edit(&launcher, &read(&launcher, number)?.require("forge-call")?)?;
+            return edit_by_hand(&launcher, number);
         }
         for (verb, args) in [("edit", text), ("label", labels)] {
             let start = [verb.to_owned(), number.to_string()];
@@ -159,6 +158,30 @@ impl Edit {
         }
         Ok(Exit::Fine)
     }
+}
+
+fn edit_by_hand(launcher: &Launcher, number: u64) -> Result<Exit> {
+    let item = read(launcher, number)?.require("forge-call")?;
+    let file = launcher.state_dir.join(format!("edit-{number}.md"));
+    let (title, body) = crate::editor::edit(launcher, &item, &file)?;
+    let exit = rewrite(launcher, number, Some(title), &body)?;
+    match exit {
+        Exit::Fine if !launcher.options.dry_run => std::fs::remove_file(file)?,
+        _ => crate::tell(format!("Your text is kept, and `adl edit {number}` opens it again.")),
+    }
+    Ok(exit)
+}
+
+/// The body goes by file, since it may be longer than one argument can be.
+pub fn rewrite(
+    launcher: &Launcher,
+    number: u64,
+    title: Option<String>,
+    body: &str,
+) -> Result<Exit> {
+    let file = launcher.write_temporary("body.md", body)?;
+    let args = ["edit".into(), number.to_string(), format!("--body-file={}", file.display())];
+    forge(launcher, args.into_iter().chain(option("title", &title)))
 }
 
 impl Comment {

@@ -24,28 +24,37 @@ pub enum Command {
     Demo(demo::Demo),
     Init(init::Init),
     /// Try the keys, the config, the checks and the GitHub settings, and say how to mend each
+    #[command(after_help = "Example:\n  adl doctor --forge github")]
     Doctor,
     Issue(items::Issue),
     Pr(items::Pr),
     Edit(items::Edit),
     Comment(items::Comment),
     /// Print an item and its thread
+    #[command(after_help = "Example:\n  adl show 1")]
     Show(items::Number),
     /// List the open issues and pull requests
+    #[command(after_help = "Example:\n  adl list --json")]
     List,
     /// Close an item
+    #[command(after_help = "Example:\n  adl close 1")]
     Close(items::Number),
     Run(run::Run),
     /// Say where an item stands and why
+    #[command(after_help = "Example:\n  adl status 42 --forge github")]
     Status(items::Number),
     /// Clear an item's counters and brakes
+    #[command(after_help = "Example:\n  adl reset 1 && adl run 1")]
     Reset(items::Number),
     /// Judge whether an issue is ready to be worked on
+    #[command(after_help = "Example:\n  adl validate 1 --dry-run")]
     Validate(stage::Single),
     /// Turn a validated issue into a branch and a draft pull request
+    #[command(after_help = "Example:\n  adl generate 1")]
     Generate(stage::Single),
     Review(branch::Review),
     /// Answer a pull request's open findings with one commit
+    #[command(after_help = "Example:\n  adl fix 42 --forge github --run-checks")]
     Fix(stage::Single),
     Conflicts(branch::Conflicts),
     Check(branch::Check),
@@ -53,6 +62,7 @@ pub enum Command {
     Stats(stats::Stats),
     Eval(eval::Eval),
     /// Print every setting and where it is from
+    #[command(after_help = "Example:\n  adl config | grep attempts")]
     Config,
     Completions(manuals::Completions),
     Man(manuals::Man),

@@ -33,8 +33,6 @@ pub struct Run {
 struct Loop<'a> {
     launcher: &'a Launcher,
     may_accept_criteria: bool,
-    /// The last fix round's number.
-    round: u32,
     skips: u32,
     spend: Spend,
 }
@@ -44,7 +42,7 @@ impl Run {
         let launcher = Launcher::open(options)?;
         let may_accept_criteria = self.accept_criteria && !options.dry_run;
         let (started, spend) = (Instant::now(), Spend::default());
-        let mut work = Loop { launcher: &launcher, may_accept_criteria, round: 0, skips: 0, spend };
+        let mut work = Loop { launcher: &launcher, may_accept_criteria, skips: 0, spend };
         let exit = work.follow(self.item.number);
         if work.spend.tokens > 0 {
             let money = Some(work.spend.cost_usd).filter(|&usd| usd > 0.0);
@@ -58,14 +56,14 @@ impl Run {
 
 impl Loop<'_> {
     fn follow(&mut self, number: u64) -> Result<Exit> {
-        let mut last = self.read(number)?;
+        let mut last = items::read(self.launcher, number)?;
         let mut format = "status";
         loop {
             let next: Next = last.require("round-close")?;
             let stage = match (next.status, next.stage) {
                 (Standing::Run, Some(stage)) => stage,
                 (Standing::Person, _) if self.accept_criteria(&last)? => {
-                    (last, format) = (self.read(next.item)?, "status");
+                    (last, format) = (items::read(self.launcher, next.item)?, "status");
                     continue;
                 }
                 (status, _) => {
@@ -87,30 +85,25 @@ impl Loop<'_> {
         }
     }
 
-    fn read(&mut self, number: u64) -> Result<Dossier> {
-        let dossier = items::read(self.launcher, number)?;
-        self.round = dossier.get_or_default::<State>()?.round;
-        Ok(dossier)
-    }
-
     fn run_stage(&mut self, stage: Stage, item: u64) -> Result<Dossier> {
         provider::check(self.launcher, stage)?;
-        let label = match stage {
-            Stage::Autofix => format!("fix #{item}, round {}", self.round + 1),
-            _ => format!("{} #{item}", stage.command()),
-        };
+        let label = format!("{} #{item}", stage.command());
         let started = Instant::now();
         let run = StageRun::new(self.launcher, stage.command(), &label).of_stage(stage);
         let dossier = run.run_on(item)?;
 
         let spend = Spend::of(&dossier.get_or_default::<Vec<Entry>>()?);
         self.spend = self.spend + spend;
-        if let Some(plan) = dossier.get::<Plan>()?.filter(|_| stage == Stage::Autofix) {
-            self.round = plan.round;
-        }
+        let heading = match dossier.get_or_default::<Plan>()? {
+            plan if !plan.commands.is_empty() => format!("commands on #{item}"),
+            Plan { stage: Stage::Autofix, round: round @ 1.., .. } => {
+                format!("{label}, round {round}")
+            }
+            _ => label.clone(),
+        };
         let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
         let cost = progress::cost(0, started.elapsed());
-        anstream::eprintln!("{bold}== {label}{bold:#}  {dim}{cost}{dim:#}");
+        crate::show(&format!("{bold}== {heading}{bold:#}  {dim}{cost}{dim:#}\n"));
         self.tell_of(&dossier)?;
         run.point_to_dossier(&dossier)?;
 
@@ -151,7 +144,7 @@ impl Loop<'_> {
         self.may_accept_criteria = false;
         // Read afresh, so that an edit made while the model was thinking is kept.
         let number = dossier.get_or_default::<Item>()?.number;
-        let item: Item = self.read(number)?.require("forge-call")?;
+        let item: Item = items::read(self.launcher, number)?.require("forge-call")?;
         let line = |text: &String| format!("- [ ] {}\n", adl_escape::markdown_line(text));
         let lines = criteria.iter().map(line).filter(|line| !item.body.contains(line.trim_end()));
         let list: String = lines.collect();
@@ -159,8 +152,7 @@ impl Loop<'_> {
             return Ok(false);
         }
         let body = format!("{}\n\n## Acceptance criteria\n\n{list}", item.body);
-        let args = ["edit".into(), number.to_string(), format!("--body={}", body.trim_start())];
-        if items::forge(self.launcher, args)? != Exit::Fine {
+        if items::rewrite(self.launcher, number, None, body.trim_start())? != Exit::Fine {
             return Err(crate::Reported.into());
         }
         crate::tell(format!("Added to #{number} as its acceptance criteria:\n{list}"));

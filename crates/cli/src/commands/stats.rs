@@ -1,17 +1,16 @@
 //! `adl stats`
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use adl_dashboard::Dashboard;
 use adl_dossier::{Dossier, Item, ItemStatus};
 use adl_events::Event;
 use adl_records::{Journal, Loaded};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::launcher::Launcher;
-use crate::{Exit, Options};
+use crate::{Exit, Options, files};
 
 /// How many open pull requests of the local forge are checked for a merge, the latest first.
 const WATCHED_PULLS: usize = 50;
@@ -62,10 +61,10 @@ impl Stats {
         }
         let dashboard = Dashboard::new(&records, now);
         if let Some(file) = &self.html {
-            write(file, &dashboard.html(), options)?;
+            files::save(file, &dashboard.html(), options)?;
         }
         if let Some(file) = &self.findings {
-            write(file, &crate::redacted_json(&dashboard.findings())?, options)?;
+            files::save(file, &crate::redacted_json(&dashboard.findings())?, options)?;
         }
         if options.json {
             crate::print_json(&dashboard.summary)?;
@@ -102,16 +101,4 @@ fn record_if_ended(launcher: &Launcher, pull: u64) -> Result<bool> {
         launcher.capture("run-stats", &["record"], Some(&read))?;
     }
     Ok(has_ended)
-}
-
-pub fn write(file: &Path, text: &str, options: &Options) -> Result<()> {
-    if !options.dry_run {
-        fs::write(file, text).with_context(|| format!("cannot write {}", file.display()))?;
-    }
-    crate::tell(format!(
-        "{} {}",
-        if options.dry_run { "Would write" } else { "Wrote" },
-        file.display()
-    ));
-    Ok(())
 }

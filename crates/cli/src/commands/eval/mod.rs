@@ -11,8 +11,7 @@ use adl_git::Repo;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::explain::{read_json, saved_dossier};
-use crate::{Exit, Options, interrupt, provider};
+use crate::{Exit, Options, files, interrupt, provider};
 use rig::Rig;
 
 /// Trials in a row that never reach the model, after which the rest are not tried.
@@ -111,12 +110,12 @@ impl Eval {
         let planned = self.plan(&cases, replay.as_ref(), &config)?;
 
         let mut trials = Vec::new();
-        let finished = run_trials(&Rig::new(&config)?, &planned, &mut trials);
+        let finished = run_trials(&Rig::new(&config), &planned, &mut trials);
         let results = Results::new(trials, settings, replay.is_some());
         // Replies that were paid for are kept, however the run ended.
         let has_replies = !results.trials.iter().all(Trial::is_unanswered);
         let saved = match self.save.as_ref().filter(|_| has_replies) {
-            Some(file) => super::stats::write(file, &crate::redacted_json(&results)?, options),
+            Some(file) => files::save(file, &crate::redacted_json(&results)?, options),
             None => Ok(()),
         };
         let done = results.trials.len();
@@ -208,7 +207,8 @@ impl Thresholds {
 
 impl NewCase {
     fn print(&self, file: &Path, options: &Options) -> Result<Exit> {
-        let case = Case::of_dossier(&saved_dossier(file)?, self.expect, self.hidden_test.clone())?;
+        let case =
+            Case::of_dossier(&files::read_dossier(file)?, self.expect, self.hidden_test.clone())?;
         if !options.dry_run {
             case.pin_commits(&Repo::here())?;
         }
@@ -228,7 +228,7 @@ fn list(cases: &[Named]) -> Result<Exit> {
 
 fn saved_results(file: &Path) -> Result<Results> {
     let unusable = || format!("{} does not hold results of `adl eval --save`", file.display());
-    let results: Results = serde_json::from_str(&read_json(file)?).with_context(unusable)?;
+    let results: Results = serde_json::from_str(&files::read_text(file)?).with_context(unusable)?;
     results.check().with_context(unusable)?;
     Ok(results)
 }

@@ -10,7 +10,6 @@ use adl_evals::{Named, Trial};
 use adl_git::Repo;
 use anyhow::{Context, Result};
 use serde_json::json;
-use tempfile::TempDir;
 
 use crate::launcher::path_with_siblings;
 use crate::{embedded, interrupt};
@@ -20,19 +19,16 @@ const REPLAY: &str = r#"set -- "$ADL_EVAL_REPLIES"/*; cat "$1" && rm "$1""#;
 
 pub struct Rig<'a> {
     config: &'a Config,
-    scripts: TempDir,
 }
 
 impl<'a> Rig<'a> {
-    pub fn new(config: &'a Config) -> Result<Self> {
-        let scripts = temporary_folder()?;
-        embedded::unpack(embedded::SCRIPTS, scripts.path())?;
-        Ok(Self { config, scripts })
+    pub fn new(config: &'a Config) -> Self {
+        Self { config }
     }
 
     pub fn trial(&self, named: &Named, saved: Option<&Trial>) -> Result<Trial> {
         let Named { name, case } = named;
-        let folder = temporary_folder()?;
+        let folder = embedded::temporary_folder("adl-eval-")?;
         let is_users = case.commits.is_some();
         let repo = match is_users {
             true => Repo::at(Repo::here().top_level()?),
@@ -50,7 +46,7 @@ impl<'a> Rig<'a> {
         let files = self.config.files().iter().map(|(name, text)| (name.as_str(), text.as_str()));
         let config = Config::of_files(files.filter(|(name, _)| applies(name)));
         let mut script = place.command("bash", &config, &dossier)?;
-        script.arg(self.scripts.path().join(format!("{}.sh", case.stage.command())));
+        script.arg(embedded::script(case.stage.command(), folder.path())?);
         script.arg("1").args(phases(case.stage)).env("ADL_STAGE", case.stage.to_string());
         // Another provider's answers would be scored as this one's.
         script.env("AI_PROVIDER_FALLBACK", "none");
@@ -130,10 +126,6 @@ fn finish(mut command: Command) -> Result<Dossier> {
     interrupt::check()?;
     let said = String::from_utf8_lossy(&output.stderr);
     Dossier::parse(&output.stdout).ok().with_context(|| format!("a tool died: {}", said.trim()))
-}
-
-fn temporary_folder() -> Result<TempDir> {
-    tempfile::Builder::new().prefix("adl-eval-").tempdir().context("cannot make a temporary folder")
 }
 
 fn subfolder(parent: &Path, name: &str) -> Result<PathBuf> {

@@ -10,9 +10,9 @@ use adl_config::{ConfigFile, Loop, ReviewEvidence};
 use anyhow::{Context, Result};
 use clap::Args;
 
-use crate::embedded::{self, Files, embed};
+use crate::embedded::{Files, embed};
 use crate::launcher::Launcher;
-use crate::{Exit, Options, provider};
+use crate::{Exit, Options, files, provider};
 pub use source::NO_OWNER;
 use source::Source;
 
@@ -126,7 +126,9 @@ impl Init {
             (false, _) => verb.into(),
         };
         if writes && !launcher.options.dry_run {
-            embedded::write(&path, text)?;
+            let folder = path.parent().unwrap_or(&path);
+            fs::create_dir_all(folder).with_context(|| format!("cannot write {name}"))?;
+            files::replace(&path, text)?;
         }
         say(&format!("{verb:10} {name}{note}")).map(|()| writes)
     }
