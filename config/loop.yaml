@@ -18,8 +18,10 @@ caps:
   critical_only_after: 5 # rounds after which only high findings reach the fixer
   feedback_batches: 2 # later rounds that still take one person's ordinary feedback
   failure_streak: 5 # failed runs in a row
+  refused_keys: 3 # those of them in which the provider refuses the key
+  timeouts: 3 # runs whose model or agent times out, in a row or not
   breaker: 3 # reviews in a row that raise the same findings
   conflict_attempts: 2
   lifetime_rounds: 150 # runs of all stages on one item; only a person resets it
   lifetime_tokens: 5000000
-  daily_tokens: 20000000 # for the whole repository
+  daily_tokens: 20000000 # for the whole repository; null for no cap

@@ -6,7 +6,7 @@ source "${BASH_SOURCE[0]%/*}/lib.sh"
 plan() { begin conflicts; }
 propose() { repeat merge; }
 verify() { verify_merge; }
-attempt() { merge | checkpoint | verify; }
+attempt() { heed | merge | checkpoint | verify; }
 whole() { phases plan | repeat attempt | checkpoint | publish; }
 
 stage "$@"

@@ -6,7 +6,7 @@ source "${BASH_SOURCE[0]%/*}/lib.sh"
 plan() { begin autofix | checkpoint | ask audit; }
 propose() { repeat draft autofix; }
 adopt_propose() { round-plan pass | draft autofix --adopt "$1"; }
-attempt() { draft autofix | checkpoint | verify; }
+attempt() { heed | draft autofix | checkpoint | verify; }
 whole() { phases plan | repeat attempt | checkpoint | publish; }
 
 stage "$@"

@@ -6,7 +6,7 @@ source "${BASH_SOURCE[0]%/*}/lib.sh"
 plan() { begin generation; }
 propose() { repeat draft generation; }
 adopt_propose() { round-plan pass | draft generation --adopt "$1"; }
-attempt() { draft generation | checkpoint | verify; }
+attempt() { heed | draft generation | checkpoint | verify; }
 whole() { phases plan | repeat attempt | checkpoint | publish; }
 
 stage "$@"

@@ -59,6 +59,11 @@ begin() {
     forge-call apply
 }
 
+# Ends the run if a person has stopped it since it was planned.
+heed() {
+  forge-call reread | round-plan heed
+}
+
 # ask CONTRACT
 ask() {
   prompt-fit "$1" | llm-call | verdict-gate "$1"
@@ -105,11 +110,16 @@ verify_merge() {
 
 # The push comes first, so that the report tells what happened and not what was planned.
 publish() {
-  round-close push |
+  heed |
+    round-close push |
     report-render |
     forge-call apply |
     checkpoint |
-    round-close |
+    report
+}
+
+report() {
+  round-close |
     report-render |
     forge-call apply ${ADL_DISPATCH:+--dispatch} |
     run-stats record

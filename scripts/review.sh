@@ -7,6 +7,7 @@ plan() { begin review; }
 verify() { check-run; }
 adopt_verify() { check-run --adopt "$1"; }
 propose() { judge; }
-whole() { phases plan verify propose publish; }
+publish() { report; }
+whole() { phases plan verify heed propose publish; }
 
 stage "$@"

@@ -5,6 +5,7 @@ source "${BASH_SOURCE[0]%/*}/lib.sh"
 
 plan() { begin validation; }
 propose() { repeat ask validation; }
+publish() { report; }
 whole() { phases plan propose publish; }
 
 stage "$@"

@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<()> {
                 .files
                 .iter()
                 .flat_map(|file| [&file.path, &file.versions.ours, &file.versions.theirs]);
-            if !climb.files.is_empty() && seen.insert(adl_markers::digest(sides)) {
+            if !climb.files.is_empty() && seen.insert(adl_digest::digest(sides)) {
                 totals.add(&repo, merge, &climb.files, &rules, args)?;
             }
         }

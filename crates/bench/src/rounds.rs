@@ -39,7 +39,8 @@ fn dossier(comments: u32) -> Result<Dossier> {
         let (run, created_at) = (format!("run{seq}"), Timestamp::from_second(seq.into())?);
         let markers = vec![
             Start { run: run.clone(), stage: Some(Stage::Autofix), seq }.marker(),
-            End { run: run.clone(), seq, result: Ending::Done, tokens: 1, cost: 0.0 }.marker(),
+            End { run: run.clone(), seq, result: Ending::Done, tokens: 1, ..End::default() }
+                .marker(),
             Round {
                 ts: Some(created_at),
                 acted: true,

@@ -49,7 +49,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let conflicts = climb.files.iter().flat_map(|file| [&file.path, &file.incoming]);
     let mut merge = Merge {
         incoming: parents.theirs.clone(),
-        signature: adl_markers::digest(conflicts),
+        signature: adl_digest::digest(conflicts),
         files: climb.files.into_iter().map(report).collect(),
         ..Merge::default()
     };

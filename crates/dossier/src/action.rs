@@ -91,6 +91,8 @@ pub enum Topic {
     Heard(Verb),
     /// A person is needed, for the reason in `next`.
     Handoff,
+    /// Where a long takeover stands.
+    Milestone,
     /// A takeover has ended in success.
     Converged,
     /// A finding, on its lines or in the follow-up issue.

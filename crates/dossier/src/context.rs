@@ -69,5 +69,8 @@ section!("lessons", Vec<Lesson>);
 pub struct Daily {
     pub tokens: u64,
     pub resets_at: Timestamp,
+    /// Why the records could not be read, so that `tokens` is not known.
+    #[serde(skip_serializing_if = "is_default")]
+    pub problem: Option<String>,
 }
 section!("daily", Daily);

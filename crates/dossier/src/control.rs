@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
-use crate::{Dossier, Stage, Timestamp, is_default, section};
+use crate::{Dossier, Malformed, Section, Stage, Timestamp, is_default, section};
 
 /// Ends a stage early. Later tools pass it on; the publishing ones tell the user and never push.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -71,6 +71,7 @@ pub enum StopCode {
     WaitingForChecks,
     Deferred,
     DailyCap,
+    NoRecords,
     LifetimeCap,
     SpendCap,
     RoundCap,
@@ -103,6 +104,11 @@ impl StopCode {
     /// A brake that follows from the counters, so that only a command lifts it.
     pub fn is_cap(self) -> bool {
         matches!(self, Self::LifetimeCap | Self::RoundCap | Self::FailureStreak | Self::CircuitOpen)
+    }
+
+    /// A person has told the loop to leave the item alone.
+    pub fn is_pause(self) -> bool {
+        matches!(self, Self::Stopped | Self::SkipLabel | Self::Closed)
     }
 }
 
@@ -144,7 +150,7 @@ impl AgainReason {
 }
 
 /// The keys that describe one pass; a new pass moves them to `passes`.
-pub const PASS_KEYS: [&str; 9] = [
+const PASS_KEYS: [&str; 9] = [
     "prompts",
     "coverage",
     "replies",
@@ -156,6 +162,19 @@ pub const PASS_KEYS: [&str; 9] = [
     "again",
 ];
 section!("passes", Vec<Dossier>);
+
+impl Dossier {
+    /// Moves the current pass to `passes`, but for the keys that are `kept`.
+    pub fn set_pass_aside(&mut self, kept: &[&str]) -> Result<(), Malformed> {
+        let mut pass = Self::default();
+        for key in PASS_KEYS.into_iter().filter(|key| !kept.contains(key)) {
+            if let Some(json) = self.take_raw(key) {
+                pass.set_raw(key, json);
+            }
+        }
+        self.append(<Vec<Self>>::KEY, &pass)
+    }
+}
 
 /// Where the item stands after a stage. `adl run`, workflow dispatch and `adl status` follow it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

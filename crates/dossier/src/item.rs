@@ -5,6 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Timestamp, is_default, section};
 
+const BRANCH_PREFIX: &str = "ai/issue-";
+
+/// The branch that the loop makes for an issue.
+pub fn branch_of(issue: u64) -> String {
+    format!("{BRANCH_PREFIX}{issue}")
+}
+
 /// An issue or a pull request. On the local forge an issue becomes its own pull request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -89,6 +96,13 @@ pub struct Pull {
     pub issue: Option<LinkedIssue>,
 }
 
+impl Pull {
+    /// Only someone with write access can make a branch of the loop's name here.
+    pub fn is_the_loops(&self) -> bool {
+        !self.fork && self.branch.starts_with(BRANCH_PREFIX)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LinkedIssue {
@@ -142,6 +156,22 @@ pub struct Thread {
     pub comments: Vec<Comment>,
 }
 section!("thread", Thread);
+
+impl Thread {
+    pub fn is_ours(&self, login: &str) -> bool {
+        self.logins.iter().any(|ours| ours.eq_ignore_ascii_case(login))
+    }
+}
+
+/// The item as it stands in mid-run. The run's own `item` and `thread` stay as it planned from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Latest {
+    pub item: Item,
+    pub thread: Thread,
+    pub range: Range,
+}
+section!("latest", Latest);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

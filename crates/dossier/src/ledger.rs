@@ -58,6 +58,12 @@ pub struct Call {
     pub error: Option<String>,
 }
 
+impl Call {
+    /// The two kinds of `error` that have a brake of their own.
+    pub const TIMED_OUT: &str = "timed_out";
+    pub const UNAUTHORIZED: &str = "unauthorized";
+}
+
 /// Tokens and money, summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -13,6 +13,7 @@ struct Keys {
     item: Option<Item>,
     thread: Option<Thread>,
     range: Option<Range>,
+    latest: Option<Latest>,
     diff: Option<Bytes>,
     markers: Option<Vec<Marker>>,
     state: Option<State>,

@@ -38,6 +38,12 @@ pub struct State {
     pub conflict_attempts: u32,
     /// Runs in a row that failed or never finished.
     pub failure_streak: u32,
+    /// Those of them in which the provider refused the key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refused_keys: u32,
+    /// Runs whose model or agent timed out, since a person last renewed the attempts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub timeouts: u32,
     /// The highest `seq` of any run.
     pub seq: u32,
     /// Runs across all stages since a person last reset them.
@@ -180,4 +186,13 @@ pub enum Verb {
     Review,
     Stop,
     Reset,
+    /// Also what a command that is not known gets.
+    Help,
+}
+
+impl Verb {
+    /// Whether it asks for work, and so lifts a stop or a handoff.
+    pub fn resumes(self) -> bool {
+        !matches!(self, Self::Stop | Self::Release | Self::Help)
+    }
 }

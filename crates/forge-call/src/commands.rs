@@ -35,6 +35,7 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             record(run, branch::read(&run.repo, changes)?)
         }
         Command::Read { event, .. } => read_event(tool, run, event.as_deref()),
+        Command::Reread => crate::latest::reread(tool, run),
         Command::Fetch => match (tool.forge_name()?, run.dossier.get::<Range>()?) {
             (ForgeName::Github, Some(range)) => github::fetch(&run.repo, &range),
             _ => Ok(()),

@@ -7,6 +7,7 @@ mod commits;
 mod event;
 mod forge;
 mod github;
+mod latest;
 mod local;
 mod posts;
 
@@ -58,6 +59,8 @@ enum Command {
         #[command(flatten)]
         changes: branch::Changes,
     },
+    /// In mid-run, add the item as it stands now, for `round-plan heed`
+    Reread,
     /// Bring the commits of the dossier's `range` into this checkout
     Fetch,
     /// Carry out the dossier's actions, in order
@@ -152,7 +155,7 @@ fn number(text: &str) -> Result<u64, &'static str> {
 impl adl_runner::Tool for Tool {
     fn input(&self) -> Input {
         match &self.command {
-            Command::Apply { .. } | Command::Fetch => Input::Dossier,
+            Command::Apply { .. } | Command::Fetch | Command::Reread => Input::Dossier,
             Command::Open { body: Body { body_file, .. }, .. }
             | Command::Edit { body: Body { body_file, .. }, .. }
             | Command::Comment { body_file, .. }
@@ -171,7 +174,7 @@ impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         match (commands::execute(self, run), &self.command) {
             (Ok(()), _) => Ok(Gate::Open),
-            (Err(error), Command::Apply { .. } | Command::Fetch) => Err(error),
+            (Err(error), Command::Apply { .. } | Command::Fetch | Command::Reread) => Err(error),
             // With no item there is nobody to tell, so these fail with nothing on stdout.
             (Err(error), _) => Err(adl_runner::unreadable(error)),
         }

@@ -1,6 +1,6 @@
 //! The caps. Size is not among them: a growth breach starts an audit, never a stop.
 
-use adl_dossier::{CiState, Stage, StopCode};
+use adl_dossier::{CiState, Daily, Stage, StopCode};
 
 use crate::{Facts, Halt};
 
@@ -42,6 +42,13 @@ impl Facts {
                 StopCode::RoundCap,
                 format!("all {} conflict attempts are used", caps.conflict_attempts),
             ),
+            _ if state.refused_keys >= caps.refused_keys => (
+                StopCode::FailureStreak,
+                format!("the provider refused the key in {} runs", state.refused_keys),
+            ),
+            _ if state.timeouts >= caps.timeouts => {
+                (StopCode::FailureStreak, format!("{} runs timed out", state.timeouts))
+            }
             _ if state.failure_streak >= caps.failure_streak => {
                 (StopCode::FailureStreak, format!("{} runs in a row failed", state.failure_streak))
             }
@@ -57,15 +64,18 @@ impl Facts {
                 format!("a quota is spent until {until:.0}"),
             ));
         }
-        match self.daily.as_ref().filter(|daily| daily.tokens >= self.config.caps.daily_tokens) {
-            Some(daily) => Err(Halt::wait(
+        match self.daily.as_ref().zip(self.config.caps.daily_tokens) {
+            Some((Daily { problem: Some(problem), .. }, _)) => Err(Halt::wait(
+                StopCode::NoRecords,
+                format!("today's spend is not known, so the daily cap cannot be kept: {problem}"),
+            )),
+            Some((Daily { tokens, resets_at, .. }, cap)) if *tokens >= cap => Err(Halt::wait(
                 StopCode::DailyCap,
                 format!(
-                    "the repository has spent {} tokens today; work resumes at {:.0}",
-                    daily.tokens, daily.resets_at
+                    "the repository has spent {tokens} tokens today; work resumes at {resets_at:.0}"
                 ),
             )),
-            None => Ok(()),
+            _ => Ok(()),
         }
     }
 
@@ -86,8 +96,8 @@ impl Facts {
     /// What the item's cap and the day's cap both still allow.
     pub fn tokens_left(&self) -> u64 {
         let caps = &self.config.caps;
-        let today =
-            caps.daily_tokens.saturating_sub(self.daily.as_ref().map_or(0, |daily| daily.tokens));
+        let spent_today = self.daily.as_ref().map_or(0, |daily| daily.tokens);
+        let today = caps.daily_tokens.map_or(u64::MAX, |cap| cap.saturating_sub(spent_today));
         today.min(caps.lifetime_tokens.saturating_sub(self.state.spend.tokens))
     }
 }

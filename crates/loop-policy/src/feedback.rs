@@ -1,7 +1,7 @@
 //! Which feedback a fix round takes.
 
+use adl_digest::digest;
 use adl_dossier::{CiState, Decision, Finding, Severity, Source};
-use adl_markers::digest;
 
 use crate::Facts;
 

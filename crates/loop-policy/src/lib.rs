@@ -7,8 +7,8 @@ mod work;
 
 use adl_config::{Config, Labels, Loop, ReviewEvidence};
 use adl_dossier::{
-    Daily, Dossier, Growth, Item, ItemStatus, Next, Range, Stage, Standing, State, StopCode,
-    Timestamp,
+    Daily, Dossier, Growth, Item, ItemStatus, Next, Pull, Range, Stage, Standing, State, StopCode,
+    Timestamp, Verb,
 };
 use anyhow::Result;
 
@@ -114,6 +114,22 @@ impl Facts {
         }
     }
 
+    /// Whether a run that is under way may go on. Here a command counts before it is answered.
+    pub fn may_go_on(&self) -> Result<(), Halt> {
+        self.is_in_reach()?;
+        let verbs = || self.state.commands.iter().map(|command| command.verb);
+        let last = verbs().rfind(|verb| *verb != Verb::Help && *verb != Verb::Release);
+        if last.map_or(self.state.stopped, |verb| verb == Verb::Stop) {
+            return Err(Halt::person(StopCode::Stopped, "`/adl stop` was given during the run"));
+        }
+        match verbs().rfind(|verb| matches!(verb, Verb::Release | Verb::Takeover | Verb::Fix)) {
+            Some(Verb::Release) if !self.is_own_branch() => {
+                Err(Halt::person(StopCode::Stopped, "the takeover was ended during the run"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn next(&self) -> Next {
         let run = |stage, item| Next {
             status: Standing::Run,
@@ -143,13 +159,7 @@ impl Facts {
         }
     }
 
-    /// A branch that the loop made. Only someone with write access can make one of that name.
     pub fn is_own_branch(&self) -> bool {
-        self.item
-            .pull
-            .as_ref()
-            .is_some_and(|pull| !pull.fork && pull.branch.starts_with(BRANCH_PREFIX))
+        self.item.pull.as_ref().is_some_and(Pull::is_the_loops)
     }
 }
-
-pub const BRANCH_PREFIX: &str = "ai/issue-";

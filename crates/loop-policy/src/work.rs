@@ -1,8 +1,8 @@
 //! The work that an item is ready for, brakes aside.
 
 use adl_config::FixScope;
+use adl_digest::digest;
 use adl_dossier::{CiState, Decision, PastReview, Pull, Severity, Stage, StopCode};
-use adl_markers::digest;
 use jiff::SignedDuration;
 
 use crate::{Facts, Halt};

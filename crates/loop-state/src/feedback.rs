@@ -1,12 +1,13 @@
 //! Trusted people's feedback that no round has taken yet.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use adl_dossier::{Comment, Feedback, Finding, ReviewEvent, Severity, Source, State};
 use adl_markers::Mark;
 
-use crate::commands;
 use crate::record::Record;
+use crate::spoken;
 
 const CRITICAL_TAG: &str = "[critical]";
 
@@ -48,14 +49,14 @@ pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
         if !settled && !taken.contains(voice.id.as_str()) {
             state
                 .feedback
-                .push(Feedback { at: voice.created_at, finding: finding(voice, text, critical) });
+                .push(Feedback { at: voice.created_at, finding: finding(voice, &text, critical) });
         }
     }
 }
 
 /// The words that ask for something: not a bare command and not an approval.
-pub(crate) fn text_of(voice: &Comment) -> Option<&str> {
-    let text = commands::read(&voice.body).1;
+pub(crate) fn text_of(voice: &Comment) -> Option<Cow<'_, str>> {
+    let text = spoken::read(&voice.body).feedback;
     (!text.is_empty() && voice.review != Some(ReviewEvent::Approve)).then_some(text)
 }
 

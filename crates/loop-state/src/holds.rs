@@ -23,7 +23,7 @@ pub(crate) fn fold(
                 park = (audit.verdict == Some(Decision::Conflict)).then_some((*at, audit.seq));
             }
             Mark::HandedOff(mark) => handoff = Some((*at, mark)),
-            Mark::Heard(heard) if !matches!(heard.verb, Some(Verb::Stop | Verb::Release)) => {
+            Mark::Heard(heard) if heard.verb.is_some_and(Verb::resumes) => {
                 handoff = None;
                 state.deferred_until = None;
             }

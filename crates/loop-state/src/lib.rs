@@ -5,11 +5,12 @@ mod feedback;
 mod holds;
 mod record;
 mod runs;
+mod spoken;
 mod window;
 
 use adl_config::Labels;
+use adl_digest::digest;
 use adl_dossier::{Item, Marker, Range, State, Thread};
-use adl_markers::digest;
 
 pub use holds::readied_at;
 use record::Record;

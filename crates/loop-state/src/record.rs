@@ -13,10 +13,8 @@ pub(crate) struct Record<'a> {
 impl<'a> Record<'a> {
     pub fn of(thread: &'a Thread) -> Self {
         let mut record = Self { markers: Vec::new(), marks: Vec::new(), voices: Vec::new() };
-        let is_ours =
-            |login: &str| thread.logins.iter().any(|ours| ours.eq_ignore_ascii_case(login));
         for comment in &thread.comments {
-            let markers = match is_ours(&comment.author.login) {
+            let markers = match thread.is_ours(&comment.author.login) {
                 true => adl_markers::split(&comment.body).1,
                 false => Vec::new(),
             };
@@ -24,7 +22,7 @@ impl<'a> Record<'a> {
             if markers.is_empty() && comment.author.trusted && !comment.author.bot {
                 record.voices.push(comment);
             }
-            let tampered = comment.editor.as_deref().is_some_and(|editor| !is_ours(editor));
+            let tampered = comment.editor.as_deref().is_some_and(|editor| !thread.is_ours(editor));
             for marker in markers {
                 let mark = Mark::read(&marker);
                 if !(tampered && mark.as_ref().is_none_or(grants)) {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use adl_dossier::{Decision, PastReview, PastValidation, Spend, Stage, State, Verb};
+use adl_dossier::{Call, Decision, PastReview, PastValidation, Spend, Stage, State, Verb};
 use adl_markers::{End, Ending, Mark};
 
 use crate::record::Record;
@@ -74,8 +74,13 @@ pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
             state.spend = state.spend + spent.unwrap_or_default();
         }
         match result {
-            Ending::Done | Ending::Approved => state.failure_streak = 0,
-            Ending::Refused | Ending::Failed if Some(seq) > resumed => state.failure_streak += 1,
+            Ending::Done | Ending::Approved => (state.failure_streak, state.refused_keys) = (0, 0),
+            Ending::Refused | Ending::Failed if Some(seq) > resumed => {
+                let error = tally.end.map_or("", |end| &end.error);
+                state.failure_streak += 1;
+                state.refused_keys += u32::from(error == Call::UNAUTHORIZED);
+                state.timeouts += u32::from(error == Call::TIMED_OUT);
+            }
             _ => {}
         }
         if result == Ending::Approved {

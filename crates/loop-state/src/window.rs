@@ -22,7 +22,7 @@ pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
     let (mut seed, mut counted, mut measured) = (0, HashSet::new(), HashSet::new());
     for (at, mark) in &record.marks {
         match mark {
-            Mark::Takeover(takeover) => state.takeover = opens(mark) && !takeover.value.is_empty(),
+            Mark::Takeover(_) => state.takeover = opens(mark),
             Mark::RoundSeed(start) if Some(*at) == opened => seed = start.value,
             Mark::Round(round) if is_live(&round.win) => {
                 state.round = state.round.max(round.round);

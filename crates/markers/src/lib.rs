@@ -6,7 +6,6 @@ mod mark;
 use std::fmt::Write;
 
 use adl_dossier::{Marker, Post, Topic};
-use sha2::{Digest, Sha256};
 
 pub use field::Json;
 pub use mark::*;
@@ -78,16 +77,6 @@ fn cut(text: &str, most_chars: usize) -> String {
         fence = next_fence;
     }
     (kept + fence).trim_end().to_owned() + CUT
-}
-
-/// A short digest of some texts, for comparing them later.
-pub fn digest<T: AsRef<str>>(parts: impl IntoIterator<Item = T>) -> String {
-    let mut hash = Sha256::new();
-    for part in parts {
-        hash.update(part.as_ref());
-        hash.update([0]);
-    }
-    hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn parse(line: &str) -> Option<Marker> {

@@ -14,7 +14,7 @@ pub enum Ending {
     Approved,
     /// A gate refused the work, or the model gave none.
     Refused,
-    /// The head moved or a quota ran out, which is nobody's failure.
+    /// The head moved, a quota ran out or a person stopped it, which is nobody's failure.
     Dropped,
     #[default]
     Failed,
@@ -68,7 +68,8 @@ marks! {
     Key "adl-comment" { key: String }
     /// Posted before a run's first model call, so that a crash is counted too.
     Start "adl-run" { run: String, stage: Option<Stage>, seq: u32 }
-    End "adl-end" { run: String, seq: u32, result: Ending, tokens: u64, cost: f64 }
+    /// `error` is that of a failed run's last call to a model or an agent.
+    End "adl-end" { run: String, seq: u32, result: Ending, tokens: u64, cost: f64, error: String }
     /// Opens the loop's own pull request with what its issue had spent, and the issue's text when
     /// an outsider could still change it.
     Opened "adl-opened" {

@@ -105,7 +105,7 @@ impl<'a> Frame<'a> {
 
     fn prompt(&self, user: String, tokens: usize) -> Prompt {
         Prompt {
-            id: adl_markers::digest([&self.system, &user]),
+            id: adl_digest::digest([&self.system, &user]),
             stage: Some(self.stage),
             system: self.system.clone(),
             user,

@@ -1,6 +1,6 @@
 //! For each reason to stop: what happened, and what a person can do about it.
 
-use adl_dossier::{Dossier, Item, StopCode, Verb};
+use adl_dossier::{Dossier, Item, StopCode, Verb, branch_of};
 use anyhow::Result;
 
 /// How commands are typed for this item: at a prompt, or in a comment box.
@@ -8,6 +8,7 @@ pub(crate) struct Voice {
     number: u64,
     is_local: bool,
     is_issue: bool,
+    linked_pull: Option<u64>,
 }
 
 impl Voice {
@@ -17,6 +18,7 @@ impl Voice {
             number: item.number,
             is_local: item.url.is_empty(),
             is_issue: item.pull.is_none(),
+            linked_pull: item.linked_pull,
         })
     }
 
@@ -24,11 +26,20 @@ impl Voice {
         self.is_local
     }
 
-    fn say(&self, text: &str) -> String {
+    pub fn say(&self, text: &str) -> String {
         let number = self.number;
         match self.is_local {
             true => format!("run `adl comment {number} \"{text}\"` and `adl run {number}`"),
             false => format!("comment `{text}`"),
+        }
+    }
+
+    pub fn heard(&self, verb: Verb) -> String {
+        match self.linked_pull.filter(|_| verb != Verb::Help) {
+            Some(pull) => {
+                format!("The work on this issue goes on in #{pull}. Give `/adl {verb}` there.")
+            }
+            None => heard(verb).into(),
         }
     }
 
@@ -63,6 +74,11 @@ impl Voice {
             WaitingForChecks | Deferred | DailyCap | HeadMoved if self.is_local => {
                 format!("Run `adl run {number}` again later.")
             }
+            // Only pull requests are scanned for work that waits.
+            Deferred | DailyCap if self.is_issue => format!("After that time, {retry}."),
+            NoRecords => format!(
+                "Make the run records readable, or set `caps.daily_tokens: null` in `loop.yaml`. Then {retry}."
+            ),
             WaitingForChecks | Deferred | DailyCap | HeadMoved => {
                 "The loop comes back to it by itself.".into()
             }
@@ -73,7 +89,7 @@ impl Voice {
                 format!("`adl doctor` checks the setup. Once the cause is fixed, {retry}.")
             }
             BranchInUse if self.is_issue => {
-                format!("Delete or rename the branch `ai/issue-{number}`, then {retry}.")
+                format!("Delete or rename the branch `{}`, then {retry}.", branch_of(number))
             }
             BranchInUse => format!("Switch that work tree to another branch, then {retry}."),
             Withheld => {
@@ -109,10 +125,11 @@ pub(crate) fn headline(code: StopCode) -> &'static str {
         WaitingForChecks => "Waiting for checks",
         Deferred => "Deferred",
         DailyCap => "The daily token cap is reached",
+        NoRecords => "The run records cannot be read",
         LifetimeCap => "The lifetime cap is reached",
         SpendCap => "The spend cap is reached",
         RoundCap => "No attempts left",
-        FailureStreak => "Too many failures in a row",
+        FailureStreak => "Too many runs have failed",
         CircuitOpen => "The same problem keeps coming back",
         HeadMoved => "The branch moved, so the work was discarded",
         BranchInUse => "The branch is in use",
@@ -137,7 +154,7 @@ pub(crate) fn headline(code: StopCode) -> &'static str {
     }
 }
 
-pub(crate) fn heard(verb: Verb) -> &'static str {
+fn heard(verb: Verb) -> &'static str {
     match verb {
         Verb::Takeover => {
             "Taking over: the loop fixes this branch until it converges. `/adl stop` pauses it."
@@ -148,5 +165,9 @@ pub(crate) fn heard(verb: Verb) -> &'static str {
         Verb::Review => "The loop will look at it again.",
         Verb::Stop => "Stopped. No further run starts until `/adl retry`.",
         Verb::Reset => "Every counter is reset, the lifetime caps included.",
+        Verb::Help => {
+            "The commands are `/adl fix`, `/adl review`, `/adl retry`, `/adl stop`, `/adl takeover`, \
+             `/adl takeover stop` and `/adl reset`. Anything else that you write is feedback."
+        }
     }
 }

@@ -1,20 +1,25 @@
 //! Fills in the words of each action.
 
-use adl_dossier::{Action, Decision, Dossier, Finding, Item, Plan, Post, StopCode, Topic, Verdict};
+use adl_dossier::{
+    Action, Decision, Dossier, Finding, Item, Next, Plan, Post, StopCode, Topic, Verdict,
+};
 use adl_escape::{clip, code_span, markdown, plain};
 use adl_markers::HandedOff;
 use anyhow::Result;
 
-use crate::advice::heard;
-use crate::review;
-use crate::story::{self, paragraphs};
+use crate::advice::Voice;
+use crate::prose::paragraphs;
+use crate::{review, story};
 
 const TITLE_CHARS: usize = 200;
 
 pub(crate) fn fill(dossier: &mut Dossier) -> Result<()> {
     let Some(mut actions) = dossier.get::<Vec<Action>>()? else { return Ok(()) };
     let item: Item = dossier.get_or_default()?;
-    let is_handoff = |action: &Action| matches!(action, Action::Comment(post) if handoff_code(post).is_some_and(|code| !code.is_cap()));
+    let is_handoff = |action: &Action| match action {
+        Action::Comment(post) => handoff_code(post).is_some_and(|code| !code.is_cap()),
+        _ => false,
+    };
     let has_handoff = actions.iter().any(is_handoff);
     let word = |post: &mut Post| -> Result<()> {
         post.body = adl_secrets::redact(&text(dossier, post, has_handoff)?).into_owned();
@@ -75,8 +80,12 @@ fn text(dossier: &Dossier, post: &Post, has_handoff: bool) -> Result<String> {
             _ => "Findings on these lines. The review comment has the details.",
         }
         .into(),
-        Topic::Heard(verb) => heard(*verb).into(),
-        Topic::Handoff => story::handoff(dossier, handoff_code(post).unwrap_or(StopCode::DailyCap))?,
+        Topic::Heard(verb) => Voice::of(dossier)?.heard(*verb),
+        Topic::Handoff => {
+            let waits_for = dossier.get::<Next>()?.and_then(|next| next.code);
+            story::handoff(dossier, handoff_code(post).or(waits_for).unwrap_or_default())?
+        }
+        Topic::Milestone => story::milestone(dossier)?,
         Topic::Converged => "### Takeover finished\n\nNothing affordable is left to fix. A person merges from here.".into(),
         Topic::Finding(finding) => review::inline(finding),
         Topic::Answer(id) => {

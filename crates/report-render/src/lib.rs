@@ -4,6 +4,7 @@ mod advice;
 mod comments;
 mod findings;
 mod outputs;
+mod prose;
 mod review;
 mod status;
 mod story;

@@ -4,7 +4,8 @@ use adl_config::Loop;
 use adl_dossier::{Dossier, Growth, Item, Range, Size, State};
 use anyhow::Result;
 
-use crate::story::{self, paragraphs};
+use crate::prose::{paragraphs, spent};
+use crate::story;
 use crate::terminal::{DIM, heading, plain};
 
 const BAR: i64 = 20;
@@ -44,7 +45,7 @@ pub(crate) fn render(dossier: &Dossier, config: &Loop) -> Result<String> {
     rows.push(("runs", format!("{} of {}", state.runs, caps.lifetime_rounds)));
     rows.push((
         "spent",
-        format!("{}; the cap is {} tokens", story::spent(state.spend), caps.lifetime_tokens),
+        format!("{}; the cap is {} tokens", spent(state.spend), caps.lifetime_tokens),
     ));
     let table: Vec<_> = rows
         .iter()

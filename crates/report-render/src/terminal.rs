@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::story::{self, paragraphs};
-use crate::{findings, review};
+use crate::prose::paragraphs;
+use crate::{findings, review, story};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -36,7 +36,7 @@ pub(crate) fn thread(dossier: &Dossier) -> Result<String> {
     let mut parts = vec![heading(&item), safe(item.body.trim())];
     for comment in &thread.comments {
         let (text, markers) = adl_markers::split(&comment.body);
-        let is_ours = thread.logins.contains(&comment.author.login) && !markers.is_empty();
+        let is_ours = thread.is_ours(&comment.author.login) && !markers.is_empty();
         let place = comment.anchor.as_ref().map(|anchor| {
             let line = anchor.line.map(|line| format!(":{line}")).unwrap_or_default();
             format!(" on {}{line}{}", anchor.path, if anchor.resolved { " (resolved)" } else { "" })

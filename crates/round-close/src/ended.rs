@@ -25,6 +25,7 @@ impl Ended {
             // Generating again would meet the same branch.
             (_, StopCode::HeadMoved, Stage::Generation) => to_person(StopCode::BranchInUse),
             (_, StopCode::HeadMoved, _) => quietly(Ending::Dropped),
+            (_, code, _) if code.is_pause() => quietly(Ending::Dropped),
             (_, StopCode::Deferred, _) if stop.until.is_some() => quietly(Ending::Dropped),
             // The next round audits afresh; the failure streak bounds that.
             (_, StopCode::AuditRejected, _) => quietly(Ending::Failed),

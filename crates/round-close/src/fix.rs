@@ -14,6 +14,9 @@ use crate::ended::Ended;
 use crate::report::Writes;
 use crate::review::{finding_key, inline_comments};
 
+/// A takeover may run for 100 rounds, so people are told how it stands on the way.
+const ROUNDS_TO_A_MILESTONE: u32 = 10;
+
 pub(crate) fn writes(
     dossier: &Dossier,
     facts: &Facts,
@@ -74,6 +77,10 @@ pub(crate) fn writes(
     let (win, run) = (state.window.clone(), plan.run.clone());
     let acted = pushed.is_some() || ended.handoff.is_some();
     let round = if acted { plan.round } else { state.round };
+    if state.takeover && pushed.is_some() && round.is_multiple_of(ROUNDS_TO_A_MILESTONE) {
+        let post = Post::new(format!("milestone:{win}:{round}"), Topic::Milestone, Vec::new());
+        writes.first.push(Action::Comment(post));
+    }
     if let Some(audit) = audit {
         let audited = Audited {
             verdict: Some(audit.verdict),

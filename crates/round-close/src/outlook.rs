@@ -49,12 +49,13 @@ pub fn preview(thread: &mut Thread, post: &Post, now: Timestamp) {
     if thread.logins.is_empty() {
         thread.logins.push("adl".to_owned());
     }
-    let Thread { logins, comments } = thread;
-    let has_key = |comment: &&mut Comment| {
-        logins.iter().any(|login| login.eq_ignore_ascii_case(&comment.author.login))
+    let has_key = |comment: &Comment| {
+        thread.is_ours(&comment.author.login)
             && adl_markers::key_of(&comment.body).as_ref() == Some(&post.key)
     };
-    if let Some(comment) = comments.iter_mut().find(has_key) {
+    let posted = thread.comments.iter().position(has_key);
+    let Thread { logins, comments } = thread;
+    if let Some(comment) = posted.map(|index| &mut comments[index]) {
         comment.body = adl_markers::compose(post, Some(&comment.body), usize::MAX);
         comment.editor = None;
         return;

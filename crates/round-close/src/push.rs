@@ -2,9 +2,9 @@
 
 use adl_dossier::{
     Action, Audit, Decision, Dossier, Entry, Evidence, Guardrails, Patch, Plan, Stage, TestStatus,
-    Verdict,
+    Verdict, branch_of,
 };
-use adl_loop_policy::{BRANCH_PREFIX, Facts};
+use adl_loop_policy::Facts;
 use anyhow::Result;
 
 /// The push that is still due, or what the candidate lacks.
@@ -17,7 +17,7 @@ pub(crate) fn actions(
         return Ok(Ok(Vec::new()));
     }
     let ledger: Vec<Entry> = dossier.get_or_default()?;
-    let branch = format!("{BRANCH_PREFIX}{}", facts.item.number);
+    let branch = branch_of(facts.item.number);
     let base = facts.item.default_branch.clone();
     let open = Action::OpenPull {
         branch: branch.clone(),

@@ -74,9 +74,9 @@ pub(crate) fn actions(
         let mut report = run_post(plan, Topic::Report);
         let (run, seq) = (plan.run.clone(), plan.seq);
         let cost = (spend.cost_usd * 1e6).round() / 1e6;
-        report
-            .markers
-            .push(End { run, seq, result: ended.result, tokens: spend.tokens, cost }.marker());
+        let error = last_error(&ledger).filter(|_| ended.result == Ending::Failed);
+        let (result, error) = (ended.result, error.unwrap_or_default());
+        report.markers.push(End { run, seq, result, tokens: spend.tokens, cost, error }.marker());
         report.markers.extend(writes.markers);
         report
             .markers
@@ -117,6 +117,13 @@ pub(crate) fn actions(
     Ok(next)
 }
 
+fn last_error(ledger: &[Entry]) -> Option<String> {
+    ledger.iter().rev().find_map(|entry| match entry {
+        Entry::Call(call) => Some(call.error.clone()),
+        _ => None,
+    })?
+}
+
 fn heard(facts: &Facts, command: &Command) -> Post {
     let Command { verb, id, from_round } = command;
     let mut markers =
@@ -155,6 +162,10 @@ fn notice(facts: &Facts, next: &Next) -> Option<Post> {
             Topic::Handoff,
             vec![Wait { until }.marker()],
         ));
+    }
+    if code == StopCode::NoRecords {
+        let key = format!("{code}:{}:{}", state.seq, state.heard);
+        return Some(Post::new(key, Topic::Handoff, Vec::new()));
     }
     (next.status == Standing::Approved && state.takeover && code != StopCode::Closed).then(|| {
         let released = Takeover { value: "released".into() }.marker();

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use adl_digest::digest;
 use adl_dossier::{
     Action, Comment, Decision, Finding, Inline, Plan, Post, ReviewEvent, Thread, Topic, Verdict,
 };
 use adl_escape::{clip, tail};
 use adl_loop_policy::Facts;
-use adl_markers::{Json, Reviewed, digest, key_of};
+use adl_markers::{Json, Reviewed, key_of};
 
 use crate::report::Writes;
 
@@ -20,9 +21,10 @@ pub(crate) fn finding_key(id: &str) -> String {
 
 /// The loop's own comments on lines, by key.
 pub(crate) fn inline_comments(thread: &Thread) -> HashMap<String, &Comment> {
-    let ours = thread.comments.iter().filter(|comment| {
-        comment.anchor.is_some() && thread.logins.contains(&comment.author.login)
-    });
+    let ours = thread
+        .comments
+        .iter()
+        .filter(|comment| comment.anchor.is_some() && thread.is_ours(&comment.author.login));
     ours.filter_map(|comment| Some((key_of(&comment.body)?, comment))).collect()
 }
 

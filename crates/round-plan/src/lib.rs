@@ -1,5 +1,6 @@
 //! `round-plan`: whether a stage runs, in which mode, and on which feedback.
 
+mod heed;
 mod pass;
 mod plan;
 
@@ -35,16 +36,19 @@ enum Question {
     Next,
     /// Start the pass that `again` asks for, if it asks for one
     Pass,
+    /// End the run if `forge-call reread` shows that a person has stopped it
+    Heed,
 }
 
 impl adl_runner::Tool for Tool {
     fn works_after_stop(&self) -> bool {
-        matches!(self.stage, Question::Pass)
+        matches!(self.stage, Question::Pass | Question::Heed)
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let stage = match self.stage {
             Question::Pass => return pass::start(&mut run.dossier).map(|()| Gate::Open),
+            Question::Heed => return heed::heed(run),
             Question::Next => None,
             Question::Validation => Some(Stage::Validation),
             Question::Generation => Some(Stage::Generation),
@@ -79,7 +83,7 @@ fn setting(run: &Run, facts: &Facts) -> Result<Setting> {
         || variable("ADL_RUN_CHECKS").is_some()
         || facts.item.pull.is_none()
         || facts.is_own_branch()
-        || run.dossier.get_or_default::<Thread>()?.logins.contains(author);
+        || run.dossier.get_or_default::<Thread>()?.is_ours(author);
     Ok(Setting {
         run: adl_events::run_id().unwrap_or_else(|| facts.now.as_microsecond().to_string()),
         has_agent: variable("ADL_AGENT_COMMAND").is_some(),

@@ -1,8 +1,6 @@
 //! Starts another pass: the last one moves to `passes`, and its lesson goes into the plan.
 
-use adl_dossier::{
-    Again, Dossier, Evidence, Guardrails, PASS_KEYS, Patch, Plan, Reply, Retry, Section,
-};
+use adl_dossier::{Again, Dossier, Evidence, Guardrails, Patch, Plan, Reply, Retry, Section};
 use anyhow::Result;
 
 pub(crate) fn start(dossier: &mut Dossier) -> Result<()> {
@@ -16,13 +14,7 @@ pub(crate) fn start(dossier: &mut Dossier) -> Result<()> {
     // With no candidate these describe the head, which the next pass judges too.
     let kept: &[&str] =
         if dossier.has::<Patch>() { &[] } else { &[Guardrails::KEY, Evidence::KEY] };
-    let mut finished = Dossier::default();
-    for key in PASS_KEYS.into_iter().filter(|key| !kept.contains(key)) {
-        if let Some(json) = dossier.take_raw(key) {
-            finished.set_raw(key, json);
-        }
-    }
-    dossier.append(<Vec<Dossier>>::KEY, &finished)?;
+    dossier.set_pass_aside(kept)?;
     dossier.set(&plan);
     Ok(())
 }

@@ -62,8 +62,8 @@ fn add_lessons(run: &mut Run) {
     let records = match recent {
         Ok(loaded) => loaded.records,
         Err(error) => {
-            let message = format!("this run has no lessons and no daily cap: {error:#}");
-            return Event::warn("lessons.failed", message).emit();
+            run.dossier.set(&Daily { problem: Some(format!("{error:#}")), ..Daily::default() });
+            return Event::warn("lessons.failed", format!("no record was read: {error:#}")).emit();
         }
     };
     let today = records.iter().filter(|record| is_today(record)).flat_map(|record| &record.run);
@@ -73,7 +73,7 @@ fn add_lessons(run: &mut Run) {
     let signals: Vec<_> = lessons.iter().map(|lesson| &lesson.signal).collect();
     Event::info("lessons.loaded").with("signals", signals).with("tokens_today", tokens).emit();
     run.dossier.set(&lessons);
-    run.dossier.set(&Daily { tokens, resets_at });
+    run.dossier.set(&Daily { tokens, resets_at, problem: None });
 }
 
 fn record(run: &Run) -> Result<()> {

@@ -15,7 +15,7 @@ use adl_git::{Repo, TreeEntry};
 use adl_manifests::Ecosystem::{Cargo, DotNet, Go, Jvm, Npm, Python};
 use anyhow::{Context, Result};
 
-use slot::{Slot, digest, remove};
+use slot::{Slot, remove};
 
 const SUBMODULE: u32 = 0o160_000;
 const PATHS_ON_STDIN: [&str; 2] = ["--pathspec-from-file=-", "--pathspec-file-nul"];
@@ -121,7 +121,7 @@ impl Scratch {
                 || [Npm, Python, Cargo, Go, Jvm, DotNet].iter().any(|kind| kind.is_manifest(name))
         };
         let ids = self.entries.iter().filter(declares_dependencies).map(|entry| entry.id.as_str());
-        digest(ids.chain([cache.filled_by]).collect::<String>().as_bytes())
+        adl_digest::digest(ids.chain([cache.filled_by]))
     }
 
     /// History and tags are borrowed, since builds often ask git for their version.

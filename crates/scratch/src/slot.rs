@@ -7,9 +7,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use adl_digest::digest;
 use adl_events::variable;
 use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
 
 /// Holds the path of the repository that a folder of clones belongs to.
 const OWNER: &str = "repository";
@@ -22,7 +22,7 @@ pub(crate) struct Slot {
 impl Slot {
     pub fn take(git_dir: &Path, purpose: &str) -> Result<Self> {
         let (root, owner) = (root()?, git_dir.as_os_str().as_bytes());
-        let clones = root.join(digest(owner));
+        let clones = root.join(digest([owner]));
         if !clones.join(OWNER).exists() {
             remove_orphans(&root);
             let help = || format!("cannot make {}; set XDG_CACHE_HOME", clones.display());
@@ -71,8 +71,4 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
         _ => fs::remove_file(path),
     };
     removed.with_context(|| format!("cannot remove {}", path.display()))
-}
-
-pub(crate) fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

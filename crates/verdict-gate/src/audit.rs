@@ -1,8 +1,8 @@
 //! The growth audit. It is validated before any edit, and refused without a repair pass.
 
 use adl_dossier::{
-    Audit, Coverage, Decision, Dossier, Finding, NumberedHunk, PASS_KEYS, Plan, Reason, Section,
-    State, StopCode, Verdict,
+    Audit, Coverage, Decision, Dossier, Finding, NumberedHunk, Plan, Reason, State, StopCode,
+    Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -92,7 +92,8 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         return Ok(run.refuse(StopCode::PromptTooLarge, cause));
     }
     if plan.is_some() {
-        set_pass_aside(&mut run.dossier)?;
+        // The audit's prompt and reply stay in the record, out of the fixer's way.
+        run.dossier.set_pass_aside(&[])?;
     }
     run.dossier.set(&Verdict::new(audit.verdict, Vec::new()));
     run.dossier.set(&audit);
@@ -126,15 +127,6 @@ fn unnumbered(dossier: &Dossier, hunks: &[NumberedHunk]) -> Result<Option<String
         .map(|file| file.path().into()))
 }
 
-/// The audit's prompt and reply stay in the record, out of the fixer's way.
-fn set_pass_aside(dossier: &mut Dossier) -> Result<()> {
-    let mut pass = Dossier::default();
-    for key in PASS_KEYS {
-        dossier.take_raw(key).into_iter().for_each(|json| pass.set_raw(key, json));
-    }
-    Ok(dossier.append(<Vec<Dossier>>::KEY, &pass)?)
-}
-
 fn validate(
     answer: Answer,
     hunks: &[NumberedHunk],
@@ -154,7 +146,7 @@ fn validate(
         said(&kiss.simpler_alternative),
         said(&answer.new_evidence),
     ];
-    let evidence = adl_markers::digest(words.iter().flatten().chain(&footprint.untraceable_hunks));
+    let evidence = adl_digest::digest(words.iter().flatten().chain(&footprint.untraceable_hunks));
     let earlier = || state.audits.iter().filter(|past| past.verdict == verdict);
     let is_stale = (earlier().next().is_some() && said(&answer.new_evidence).is_none())
         || earlier().any(|past| past.evidence == evidence);

@@ -45,10 +45,10 @@ impl FromStr for Phase {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (name, file) = text.split_once('=').map_or((text, None), |(n, file)| (n, Some(file)));
         match (name, file) {
-            ("propose" | "verify", _) | ("plan" | "publish", None) => {
+            ("propose" | "verify", _) | ("plan" | "heed" | "publish", None) => {
                 Ok(Self { name: name.into(), adopt: file.map(PathBuf::from) })
             }
-            _ => Err("expected plan, propose[=FILE], verify[=FILE] or publish"),
+            _ => Err("expected plan, propose[=FILE], verify[=FILE], heed or publish"),
         }
     }
 }

@@ -32,11 +32,13 @@ pub struct Caps {
     pub critical_only_after: u32,
     pub feedback_batches: u32,
     pub failure_streak: u32,
+    pub refused_keys: u32,
+    pub timeouts: u32,
     pub breaker: u32,
     pub conflict_attempts: u32,
     pub lifetime_rounds: u32,
     pub lifetime_tokens: u64,
-    pub daily_tokens: u64,
+    pub daily_tokens: Option<u64>,
 }
 
 impl ConfigFile for Loop {

@@ -32,7 +32,7 @@ pub struct View {
 
 impl View {
     pub fn load(api: &mut Api, number: u64) -> Result<Self> {
-        let branch = format!("ai/issue-{number}");
+        let branch = adl_dossier::branch_of(number);
         let variables =
             json!({"number": number, "branch": branch, "ref": format!("refs/heads/{branch}")});
         let mut answer = api.query("Item", api.in_repository(variables))?;
@@ -152,7 +152,7 @@ impl View {
         let issues = pull.closing_issues_references.as_ref()?.iter();
         issues
             .filter(|issue| issue.repository.name_with_owner.eq_ignore_ascii_case(&self.slug))
-            .min_by_key(|issue| pull.head_ref_name != format!("ai/issue-{}", issue.number))
+            .min_by_key(|issue| pull.head_ref_name != adl_dossier::branch_of(issue.number))
     }
 
     fn changed_since_opening(&self, closed: &ClosedIssue) -> bool {

@@ -22,7 +22,7 @@ pub fn settle(repo: &Repo, item: &mut Item, last_head: Option<&str>) -> Result<R
     let tip = &default.commit;
     let of_issue = Range { base: Some(tip.clone()), head: tip.clone(), base_tip: tip.clone() };
     let Some(pull) = &mut item.pull else {
-        let branch = format!("refs/heads/ai/issue-{}", item.number);
+        let branch = format!("refs/heads/{}", adl_dossier::branch_of(item.number));
         let author = repo.text(["for-each-ref", "--format=%(authoremail:trim)", &branch])?;
         item.unopened_branch = author == adl_git::AUTHOR.1;
         return Ok(of_issue);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use adl_dossier::{Finding, SkippedRule};
 use anyhow::Result;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 pub(crate) fn sarif(findings: &[Finding], skipped: &[SkippedRule]) -> Result<String> {
@@ -54,11 +55,7 @@ fn locations(path: &str, lines: Option<(u32, u32)>) -> Value {
 
 /// A path as a relative URI reference.
 fn uri(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(encode).collect()
+    const ENCODED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ENCODED).to_string()
 }

@@ -42,8 +42,7 @@ pub(crate) fn terminal(findings: &[Finding], skipped: &[SkippedRule]) -> Result<
         )?;
     }
     let errors = findings.iter().filter(|finding| finding.blocks()).count();
-    let count =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let count = |count: usize, noun| adl_wording::counted(count as u64, noun);
     let verdict = if errors == 0 { "passed" } else { "failed" };
     let (errors, warnings) = (count(errors, "error"), count(findings.len() - errors, "warning"));
     writeln!(

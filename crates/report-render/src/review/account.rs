@@ -4,9 +4,10 @@ use adl_dossier::{
     CheckResult, CheckRun, Context, Coverage, Decision, Dossier, Entry, Evidence, Finding, Proof,
     Range, Reason, Review, Source, Spend, TestStatus, Verdict,
 };
+use adl_wording::counted;
 use anyhow::Result;
 
-use crate::story::spent;
+use crate::prose::spent;
 
 pub struct Account {
     pub decision: Decision,
@@ -50,7 +51,7 @@ impl Account {
     pub fn lead(&self) -> String {
         let fixed = match self.review.resolved.len() {
             0 => String::new(),
-            fixed => format!(" {} fixed since the last review.", counted(fixed, "finding")),
+            fixed => format!(" {} fixed since the last review.", counted(fixed as u64, "finding")),
         };
         let lead = match (self.decision, self.open().len()) {
             (Decision::Approve, _) => "Nothing blocks this change.".to_owned(),
@@ -112,7 +113,7 @@ impl Account {
     pub fn footer(&self) -> String {
         let mut parts: Vec<String> = self.head.get(..7).map(str::to_owned).into_iter().collect();
         let (shown, unchanged) = (self.coverage.shown.len(), self.coverage.unchanged.len());
-        parts.extend((shown > 0).then(|| format!("{} read", counted(shown, "file"))));
+        parts.extend((shown > 0).then(|| format!("{} read", counted(shown as u64, "file"))));
         parts.extend(
             (unchanged > 0).then(|| format!("{unchanged} unchanged since the last review")),
         );
@@ -165,8 +166,4 @@ pub fn proof(finding: &Finding) -> Option<&'static str> {
         Proof::Refuted => "refuted: the code that it quotes is not there",
         Proof::Unverified => "unverified: it cites nothing that the model was shown",
     })
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,11 +2,12 @@
 
 use adl_dossier::{CheckResult, Dossier, Finding, PromptImpact, Severity, Source};
 use adl_escape::{code_block, code_span, markdown, markdown_line, tail};
+use adl_wording::counted;
 use anyhow::Result;
 
-use crate::story::{paragraphs, sentence};
+use crate::prose::{paragraphs, sentence};
 
-use super::account::{Account, counted, proof, result};
+use super::account::{Account, proof, result};
 
 /// With these, a comment stays well inside the forge's limit.
 const MOST_LISTED: usize = 20;
@@ -36,8 +37,8 @@ pub(crate) fn comment(dossier: &Dossier) -> Result<String> {
         gaps(&account),
         folded("What is wrong, and how to fix it", explained(&open)),
         folded("Output of checks that gave no verdict", unfinished_output(&account)),
-        folded(&counted(unproven.len(), "unproven finding"), explained(&unproven)),
-        folded(&counted(notes.len(), "note"), explained(&notes)),
+        folded(&counted(unproven.len() as u64, "unproven finding"), explained(&unproven)),
+        folded(&counted(notes.len() as u64, "note"), explained(&notes)),
         folded("Risks considered", listed(risks, "\n")),
         folded("Stale references", stale.unwrap_or_default()),
         folded("Prompt budget impact", prompt_impact(&account.coverage.prompt_impact)),

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 
 use super::account::{Account, proof, result};
-use crate::story::plain_sentence;
+use crate::prose::plain_sentence;
 use crate::terminal::{BOLD, DIM};
 
 const PLAIN: Style = Style::new();

@@ -48,9 +48,9 @@ pub fn new_id<'f>(
     taken: impl Iterator<Item = &'f Finding>,
 ) -> String {
     let taken: BTreeSet<&str> = taken.map(|finding| finding.id.as_str()).collect();
-    let mut digest = adl_markers::digest(parts);
+    let mut digest = adl_digest::digest(parts);
     while taken.contains(format!("{letter}{}", &digest[..5]).as_str()) {
-        digest = adl_markers::digest([digest]);
+        digest = adl_digest::digest([digest]);
     }
     format!("{letter}{}", &digest[..5])
 }

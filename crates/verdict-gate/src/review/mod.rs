@@ -9,9 +9,7 @@ mod observed;
 mod proof;
 mod risks;
 
-use adl_dossier::{
-    Again, AgainReason, Dossier, Finding, Plan, Prompt, Reply, Review, Source, Verdict,
-};
+use adl_dossier::{AgainReason, Dossier, Finding, Plan, Prompt, Reply, Review, Source, Verdict};
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::Result;
 
@@ -25,8 +23,10 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     let (answers, unreadable_reply) = answers(&run.dossier)?;
     let verdict = verdict(run, &answers, unreadable_reply.as_deref())?;
     run.dossier.set(&verdict);
+    // Only a stage has a loop to answer `again`, and a second broken reply ends in a verdict.
+    let has_a_pass = run.dossier.has::<Plan>() && run.may_ask_again(AgainReason::BrokenReply)?;
     match unreadable_reply {
-        Some(problem) if may_ask_again(&run.dossier)? => {
+        Some(problem) if has_a_pass => {
             let feedback = format!("{problem}. Answer again, briefly, with the one JSON object.");
             run.again(AgainReason::BrokenReply, feedback, Vec::new())
         }
@@ -104,14 +104,4 @@ fn answers(dossier: &Dossier) -> Result<(Vec<Answer>, Option<String>)> {
     let missing =
         (answered < parts).then(|| format!("only {answered} of {parts} parts have a reply"));
     Ok((answers, problem.or(missing)))
-}
-
-/// Only a stage has a loop to answer `again`, and a second broken reply ends in a verdict.
-fn may_ask_again(dossier: &Dossier) -> Result<bool> {
-    for pass in dossier.get_or_default::<Vec<Dossier>>()? {
-        if pass.get::<Again>()?.is_some_and(|again| again.reason == AgainReason::BrokenReply) {
-            return Ok(false);
-        }
-    }
-    Ok(dossier.has::<Plan>())
 }

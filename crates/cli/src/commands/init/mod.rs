@@ -165,7 +165,7 @@ impl Init {
             include_str!("../../../templates/what-follows.txt"),
             attempts = caps.attempts,
             item = caps.lifetime_tokens,
-            day = caps.daily_tokens,
+            day = caps.daily_tokens.map_or("at no limit".into(), |cap| cap.to_string()),
         ))
     }
 }

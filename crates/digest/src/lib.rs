@@ -1,0 +1,13 @@
+//! A short digest, for telling later whether something has changed.
+
+use sha2::{Digest, Sha256};
+
+/// Sixteen hex digits. Where one part ends and the next begins counts too.
+pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update(part);
+        hash.update([0]);
+    }
+    hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
