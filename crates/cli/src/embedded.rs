@@ -1,6 +1,7 @@
 //! Files of the source tree that are built into `adl`, so that it needs no checkout.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -22,9 +23,10 @@ const SCRIPTS: Files = embed!("scripts":
     "review-branch.sh", "check.sh", "conflicts-branch.sh", "status.sh",
 );
 
-/// Its path is absolute, whatever `TMPDIR` is.
+/// Only its owner may look in, since dossiers pass through it with their secrets.
 pub fn temporary_folder(prefix: &str) -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix(prefix).tempdir();
+    let private = Permissions::from_mode(0o700);
+    let folder = tempfile::Builder::new().prefix(prefix).permissions(private).tempdir();
     folder.context("cannot make a temporary folder")
 }
 
