@@ -1,7 +1,6 @@
-//! `diff-budget` against `git apply --numstat`: the same counts, in less time.
+//! `diff-budget` against `git apply --numstat`: the same counts for every file.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use adl_dossier::{Dossier, Growth};
 use adl_git::Repo;
@@ -10,9 +9,7 @@ use bstr::ByteSlice;
 
 use crate::{history, tools};
 
-const LARGE_BYTES: usize = 20_000_000;
-
-/// Compare diff-budget with `git apply --numstat`: file by file on real commits, then on 20 MB
+/// Compare diff-budget with `git apply --numstat`, file by file, on real commits and on 20 MB of them
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(required = true)]
@@ -25,7 +22,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     // Inside a repository `git apply` leaves out what is not under the working directory.
     let outside = tempfile::tempdir()?;
-    let (mut large, mut wrong) = (Vec::new(), 0);
+    let mut wrong = 0;
     for path in &args.repositories {
         let repo = Repo::at(path);
         let (mut commits, mut files, mut differing) = (0, 0, 0);
@@ -45,37 +42,12 @@ pub fn run(args: &Args) -> Result<()> {
             path.display()
         );
         wrong += differing;
-        if large.len() < LARGE_BYTES {
-            large.extend(repo.bytes(["log", "-p", "--format=", "--no-ext-diff", "--no-merges"])?);
-        }
     }
-    let end = large.get(LARGE_BYTES..).and_then(|rest| rest.find("\ndiff --git "));
-    large.truncate(end.map_or(large.len(), |end| LARGE_BYTES + end + 1));
+    let large = history::patches(&args.repositories, history::LARGE_DIFF_BYTES)?;
     ensure!(
         by_diff_budget(&large, outside.path())? == by_git(&large, outside.path())?,
         "the large diff differs"
     );
-    let tiny = b"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n";
-    for (place, folder) in
-        [("no repository", outside.path()), ("in a repository", &args.repositories[0])]
-    {
-        for diff in [&large[..], tiny] {
-            let file = outside.path().join("input.diff");
-            std::fs::write(&file, diff)?;
-            let mut git = Command::new("git");
-            let mut ours = tools::command("diff-budget")?;
-            let [ours, git] = tools::median_times(
-                [ours.arg("--only"), git.args(["apply", "--numstat"])],
-                &file,
-                folder,
-            )?;
-            let ratio = git.as_secs_f64() / ours.as_secs_f64();
-            println!(
-                "{} bytes, {place}: diff-budget {ours:.1?}, git apply {git:.1?} ({ratio:.2}x)",
-                diff.len()
-            );
-        }
-    }
     ensure!(wrong == 0, "{wrong} commits differ");
     Ok(())
 }

@@ -1,21 +1,20 @@
-//! `guardrail-check` on a repository's history: what it says of merged commits, what it catches when a
-//! violation is planted in their files, and its time beside a bare parse.
+//! `guardrail-check` on a repository's history: what it says of merged commits, and what it catches
+//! when a violation is planted in their files.
 
 mod history;
 mod plant;
 mod planted;
-mod speed;
 
 use std::path::PathBuf;
 
-use adl_classify::Class;
 use adl_dossier::Guardrails;
 use adl_git::Repo;
-use adl_syntax::Language;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-/// Measure guardrail-check on real history, on planted violations, or against a bare parse
+use crate::history::{language_of, source_commits};
+
+/// Measure guardrail-check on real history and on planted violations
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(required = true)]
@@ -29,9 +28,6 @@ pub struct Args {
     /// Print every finding, skip and miss
     #[arg(long)]
     list: bool,
-    /// Measure time in place of accuracy
-    #[arg(long)]
-    speed: bool,
 }
 
 /// A commit, and its diff from its first parent.
@@ -45,10 +41,6 @@ pub fn run(args: &Args) -> Result<()> {
         let repo = Repo::at(path);
         println!("== {} at {}", path.display(), repo.text(["rev-parse", "--short", "HEAD"])?);
         let ids = source_commits(&repo, args.commits)?;
-        if args.speed {
-            speed::measure(&repo, ids.last().context("no commit touches a source file")?)?;
-            continue;
-        }
         let read = |id: String| match repo.diff(&format!("{id}^"), &id) {
             Ok(diff) => Some(Commit { id, diff }),
             Err(error) => {
@@ -61,24 +53,6 @@ pub fn run(args: &Args) -> Result<()> {
         planted::measure(&repo, &commits, args.plants, args.list)?;
     }
     Ok(())
-}
-
-fn source_commits(repo: &Repo, count: usize) -> Result<Vec<String>> {
-    let globs = Language::ALL
-        .iter()
-        .flat_map(|language| language.extensions())
-        .map(|extension| format!("*.{extension}"));
-    let args =
-        ["rev-list", "--first-parent", "--min-parents=1", &format!("-{count}"), "HEAD", "--"]
-            .map(String::from);
-    Ok(repo.text(args.into_iter().chain(globs))?.lines().map(String::from).collect())
-}
-
-/// The language of a hand-written source file.
-fn language_of(path: &str) -> Option<Language> {
-    let language =
-        Language::of(path).filter(|_| adl_classify::by_convention(path) != Class::Generated)?;
-    Some(if language == Language::Tsx { Language::TypeScript } else { language })
 }
 
 /// Judges a diff whose other files are as in `commit`.

@@ -1,96 +1,31 @@
-//! Times `adl stats --html` and `run-stats lessons` on a long, made-up journal.
-
-use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+//! A long, made-up journal of run records.
 
 use adl_dossier::{
     AgainReason, Decision, ItemStatus, Severity, Size, Stage, Standing, Stop, StopCode, StopKind,
     TestStatus, Timestamp, Usage,
 };
 use adl_records::{Calls, FORMAT, Grown, Raised, Record, StageRun};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use fastrand::Rng;
 
-use crate::tools;
-
-const RUNS: usize = 5;
 const SECONDS_APART: i64 = 300;
+/// Above the numbers of a sample's own items.
+const FIRST_ITEM: u64 = 100;
 
-/// Time the dashboard and the lessons on a long journal, against parsing it as plain JSON
-#[derive(clap::Args)]
-pub struct Args {
-    #[arg(long, default_value_t = 100_000)]
-    records: usize,
-    /// Leave the journal and the page in this folder
-    #[arg(long, value_name = "FOLDER")]
-    keep: Option<PathBuf>,
-}
-
-pub fn run(args: &Args) -> Result<()> {
-    let temporary = tempfile::tempdir()?;
-    let folder = args.keep.as_deref().unwrap_or(temporary.path());
-    let [journal, page, empty] =
-        ["runs.jsonl", "stats.html", "empty.json"].map(|it| folder.join(it));
+pub fn journal(records: usize) -> Result<Vec<u8>> {
     let mut text = Vec::new();
-    for record in made_up(args.records)? {
-        writeln!(text, "{}", serde_json::to_string(&record)?)?;
+    for record in made_up(records)? {
+        serde_json::to_writer(&mut text, &record)?;
+        text.push(b'\n');
     }
-    fs::create_dir_all(folder)?;
-    fs::write(&journal, &text)?;
-    fs::write(&empty, "{}")?;
-
-    let plain = median(|| {
-        let values = serde_json::Deserializer::from_slice(&text).into_iter::<serde_json::Value>();
-        values.into_iter().try_for_each(|value| Ok(value.map(drop)?))
-    })?;
-    let html = median(|| {
-        succeed(
-            tools::command("adl")?
-                .args(["stats", "--records"])
-                .arg(&journal)
-                .arg("--html")
-                .arg(&page),
-        )
-    })?;
-    let lessons = median(|| {
-        let mut command = tools::command("run-stats")?;
-        command.arg("lessons").env("ADL_STATE_DIR", folder).env("ADL_FORGE", "local");
-        succeed(command.stdin(fs::File::open(&empty)?))
-    })?;
-    println!("{} records, {:.1} MB; medians of {RUNS} runs", args.records, text.len() as f64 / 1e6);
-    println!("parsing as plain JSON  {plain:.0?}");
-    println!(
-        "adl stats --html       {html:.0?}, a page of {:.2} MB",
-        fs::metadata(&page)?.len() as f64 / 1e6
-    );
-    println!("run-stats lessons      {lessons:.1?}");
-    Ok(())
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let output = command.stdout(Stdio::null()).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
-}
-
-fn median(mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
-    let mut time = |_| {
-        let started = Instant::now();
-        work().map(|()| started.elapsed())
-    };
-    let mut times = (0..RUNS).map(&mut time).collect::<Result<Vec<_>>>()?;
-    times.sort();
-    Ok(times[RUNS / 2])
+    Ok(text)
 }
 
 /// Issues taken through a few rounds each, ending now.
 fn made_up(count: usize) -> Result<Vec<Record>> {
     let (mut rng, mut records) = (Rng::with_seed(1), Vec::new());
     let start = Timestamp::now().as_second() - count as i64 * SECONDS_APART;
-    for item in 1.. {
+    for item in FIRST_ITEM.. {
         let mut runs = vec![
             Some((Stage::Validation, Decision::Valid)),
             Some((Stage::Generation, Decision::Pass)),
