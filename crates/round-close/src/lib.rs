@@ -3,6 +3,7 @@
 mod ended;
 mod fix;
 mod labels;
+mod notices;
 mod outlook;
 mod push;
 mod report;

@@ -2,17 +2,15 @@
 //! because its markers are what says that the round is over.
 
 use adl_dossier::{
-    Action, Command, Dossier, Entry, LinkedIssue, Marker, Merge, Next, Patch, Plan, Post, Spend,
-    Stage, Standing, Stop, StopCode, Thread, Topic, Verb, Verdict,
+    Action, Dossier, Entry, LinkedIssue, Marker, Merge, Next, Patch, Plan, Post, Spend, Stage,
+    Standing, Stop, Thread, Topic, Verdict,
 };
 use adl_loop_policy::Facts;
-use adl_markers::{
-    BaseUpdated, End, Ending, HandedOff, Heard, Json, Merged, Opened, Rearm, RoundSeed, Start,
-    Takeover, Validated, Wait,
-};
+use adl_markers::{BaseUpdated, End, Ending, Json, Merged, Opened, Start, Validated, Wait};
 use anyhow::Result;
 
 use crate::ended::Ended;
+use crate::notices::{handoff, heard, notice};
 use crate::outlook::Outlook;
 use crate::{fix, labels, review};
 
@@ -122,59 +120,6 @@ fn last_error(ledger: &[Entry]) -> Option<String> {
         Entry::Call(call) => Some(call.error.clone()),
         _ => None,
     })?
-}
-
-fn heard(facts: &Facts, command: &Command) -> Post {
-    let Command { verb, id, from_round } = command;
-    let mut markers =
-        vec![Heard { verb: Some(*verb), id: id.clone(), seq: facts.state.seq }.marker()];
-    match verb {
-        Verb::Takeover if facts.item.pull.is_some() => {
-            markers.push(Takeover { value: "engaged".into() }.marker());
-            let value = (*from_round).min(facts.config.caps.takeover_rounds.saturating_sub(1));
-            markers.extend((value > 0).then(|| RoundSeed { value }.marker()));
-        }
-        Verb::Release => markers.push(Takeover { value: "released".into() }.marker()),
-        Verb::Retry | Verb::Reset => markers.push(Rearm {}.marker()),
-        _ => {}
-    }
-    Post::new(format!("heard:{id}"), Topic::Heard(*verb), markers)
-}
-
-fn handoff(facts: &Facts, code: StopCode, seq: u32, mut markers: Vec<Marker>) -> Post {
-    let subject = adl_loop_state::subject(&facts.item, &facts.range);
-    markers.push(HandedOff { code, subject, seq }.marker());
-    Post::new(format!("handoff:{code}:{seq}:{}", facts.state.heard), Topic::Handoff, markers)
-}
-
-/// What the thread has not been told yet about where the item stands.
-fn notice(facts: &Facts, next: &Next) -> Option<Post> {
-    let state = &facts.state;
-    let code = next.code?;
-    let is_told = state.handoff.as_ref().is_some_and(|handoff| handoff.code == code);
-    if (code.is_cap() || code == StopCode::Fork) && !is_told {
-        return Some(handoff(facts, code, state.seq, Vec::new()));
-    }
-    if let (StopCode::DailyCap, Some(daily)) = (code, &facts.daily) {
-        let until = daily.resets_at;
-        return Some(Post::new(
-            format!("wait:{until}:{}", state.heard),
-            Topic::Handoff,
-            vec![Wait { until }.marker()],
-        ));
-    }
-    if code == StopCode::NoRecords {
-        let key = format!("{code}:{}:{}", state.seq, state.heard);
-        return Some(Post::new(key, Topic::Handoff, Vec::new()));
-    }
-    (next.status == Standing::Approved && state.takeover && code != StopCode::Closed).then(|| {
-        let released = Takeover { value: "released".into() }.marker();
-        Post::new(
-            format!("converged:{}:{}", state.seq, state.heard),
-            Topic::Converged,
-            vec![released],
-        )
-    })
 }
 
 fn validated(facts: &Facts, verdict: Verdict) -> Writes {

@@ -12,8 +12,10 @@ use adl_markers::{Json, Reviewed, key_of};
 
 use crate::report::Writes;
 
-/// The open findings live in a marker, which shares the comment's size limit.
-const STORED_CHARS: usize = 16_000;
+/// The open findings live in a marker, which is never cut and shares the comment's size limit.
+const STORED_BYTES: usize = 24_000;
+/// The worst ones. The others are raised again once these are fixed.
+const MOST_OPEN: usize = 50;
 
 pub(crate) fn finding_key(id: &str) -> String {
     format!("finding:{id}")
@@ -42,7 +44,12 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
     let is_new = |finding: &&Finding| {
         review.anchored.contains(&finding.id) && !posted.contains_key(&finding_key(&finding.id))
     };
-    let inline: Vec<_> = review.open_findings().filter(is_new).filter_map(inline).collect();
+    let mut open: Vec<&Finding> = review.open_findings().collect();
+    if open.len() > MOST_OPEN {
+        open.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        open.truncate(MOST_OPEN);
+    }
+    let inline: Vec<_> = open.iter().copied().filter(is_new).filter_map(inline).collect();
     let event = match decision {
         Decision::Approve if facts.config.formal_reviews => ReviewEvent::Approve,
         Decision::RequestChanges if facts.config.formal_reviews => ReviewEvent::RequestChanges,
@@ -65,17 +72,24 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
         Decision::RequestChanges => last.map_or(0, |last| last.streak) + 1,
         _ => 0,
     };
-    let share = STORED_CHARS / review.open.len().max(1);
-    let reviewed = Reviewed {
+    let mut reviewed = Reviewed {
         sha: head,
         verdict: Some(decision),
         streak,
         sig,
         seq: plan.seq,
         checks: facts.checks_digest(),
-        complete: review.complete,
-        open: Json(review.open_findings().map(|finding| stored(finding, share)).collect()),
+        // Only a review of every file would find again what is not stored.
+        complete: review.complete && open.len() == review.open.len(),
+        open: Json::default(),
     };
+    let most = STORED_BYTES / open.len().max(1);
+    for chars in std::iter::successors(Some(most), |chars| (*chars > 0).then_some(chars / 2)) {
+        reviewed.open = Json(open.iter().map(|finding| stored(finding, chars)).collect());
+        if reviewed.marker().fields.values().map(String::len).sum::<usize>() <= STORED_BYTES {
+            break;
+        }
+    }
     Writes { first, markers: vec![reviewed.marker()], ..Writes::default() }
 }
 
