@@ -12,8 +12,7 @@ struct Listed {
     body: Option<String>,
     #[serde(default, alias = "submitted_at")]
     created_at: Timestamp,
-    #[serde(default)]
-    author_association: String,
+    author_association: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,7 +37,8 @@ pub(crate) fn comments(json: &[u8]) -> Result<Vec<Comment>> {
 fn comment(listed: Listed) -> Comment {
     let user = listed.user.unwrap_or_default();
     // A list holds no permissions, so this is a guess; `forge-call read` asks the forge.
-    let trusted = ["OWNER", "MEMBER", "COLLABORATOR"].contains(&listed.author_association.as_str());
+    let association = listed.author_association.as_deref();
+    let trusted = matches!(association, Some("OWNER" | "MEMBER" | "COLLABORATOR"));
     let bot = user.kind == "Bot" || user.login.ends_with("[bot]");
     Comment {
         id: format!("ic:{}", listed.id),

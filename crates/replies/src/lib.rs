@@ -4,7 +4,9 @@ mod json;
 mod patch;
 mod reasoning;
 mod spans;
+mod word;
 
 pub use json::{Header, MAX_REPLY_BYTES, ReplyError, json_header, json_object};
 pub use patch::{Change, Edit, MAX_EDITS, PatchError, PatchReply, patch_reply};
 pub use reasoning::without_reasoning;
+pub use word::word;

@@ -2,10 +2,10 @@
 //!
 //! A broken object is skipped whole, so nothing nested in it is mistaken for the answer.
 
-/// The marker line that opens an edit block.
-pub(crate) const EDIT_OPENS: &str = "<<<<<<<";
-/// The marker line that closes one.
-pub(crate) const EDIT_CLOSES: &str = ">>>>>>>";
+/// The least that opens an edit block. Models miscount the seven signs that they are asked for.
+pub(crate) const EDIT_OPENS: &str = "<<<<<";
+/// The least that closes one.
+pub(crate) const EDIT_CLOSES: &str = ">>>>>";
 
 pub(crate) fn is_fence(line: &str) -> bool {
     let line = line.trim_start();

@@ -13,10 +13,34 @@ struct Answer {
     /// Required, so that half an answer is refused, but never believed.
     #[serde(rename = "valid")]
     _valid: bool,
-    score: f64,
+    score: Score,
     blockers: Vec<String>,
     warnings: Vec<String>,
     suggested_ac: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number")]
+enum Written {
+    Number(f64),
+    Text(String),
+}
+
+/// From 0 to 100.
+#[derive(Deserialize)]
+#[serde(try_from = "Written")]
+struct Score(u8);
+
+impl TryFrom<Written> for Score {
+    type Error = &'static str;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        let number = match written {
+            Written::Number(number) => number,
+            Written::Text(text) => text.trim().parse::<i32>().or(Err("expected a number"))?.into(),
+        };
+        Ok(Self(number.clamp(0.0, 100.0) as u8))
+    }
 }
 
 pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
@@ -24,10 +48,10 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         Ok(answer) => answer,
         Err(error) => return broken(run, Reason::new(error.code(), error.to_string())),
     };
-    let said =
-        |lines: Vec<String>| lines.into_iter().filter(|line| !line.trim().is_empty()).collect();
+    let is_said = |line: &String| !matches!(adl_replies::word(line).as_str(), "" | "none" | "n/a");
+    let said = |lines: Vec<String>| lines.into_iter().filter(is_said).collect();
     let validation = Validation {
-        score: answer.score.clamp(0.0, 100.0) as u8,
+        score: answer.score.0,
         blockers: said(answer.blockers),
         warnings: said(answer.warnings),
         suggested_ac: said(answer.suggested_ac),

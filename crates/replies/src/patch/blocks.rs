@@ -2,18 +2,16 @@
 
 use super::path_line::{self, Mention};
 use super::{Change, Edit, PatchError};
-use crate::spans::is_fence;
+use crate::spans::{EDIT_OPENS, is_fence};
 
 /// The usual length of a marker. Content that holds markers is wrapped in longer ones.
 const WIDTH: usize = 7;
-/// Models miscount; anything shorter than this is not a marker at all.
-const SHORTEST: usize = 5;
 
 /// The edits in `text`, and the prose around them.
 pub(super) fn read(text: &str, first_line: usize) -> Result<(Vec<Edit>, String), PatchError> {
     let mut lines = (first_line..).zip(text.lines());
     let (mut edits, mut prose) = (Vec::<Edit>::new(), String::new());
-    let mut above = Vec::new();
+    let (mut above, mut spoken_deletions) = (Vec::new(), Vec::new());
     while let Some((number, line)) = lines.next() {
         if let Some(opener) = Marker::opening(line) {
             let own_path = path_of(&opener, &above, number)?;
@@ -30,6 +28,7 @@ pub(super) fn read(text: &str, first_line: usize) -> Result<(Vec<Edit>, String),
             edits.push(Edit { path: path.to_owned(), change: Change::Delete });
         } else {
             refuse_other_syntax(number, line, &above)?;
+            spoken_deletions.extend(path_line::deletion_in_prose(line).map(|path| (number, path)));
             prose.extend([line, "\n"]);
             if !line.trim().is_empty() {
                 above.push((number, line));
@@ -39,6 +38,11 @@ pub(super) fn read(text: &str, first_line: usize) -> Result<(Vec<Edit>, String),
         above.clear();
     }
     refuse_dangling(&above)?;
+    let is_edited = |path: &str| edits.iter().any(|edit| edit.path == path);
+    if let Some((number, path)) = spoken_deletions.into_iter().find(|(_, path)| !is_edited(path)) {
+        let problem = format!("to delete {path}, write the line `DELETE {path}`");
+        return Err(PatchError::ambiguous(number, problem));
+    }
     Ok((edits, prose))
 }
 
@@ -58,7 +62,7 @@ impl<'a> Marker<'a> {
         let after = after.trim();
         let (word, rest) = after.split_at(after.find([' ', ':', '>']).unwrap_or(after.len()));
         let indent = &line[..line.len() - text.len()];
-        (run >= SHORTEST && words.iter().any(|known| known.eq_ignore_ascii_case(word)))
+        (run >= EDIT_OPENS.len() && words.iter().any(|known| known.eq_ignore_ascii_case(word)))
             .then(|| Marker { indent, run, word, rest: rest.trim_matches([' ', ':', '>']) })
     }
 
@@ -174,8 +178,10 @@ fn refuse_other_syntax(
     let text = line.trim_start();
     let problem = if Marker::closing(line).is_some() {
         "this marker closes no block"
-    } else if text.starts_with(&"<".repeat(SHORTEST)) && !text.trim_matches(['<', ' ']).is_empty() {
+    } else if text.starts_with(EDIT_OPENS) && !text.trim_matches(['<', ' ']).is_empty() {
         "a block opens with <<<<<<< SEARCH or <<<<<<< FILE"
+    } else if line.split('\r').skip(1).any(|part| part.starts_with(EDIT_OPENS)) {
+        "the lines end with a lone carriage return; end them with a line feed"
     } else if ["diff --git ", "@@ -", "*** Begin Patch"].iter().any(|sign| line.starts_with(sign)) {
         "a diff is not read; write SEARCH/REPLACE blocks"
     } else if opens_bare_listing(above) && !text.is_empty() && !text.starts_with("<<") {

@@ -74,7 +74,7 @@ fn answer(written: WrittenAnswer) -> Result<Answer, String> {
         Id::Text(id) => id,
         Id::Number(id) => id.to_string(),
     };
-    let disposition = written.disposition.trim().parse().map_err(|_| {
+    let disposition = crate::word(&written.disposition).parse().map_err(|_| {
         format!("the disposition of {id} must be applied, declined, deferred or failed")
     })?;
     Ok(Answer { id, disposition, reason: written.reason.unwrap_or_default(), sha: None })

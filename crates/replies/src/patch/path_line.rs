@@ -71,6 +71,14 @@ pub(super) fn deletion(line: &str) -> Option<&str> {
     Some(between(path, "`").unwrap_or(path))
 }
 
+/// The path on a line such as `- Delete a.rs`, which may be an edit or only a remark.
+pub(super) fn deletion_in_prose(line: &str) -> Option<&str> {
+    let (verb, path) = undecorated(line).split_once(' ')?;
+    let path = path.trim_end_matches('.').trim_matches(['`', '*']);
+    let is_deletion = verb.trim_matches(['*', ':']).eq_ignore_ascii_case("delete");
+    (is_deletion && is_file_like(path) && !path.contains(' ')).then_some(path)
+}
+
 fn undecorated(line: &str) -> &str {
     let mut text = line.trim();
     if let Some((lead, rest)) = text.split_once(' ') {

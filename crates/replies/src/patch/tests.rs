@@ -90,6 +90,8 @@ fn markers_may_be_miscounted_indented_or_longer_than_the_content() {
     ] {
         assert_eq!(edits(&format!("a.rs\n{block}")), [replace("a.rs")]);
     }
+    let json = "a.json\n<<<<<< SEARCH\n{\"summary\": 1\n=======\n{\"summary\": 2\n>>>>>> REPLACE";
+    assert_eq!(edits(&format!("{HEADER}{json}")).len(), 1);
     let reply = format!("a.md\n<<<<<<<<< SEARCH\n{BLOCK}=========\nDELETE x\n>>>>>>>>> REPLACE");
     let change = Change::Replace { search: BLOCK.into(), replace: "DELETE x\n".into() };
     assert_eq!(edits(&reply), [("a.md".into(), change)]);
@@ -137,6 +139,8 @@ fn what_could_mean_two_things_or_lose_an_edit_is_refused() {
         ("a.rs\n<<<<<<< ORIGINAL\n", "a block opens with"),
         ("```diff\n@@ -1 +1 @@\n-a\n+b\n```", "a diff is not read"),
         (&format!("a.rs\n{BLOCK}b.rs\n```rust\nfn main() {{}}\n```"), "whole file or a part"),
+        (&format!("a.rs\n{BLOCK}").replace('\n', "\r"), "lone carriage return"),
+        (&format!("a.rs\n{BLOCK}- Delete `b.rs`."), "write the line `DELETE b.rs`"),
         (&"DELETE a\n".repeat(MAX_EDITS + 1), "over 2000 edits"),
     ] {
         let error = patch_reply(&format!("{HEADER}{blocks}")).unwrap_err().to_string();
@@ -149,6 +153,7 @@ fn what_could_mean_two_things_or_lose_an_edit_is_refused() {
 #[test]
 fn a_closing_list_of_files_is_not_a_cut_off() {
     assert_eq!(edits(&format!("a.rs\n{BLOCK}Changed:\n- `a.rs`\n")), [replace("a.rs")]);
+    assert_eq!(edits("DELETE b.rs\nIn all:\n- Delete b.rs\n"), [("b.rs".into(), Change::Delete)]);
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! Reads a round's own account: JSON, or the last block of `key = value` lines.
+//! Reads a round's own account: JSON, or the last block of `key = value` lines that reports.
 
 use adl_dossier::{Answer, Disposition, Proposal};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+const VERDICT: &str = "verdict";
 const ROW: &str = "finding_disposition";
 
 #[derive(Default)]
@@ -28,10 +29,10 @@ struct Json {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "expected an object with `id` and `disposition`")]
 enum Row {
     Line(String),
-    Object(Answer),
+    Object { id: String, disposition: String, reason: Option<String>, sha: Option<String> },
 }
 
 impl Report {
@@ -39,25 +40,29 @@ impl Report {
         // The model cannot know the commit's id, so any that it gives is noise.
         let answers =
             proposal.findings.iter().map(|answer| Answer { sha: None, ..answer.clone() }).collect();
-        Self { answers, fields: Map::from_iter([("verdict".to_owned(), verdict.into())]) }
+        Self { answers, fields: Map::from_iter([(VERDICT.to_owned(), verdict.into())]) }
     }
 
     pub fn read(text: &str) -> Result<Self, String> {
         let text = adl_replies::without_reasoning(text).map_err(|error| error.to_string())?;
         let lines: Vec<_> = text.lines().map(pair).collect();
-        let block =
-            lines.split(Option::is_none).rfind(|block| !block.is_empty()).unwrap_or_default();
-        if block.is_empty() {
+        // Other lines with `=` are code in the prose.
+        let is_report = |block: &&[Option<(&str, &str)>]| {
+            block.iter().flatten().any(|(key, _)| [VERDICT, ROW].contains(key))
+        };
+        let Some(block) = lines.split(Option::is_none).rfind(is_report) else {
             let json: Json = adl_replies::json_object(text).map_err(|error| error.to_string())?;
             let answer = |row| match row {
                 Row::Line(line) => self::row(&line),
-                Row::Object(answer) => Ok(answer),
+                Row::Object { id, disposition, reason, sha } => {
+                    let disposition = self::disposition(&disposition)?;
+                    Ok(Answer { id, disposition, reason: reason.unwrap_or_default(), sha })
+                }
             };
             let answers = json.findings.into_iter().map(answer).collect::<Result<_, _>>()?;
-            let fields =
-                json.fields.into_iter().chain([("verdict".to_owned(), json.verdict.into())]);
+            let fields = json.fields.into_iter().chain([(VERDICT.to_owned(), json.verdict.into())]);
             return Ok(Self { answers, fields: fields.collect() });
-        }
+        };
         let mut report = Self::default();
         for &(key, value) in block.iter().flatten() {
             let scalar = serde_json::from_str(value)
@@ -77,7 +82,7 @@ impl Report {
     }
 
     pub fn verdict(&self) -> &str {
-        self.fields.get("verdict").and_then(Value::as_str).unwrap_or_default()
+        self.fields.get(VERDICT).and_then(Value::as_str).unwrap_or_default()
     }
 }
 
@@ -89,12 +94,16 @@ fn pair(line: &str) -> Option<(&str, &str)> {
     is_key.then_some((key, value.trim()))
 }
 
+fn disposition(written: &str) -> Result<Disposition, String> {
+    let unknown = |_| format!("`{written}` is not applied, declined, deferred or failed");
+    adl_replies::word(written).parse().map_err(unknown)
+}
+
 /// `ID | applied | SHA`, or `ID | declined | REASON`.
 fn row(line: &str) -> Result<Answer, String> {
     let mut parts = line.splitn(3, '|').map(str::trim);
     let id = parts.next().unwrap_or_default().to_owned();
-    let disposition = parts.next().and_then(|word| word.parse().ok());
-    let disposition = disposition.ok_or_else(|| {
+    let disposition = disposition(parts.next().unwrap_or_default()).map_err(|_| {
         format!("`{line}` is not `ID | applied, declined, deferred or failed | SHA or reason`")
     })?;
     let rest = parts.next().unwrap_or_default().to_owned();

@@ -68,7 +68,7 @@ pub fn approves(verdict: &str) -> Result<bool, String> {
 }
 
 pub fn severity(word: &str) -> Option<Severity> {
-    match word.trim().to_lowercase().as_str() {
+    match adl_replies::word(word).as_str() {
         "critical" | "blocker" | "high" => Some(Severity::High),
         "major" | "medium" => Some(Severity::Medium),
         "low" | "minor" | "nit" | "info" => Some(Severity::Low),
@@ -165,8 +165,15 @@ impl JsonFinding {
     fn into_finding(self) -> Result<Finding, String> {
         let unknown =
             || format!("the severity {:?} is not high, medium or low", clip(&self.severity, 80));
-        let path = self.path.unwrap_or_default();
-        let (line, end_line) = lines(&self.line.to_string());
+        let cited = self.path.unwrap_or_default();
+        let is_lines = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+        let (path, own_lines) =
+            cited.rsplit_once(':').filter(|(_, text)| is_lines(text)).unwrap_or((&cited, ""));
+        let path = path.to_owned();
+        let (line, end_line) = match lines(&self.line.to_string()) {
+            (None, _) => lines(own_lines),
+            given => given,
+        };
         let quote = |text| Quote { path: path.clone(), line: line.unwrap_or(0), text };
         Ok(Finding {
             id: self.id.unwrap_or_default(),

@@ -50,6 +50,7 @@ impl<'a> Change<'a> {
         let only_ending =
             endings.next().filter(|_| endings.next().is_none()).map(|(_, file)| *file);
         let file = self.file(written).or_else(|| self.file(unprefixed?)).or(only_ending);
+        let file = file.or_else(|| self.file(&written.replace('\\', "/")));
         file.map_or(written, FileDiff::path).to_owned()
     }
 
@@ -104,7 +105,9 @@ impl<'a> Change<'a> {
         }
         let holds = |hunk: &Hunk| {
             let sides = [(hunk.old_start, hunk.old_len), (hunk.new_start, hunk.new_len)];
-            sides.into_iter().any(|(start, len)| is_near(start, start + len.saturating_sub(1)))
+            sides
+                .into_iter()
+                .any(|(start, len)| is_near(start, start.saturating_add(len.saturating_sub(1))))
         };
         file.hunks.is_empty() || file.hunks.iter().any(holds)
     }
@@ -117,7 +120,9 @@ impl<'a> Change<'a> {
     /// The new text of a finding's lines, when they all lie in one hunk.
     pub fn cited_lines(&self, finding: &Finding) -> Option<Vec<&'a [u8]>> {
         let Span { start, end } = cited(finding)?;
-        let holds = |hunk: &&Hunk| hunk.new_start <= start && end < hunk.new_start + hunk.new_len;
+        let holds = |hunk: &&Hunk| {
+            hunk.new_start <= start && end < hunk.new_start.saturating_add(hunk.new_len)
+        };
         let hunk = self.file(&finding.path)?.hunks.iter().find(holds)?;
         let lines =
             hunk.lines().filter(|line| line.new_line.is_some_and(|n| (start..=end).contains(&n)));

@@ -1,133 +1,15 @@
-//! The growth audit. It is validated before any edit, and refused without a repair pass.
+//! What an audit has to hold to: its verdict follows its axes, and every hunk is accounted for.
 
-use adl_dossier::{
-    Audit, Coverage, Decision, Dossier, Finding, NumberedHunk, Plan, Reason, State, StopCode,
-    Verdict,
-};
-use adl_runner::{Gate, Run};
-use anyhow::Result;
-use serde::Deserialize;
+use std::collections::HashSet;
 
-use crate::reply::{details, only_reply};
+use adl_dossier::{Audit, Decision, Finding, NumberedHunk, Reason, Source, State};
+
+use super::answer::{Answer, Footprint};
 
 const PROBLEM: &str = "problem";
 const FAILED_CHECK: &str = "check";
 
-#[derive(Deserialize)]
-struct Answer {
-    verdict: Kind,
-    kiss: Structure,
-    minimal_change: Footprint,
-    #[serde(default)]
-    rationale: String,
-    question: Option<String>,
-    new_evidence: Option<String>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Kind {
-    Sound,
-    Drift,
-    Conflict,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Axis {
-    Pass,
-    Fail,
-}
-
-#[derive(Deserialize)]
-struct Structure {
-    result: Axis,
-    simpler_alternative: Option<String>,
-    #[serde(default)]
-    files: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Footprint {
-    result: Axis,
-    #[serde(default)]
-    traces: Vec<Trace>,
-    #[serde(default)]
-    untraceable_hunks: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Trace {
-    hunks: Vec<String>,
-    origin: String,
-}
-
-pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
-    let plan = run.dossier.get::<Plan>()?;
-    if plan.as_ref().is_some_and(|plan| !plan.audit) {
-        return Ok(Gate::Open);
-    }
-    let findings: Vec<Finding> = run.dossier.get_or_default()?;
-    let state: State = run.dossier.get_or_default()?;
-    let hunks = run.dossier.get_or_default::<Coverage>()?.hunks;
-    let checked = adl_replies::json_object(&only_reply(run)?)
-        .map_err(|error| vec![Reason::new(error.code(), error.to_string())])
-        .and_then(|answer| validate(answer, &hunks, &findings, &state));
-    let audit = match checked {
-        Ok(audit) => audit,
-        Err(reasons) => {
-            let cause = details(&reasons);
-            run.dossier.set(&Verdict::new(Decision::Rejected, reasons));
-            return Ok(run.refuse(StopCode::AuditRejected, cause));
-        }
-    };
-    if let Some(path) =
-        unnumbered(&run.dossier, &hunks)?.filter(|_| audit.verdict == Decision::Sound)
-    {
-        let cause = format!(
-            "the audit's prompt had no room for every hunk of {path}, so it cannot find the change sound"
-        );
-        run.dossier
-            .set(&Verdict::new(Decision::Rejected, vec![Reason::new("unseen_hunk", &cause)]));
-        return Ok(run.refuse(StopCode::PromptTooLarge, cause));
-    }
-    if plan.is_some() {
-        // The audit's prompt and reply stay in the record, out of the fixer's way.
-        run.dossier.set_pass_aside(&[])?;
-    }
-    run.dossier.set(&Verdict::new(audit.verdict, Vec::new()));
-    run.dossier.set(&audit);
-    Ok(match audit.verdict {
-        Decision::Conflict => {
-            run.refuse(StopCode::AuditConflict, audit.question.unwrap_or(audit.rationale))
-        }
-        Decision::Sound if plan.is_some() && findings.is_empty() => run.skip(
-            StopCode::NothingToDo,
-            "the audit found the growth sound, and nothing critical is open",
-        ),
-        _ => Gate::Open,
-    })
-}
-
-/// A file with a hunk that the prompt did not even list. Deleted and generated files are no growth.
-fn unnumbered(dossier: &Dossier, hunks: &[NumberedHunk]) -> Result<Option<String>> {
-    let (Some(diff), Some(coverage)) = (dossier.diff()?, dossier.get::<Coverage>()?) else {
-        return Ok(None);
-    };
-    let classes = adl_classify::Measured::of(dossier.get_or_default()?);
-    let is_unlisted = |file: &&adl_diff::FileDiff<'_>| {
-        coverage.omitted.iter().any(|path| path == file.path())
-            && file.new_path.is_some()
-            && classes.class(file.path()) != adl_dossier::Class::Generated
-            && hunks.iter().filter(|hunk| hunk.path == file.path()).count() < file.hunks.len()
-    };
-    Ok(adl_diff::parse(&adl_diff::clean(&diff))?
-        .iter()
-        .find(is_unlisted)
-        .map(|file| file.path().into()))
-}
-
-fn validate(
+pub fn validate(
     answer: Answer,
     hunks: &[NumberedHunk],
     findings: &[Finding],
@@ -135,12 +17,7 @@ fn validate(
 ) -> Result<Audit, Vec<Reason>> {
     let Answer { kiss, minimal_change: footprint, .. } = &answer;
     let said = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-    let (too_complex, too_wide) = (kiss.result == Axis::Fail, footprint.result == Axis::Fail);
-    let verdict = match answer.verdict {
-        Kind::Sound => Decision::Sound,
-        Kind::Drift => Decision::Drift,
-        Kind::Conflict => Decision::Conflict,
-    };
+    let (verdict, too_complex, too_wide) = (answer.verdict, kiss.fails, footprint.fails);
     let words = [
         Some(answer.rationale.clone()),
         said(&kiss.simpler_alternative),
@@ -222,13 +99,10 @@ fn check_traces(
     hunks: &[NumberedHunk],
     origins: Vec<&Finding>,
 ) -> Vec<Reason> {
-    use std::collections::HashSet;
-    let is_real = |origin: &str| match origin {
+    let is_real = |origin: &str| match adl_replies::word(origin).as_str() {
         PROBLEM => true,
-        FAILED_CHECK => {
-            origins.iter().any(|finding| finding.source == Some(adl_dossier::Source::Check))
-        }
-        id => origins.iter().any(|finding| finding.id == id),
+        FAILED_CHECK => origins.iter().any(|finding| finding.source == Some(Source::Check)),
+        id => origins.iter().any(|finding| finding.id.eq_ignore_ascii_case(id)),
     };
     let traced = footprint.traces.iter().flat_map(|trace| &trace.hunks);
     let named: HashSet<&String> = traced.chain(&footprint.untraceable_hunks).collect();
