@@ -9,6 +9,7 @@ review:
 autofix:
   needs_human: { name: needs-human, color: "b60205", description: adl waits for a person }
   takeover: { name: autofix/takeover, color: "5319e7", description: adl fixes this branch until it converges }
+  waiting: { name: autofix/waiting, color: "bfdadc", description: adl comes back to this by itself }
   skip: { name: autofix/skip, color: "ededed", description: adl leaves this alone }
 conflicts:
   conflicting: { name: merge-conflict, color: "e99695", description: Conflicts with its base branch }

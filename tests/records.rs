@@ -174,3 +174,14 @@ fn lessons_come_from_what_recurred_in_the_last_thirty_signals_and_days() {
     sandbox.set("ADL_NOW", "2027-02-01T12:00:01Z");
     assert_eq!(signals(&sandbox), "");
 }
+
+#[test]
+fn records_go_to_the_named_repository_whatever_the_remote_is_called() {
+    let mut sandbox = local();
+    let github = FakeGitHub::start(sandbox.root());
+    github.env().iter().for_each(|(name, value)| sandbox.set(name, value));
+    sandbox.set("ADL_FORGE", "GitHub");
+    sandbox.ok(&format!("git remote add upstream {}", github.remote()));
+    record(&sandbox, &dossier("r1", 5));
+    assert!(sandbox.ok("git -C ../acme/shop.git show adl-metrics:runs.jsonl").contains("r1"));
+}

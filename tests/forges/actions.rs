@@ -28,8 +28,11 @@ fn a_person_opens_edits_labels_and_closes_an_issue(world: &World) {
          forge-call label 1 --add autofix/takeover --add 'help wanted'
          forge-call label 1 --remove 'Help Wanted' --remove absent",
     );
-    world.apply(1, json!([{"action": "labels", "add": ["needs-human"], "remove": []}]));
+    world.person("forge-call label 1 --add stale");
+    let after =
+        world.apply(1, json!([{"action": "labels", "add": ["needs-human"], "remove": ["Stale"]}]));
     let dossier = world.read(1);
+    assert_eq!(after["item"]["labels"], dossier["item"]["labels"]);
     let item = &dossier["item"];
     assert_eq!((text(&item["title"]), text(&item["body"])), ("Further", "Up to 62."));
     assert!(item["edited_at"].is_string() && item["author"]["trusted"] == true);
@@ -166,7 +169,7 @@ fn a_dry_run_changes_nothing(world: &World) {
     let commit = world.commit_after("main", "echo 61 >> numbers.txt");
     let actions = json!([push("ai/issue-1", &commit, None), comment("k", "Done.")]);
     let (before, dossier) = (world.read(world.issue()), world.dossier(1, actions));
-    let ran = world.sandbox.pipe("ADL_DRY_RUN=1 forge-call apply", dossier.to_string());
+    let ran = world.sandbox.pipe("ADL_DRY_RUN=Yes forge-call apply", dossier.to_string());
     assert_says(&ran.stderr, "would comment\n  | Done.");
     assert_eq!(ran.json(), dossier);
     world.person("forge-call --dry-run close 1; forge-call --dry-run open --title Another");

@@ -202,3 +202,27 @@ fn a_pull_request_that_github_refused_is_opened_later_with_no_second_patch() {
     world.person("adl close 2");
     assert!(world.read(issue)["item"].get("unopened_branch").is_none());
 }
+
+#[test]
+fn an_issue_and_a_persons_branch_that_met_the_daily_cap_are_woken_by_the_scan() {
+    let mut world = World::github();
+    world.with_model("");
+    let (pull, issue) = (world.pull(), world.clear_issue());
+    world.issue();
+    let today = "2040-01-01T12:00:00Z";
+    let spent = json!({"item": {"number": 9}, "plan": {"stage": "review", "started_at": today},
+        "ledger": [{"event": "call", "usage": {"input_tokens": 20_000_000}}]});
+    world.sandbox.set("ADL_NOW", today);
+    assert_eq!(world.sandbox.pipe("run-stats record", spent.to_string()).status, 0);
+    world.adl(&format!("review {pull} --run-checks"));
+    world.adl(&format!("validate {issue}"));
+    assert_eq!((world.calls().as_str(), world.ok("forge-call sweep fix").as_str()), ("", "[1,2]"));
+    let started: Vec<_> = world.state().dispatches.drain(..).map(|run| run.workflow).collect();
+    assert_eq!(started, ["adl-fix.yml", "adl-validate.yml"]);
+
+    world.sandbox.set("ADL_NOW", "2040-01-02T12:00:00Z");
+    world.run_loop(pull, 0);
+    world.adl(&format!("validate {issue}"));
+    assert_eq!(world.calls(), "review validation");
+    assert_eq!(world.ok("forge-call sweep fix"), "[]");
+}

@@ -7,11 +7,12 @@ use crate::workshop::excerpt;
 
 /// One result for each name. A check that is absent, held or unfinished is no pass.
 pub(crate) fn results(dossier: &Dossier, names: &[String]) -> Result<Vec<CheckRun>> {
-    // The local forge has no CI to wait for.
-    if names.is_empty() || adl_events::variable("ADL_FORGE").is_some_and(|forge| forge == "local") {
+    let item: Item = dossier.get_or_default()?;
+    let reported = item.pull.unwrap_or_default().checks;
+    // Only an item on GitHub has an address. A local one, or a branch, has no CI to wait for.
+    if item.url.is_empty() && reported.is_empty() {
         return Ok(Vec::new());
     }
-    let reported = dossier.get_or_default::<Item>()?.pull.unwrap_or_default().checks;
     Ok(names.iter().map(|name| result(name, &reported)).collect())
 }
 

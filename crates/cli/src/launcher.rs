@@ -33,6 +33,7 @@ pub struct Launcher {
 impl Launcher {
     /// For the repository around the working directory.
     pub fn open(options: &Options) -> Result<Self> {
+        let options = Options { forge: Some(Forge::chosen(options.forge)?), ..options.clone() };
         let repo = Repo::here();
         // Each waits on git.
         let (places, config) = std::thread::scope(|scope| {
@@ -69,7 +70,7 @@ impl Launcher {
         ];
         let given = flags.into_iter().filter(|(.., given)| *given);
         variables.extend(given.map(|(name, value, _)| (name, value.into())));
-        let (options, locks) = (options.clone(), Locks::under(&state_dir));
+        let locks = Locks::under(&state_dir);
         Ok(Self { repo, config, options, state_dir, folder, variables, locks })
     }
 
@@ -139,7 +140,7 @@ impl Launcher {
     }
 
     pub fn on_github(&self) -> bool {
-        self.options.forge.map_or_else(adl_events::in_actions, |forge| forge == Forge::Github)
+        self.options.forge == Some(Forge::Github)
     }
 
     fn tool<S: AsRef<OsStr>>(

@@ -15,8 +15,9 @@ mod stage_run;
 use std::io::Write;
 use std::process::ExitCode;
 
+use adl_forge_options::Forge;
 use anyhow::Result;
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, Parser};
 
 use commands::Command;
 
@@ -56,12 +57,6 @@ struct Options {
     run_checks: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Forge {
-    Local,
-    Github,
-}
-
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
@@ -88,11 +83,7 @@ pub type Tools = &'static [fn() -> clap::Command];
 
 pub fn main(tools: Tools) -> ExitCode {
     let Cli { command, mut options } = Cli::parse();
-    // A blank variable is an unset one, and forge-call explains a wrong one.
-    let named =
-        adl_events::variable("ADL_FORGE").and_then(|name| Forge::from_str(&name, true).ok());
-    options.forge = options.forge.or(named);
-    options.dry_run |= adl_events::variable("ADL_DRY_RUN").is_some_and(|value| value == "1");
+    options.dry_run |= adl_events::is_on("ADL_DRY_RUN");
     ExitCode::from(match command.run(&options, tools) {
         Ok(exit) => exit as u8,
         Err(error) if error.is::<Reported>() => Exit::Failed as u8,

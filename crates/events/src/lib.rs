@@ -25,6 +25,16 @@ pub fn variable(name: &str) -> Option<String> {
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
+/// Whether a variable that is a switch is on. Unset, it is `None`.
+pub fn switch(name: &str) -> Option<bool> {
+    let value = variable(name)?.to_ascii_lowercase();
+    Some(!["0", "false", "no", "off"].contains(&value.as_str()))
+}
+
+pub fn is_on(name: &str) -> bool {
+    switch(name) == Some(true)
+}
+
 /// The id of this stage run. A rerun of a workflow keeps it.
 pub fn run_id() -> Option<String> {
     variable("ADL_RUN_ID").or_else(|| variable("GITHUB_RUN_ID"))

@@ -66,7 +66,10 @@ fn carry_out(
             run.dossier.record(&Entry::Opened { pull })?;
         }
         Action::MarkReady => forge.mark_ready(number)?,
-        Action::Labels { add, remove } => forge.label(number, add, remove)?,
+        Action::Labels { add, remove } => {
+            forge.label(number, add, remove)?;
+            run.dossier.set(&relabelled(run.dossier.get_or_default()?, add, remove));
+        }
         Action::Comment(post) => threads.comment(forge, post.item.unwrap_or(number), post)?,
         Action::Reply { to, post } => threads.reply(forge, number, to, post)?,
         Action::Resolve { comment } => threads.resolve(forge, number, comment)?,
@@ -80,6 +83,17 @@ fn carry_out(
         }
     }
     Ok(true)
+}
+
+/// The dossier's item keeps up, so that a later step decides from the labels as they now are.
+fn relabelled(mut item: Item, add: &[String], remove: &[String]) -> Item {
+    item.labels.retain(|label| !remove.iter().any(|gone| gone.eq_ignore_ascii_case(label)));
+    for label in add {
+        if !item.has_label(label) {
+            item.labels.push(label.clone());
+        }
+    }
+    item
 }
 
 fn push(

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use adl_config::{Label, Labels};
-use adl_dossier::{Item, Range, Stage, StopCode};
+use adl_dossier::{Item, Range, StopCode};
 use adl_runner::Run;
 use adl_secrets::redact;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::event::Event;
 use crate::forge::{Forge, MOST_CHARS, NewPull, Probe, Reading};
 use crate::local::Actor;
-use crate::{Body, Command, ForgeName, Tool, apply, branch, github, would};
+use crate::{Body, Command, ForgeName, Tool, apply, branch, github, sweep, would};
 
 const MOST_TITLE_CHARS: usize = 256;
 
@@ -36,7 +36,7 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
         }
         Command::Read { event, .. } => read_event(tool, run, event.as_deref()),
         Command::Reread => crate::latest::reread(tool, run),
-        Command::Fetch => match (tool.forge_name()?, run.dossier.get::<Range>()?) {
+        Command::Fetch => match (ForgeName::chosen(tool.forge)?, run.dossier.get::<Range>()?) {
             (ForgeName::Github, Some(range)) => github::fetch(&run.repo, &range),
             _ => Ok(()),
         },
@@ -53,7 +53,8 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             Ok(())
         }
         Command::Open { title, body, branch, base } => {
-            let (title, body) = (checked_title(title)?, body.text(run)?.unwrap_or_default());
+            let (title, body) =
+                (checked_title(title)?, checked_body(run, body)?.unwrap_or_default());
             if tool.is_dry_run() {
                 run.print(String::new());
                 would(&format!("open \"{title}\""));
@@ -72,7 +73,8 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             Ok(())
         }
         Command::Edit { number, title, body } => {
-            let (title, body) = (title.as_deref().map(checked_title).transpose()?, body.text(run)?);
+            let (title, body) =
+                (title.as_deref().map(checked_title).transpose()?, checked_body(run, body)?);
             change(run, format!("edit #{number}"), &|forge| {
                 forge.edit(*number, title.as_deref(), body.as_deref())
             })
@@ -95,10 +97,9 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             Ok(())
         }
         Command::Apply { dispatch } => apply::apply(tool, run, *dispatch),
-        Command::Sweep { stage } => sweep(tool, run, *stage),
+        Command::Sweep { stage } => sweep::sweep(tool, run, *stage),
         Command::Labels { update } => {
             let labels: Labels = run.load()?;
-
             let changes =
                 connect(run)?.define_labels(&every(&labels), *update, tool.is_dry_run())?;
             let prefix = if tool.is_dry_run() { "would " } else { "" };
@@ -140,47 +141,8 @@ fn record(run: &mut Run, Reading { item, thread, range }: Reading) -> Result<()>
     Ok(())
 }
 
-fn sweep(tool: &Tool, run: &mut Run, stage: Stage) -> Result<()> {
-    if matches!(stage, Stage::Validation | Stage::Generation) {
-        bail!("a sweep is over pull requests: name review, fix or conflicts");
-    }
-    let labels: Labels = run.load()?;
-    let mut forge = tool.connect(run, Actor::Loop)?;
-    let mut numbers = Vec::new();
-    for item in forge.list(true)?.iter().filter(|item| may_need(stage, item, &labels)) {
-        match tool.is_dry_run() {
-            true => would(&format!("start {} for #{}", stage.command(), item.number)),
-            false => forge.dispatch(stage, item.number, &item.default_branch)?,
-        }
-        numbers.push(item.number);
-    }
-    run.print(serde_json::to_string(&numbers)? + "\n");
-    Ok(())
-}
-
-/// Spares a runner where a listing already shows that `round-plan` would find nothing to do.
-fn may_need(stage: Stage, item: &Item, labels: &Labels) -> bool {
-    let Some(pull) = &item.pull else { return false };
-    let has = |label: &Label| item.has_label(&label.name);
-    !has(&labels.autofix.skip)
-        && match stage {
-            Stage::Conflicts => {
-                pull.conflicting != Some(false) || has(&labels.conflicts.conflicting)
-            }
-            Stage::Review => !pull.fork,
-            _ => {
-                let in_the_loop = pull.branch.starts_with("ai/")
-                    || has(&labels.autofix.takeover)
-                    || has(&labels.review.changes);
-                in_the_loop && (!pull.fork || pull.editable)
-            }
-        }
-}
-
-impl Body {
-    fn text(&self, run: &mut Run) -> Result<Option<String>> {
-        checked_text(run, self.body.as_deref(), self.body_file.as_deref())
-    }
+fn checked_body(run: &mut Run, body: &Body) -> Result<Option<String>> {
+    checked_text(run, body.body.as_deref(), body.body_file.as_deref())
 }
 
 fn checked_text(run: &mut Run, text: Option<&str>, file: Option<&Path>) -> Result<Option<String>> {

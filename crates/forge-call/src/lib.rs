@@ -10,14 +10,16 @@ mod github;
 mod latest;
 mod local;
 mod posts;
+mod sweep;
 
 use std::path::PathBuf;
 
 use adl_config::Loop;
 use adl_dossier::Stage;
+use adl_forge_options::{Body, Forge as ForgeName, number};
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
 use forge::Forge;
 use github::GitHub;
@@ -39,12 +41,6 @@ pub struct Tool {
     dry_run: bool,
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum ForgeName {
-    Local,
-    Github,
 }
 
 #[derive(Subcommand)]
@@ -120,7 +116,7 @@ enum Command {
         #[arg(long)]
         pulls: bool,
     },
-    /// Start a workflow run for each open pull request that may need STAGE, and print their numbers
+    /// Start a workflow run for each open item that may need STAGE, and print their numbers
     Sweep {
         /// review, fix or conflicts
         stage: Stage,
@@ -133,23 +129,6 @@ enum Command {
         #[arg(long)]
         update: bool,
     },
-}
-
-#[derive(Args)]
-#[group(multiple = false)]
-struct Body {
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    body: Option<String>,
-    /// Take the body from a file, or from stdin for `-`
-    #[arg(long, value_name = "FILE")]
-    body_file: Option<PathBuf>,
-}
-
-/// GitHub's numbers fit in 31 bits, and people write them with or without `#`.
-fn number(text: &str) -> Result<u64, &'static str> {
-    let parsed = text.trim().trim_start_matches('#').parse::<i32>().ok();
-    let positive = parsed.and_then(|number| u64::try_from(number).ok()).filter(|&n| n > 0);
-    positive.ok_or("expected the number of an issue or a pull request")
 }
 
 impl adl_runner::Tool for Tool {
@@ -183,22 +162,11 @@ impl adl_runner::Tool for Tool {
 
 impl Tool {
     fn is_dry_run(&self) -> bool {
-        let is_on = |value: String| !matches!(value.to_lowercase().as_str(), "0" | "false");
-        self.dry_run || adl_events::variable("ADL_DRY_RUN").is_some_and(is_on)
-    }
-
-    fn forge_name(&self) -> Result<ForgeName> {
-        match (self.forge, adl_events::variable("ADL_FORGE")) {
-            (Some(name), _) => Ok(name),
-            (None, Some(name)) => ForgeName::from_str(&name, true)
-                .map_err(|_| anyhow::anyhow!("ADL_FORGE is `{name}`; set it to local or github")),
-            (None, None) if adl_events::in_actions() => Ok(ForgeName::Github),
-            (None, None) => Ok(ForgeName::Local),
-        }
+        self.dry_run || adl_events::is_on("ADL_DRY_RUN")
     }
 
     fn connect(&self, run: &Run, actor: Actor) -> Result<Box<dyn Forge>> {
-        Ok(match self.forge_name()? {
+        Ok(match ForgeName::chosen(self.forge)? {
             ForgeName::Local => Box::new(Local::open(&run.repo, actor)?),
             ForgeName::Github => Box::new(GitHub::connect(&run.repo, run.load::<Loop>()?.logins)?),
         })

@@ -1,4 +1,4 @@
-//! The journal on a branch of `origin`. A push only ever fast-forwards, so a writer that loses a
+//! The journal on a branch on GitHub. A push only ever fast-forwards, so a writer that loses a
 //! race fetches the winner's commit and appends again.
 
 use std::process::Command;
@@ -21,6 +21,7 @@ const REFUSALS: u32 = 3;
 
 pub(crate) struct Branch {
     repo: Repo,
+    remote: String,
     /// Only the tip is fetched, and that must not make the user's clone shallow.
     scratch: TempDir,
 }
@@ -37,7 +38,8 @@ impl Branch {
     pub(crate) fn of(repo: &Repo) -> Result<Self> {
         let config = repo.common_dir()?.join("config");
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let branch = Self { repo: repo.clone(), scratch };
+        let remote = adl_forge_options::github_remote(repo)?;
+        let branch = Self { repo: repo.clone(), remote, scratch };
         run(&mut branch.git(&["init", "--quiet", "--bare", "--template="]), &[])?;
         // The repository's config says where `origin` is and how to sign in.
         run(branch.git(&["config", "include.path"]).arg(config), &[])?;
@@ -57,7 +59,8 @@ impl Branch {
                 return Ok(false);
             };
             let update = format!("{}:{BRANCH}", self.commit(&tip, &line)?);
-            let Err(error) = self.remote(&["push", "--quiet", "origin", &update]) else {
+            let Err(error) = self.over_the_network(&["push", "--quiet", &self.remote, &update])
+            else {
                 return Ok(true);
             };
             // Waiting in units of one attempt spreads writers out on a fast or a slow link.
@@ -72,8 +75,9 @@ impl Branch {
     }
 
     fn fetch(&self) -> Result<Tip> {
-        let args = ["fetch", "--quiet", "--depth=1", "--no-tags", "--refmap=", "origin", BRANCH];
-        match self.remote(&args) {
+        let args =
+            ["fetch", "--quiet", "--depth=1", "--no-tags", "--refmap=", &self.remote, BRANCH];
+        match self.over_the_network(&args) {
             Err(error) if error.to_string().contains("couldn't find remote ref") => {
                 return Ok(Tip::default());
             }
@@ -124,7 +128,7 @@ impl Branch {
         run(&mut self.git(&["cat-file", "blob", id]), &[])
     }
 
-    fn remote(&self, args: &[&str]) -> Result<()> {
+    fn over_the_network(&self, args: &[&str]) -> Result<()> {
         let mut command = self.git(args);
         // A stalled connection must not hold the stage up.
         command.envs([("GIT_HTTP_LOW_SPEED_LIMIT", "1"), ("GIT_HTTP_LOW_SPEED_TIME", "30")]);

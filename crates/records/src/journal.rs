@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use adl_forge_options::Forge;
 use adl_git::Repo;
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -35,15 +36,10 @@ pub(crate) type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 
 impl Journal {
     /// The metrics branch when the forge is GitHub, else the file in the state directory.
-    pub fn of(repo: &Repo) -> Result<Self> {
-        let named = adl_events::variable("ADL_FORGE").map(|it| it.eq_ignore_ascii_case("github"));
-        Self::of_forge(repo, named.unwrap_or_else(adl_events::in_actions))
-    }
-
-    pub fn of_forge(repo: &Repo, on_github: bool) -> Result<Self> {
-        match on_github {
-            true => Branch::of(repo).map(|branch| Self(Place::Branch(branch))),
-            false => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
+    pub fn of(repo: &Repo, flag: Option<Forge>) -> Result<Self> {
+        match Forge::chosen(flag)? {
+            Forge::Github => Branch::of(repo).map(|branch| Self(Place::Branch(branch))),
+            Forge::Local => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
         }
     }
 

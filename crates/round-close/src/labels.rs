@@ -19,6 +19,7 @@ pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool)
     let conflicting =
         item.pull.as_ref().and_then(|pull| pull.conflicting).filter(|_| !state.parked || !is_idle);
     let mut wanted = Vec::from_iter(conflicting.map(|is| (&labels.conflicts.conflicting, is)));
+    wanted.push((&labels.autofix.waiting, next.status == Standing::Waiting));
     let verdict = after.current_review().map(|review| review.verdict);
     if is_idle {
         // A wake-up with nothing to do only takes back what is no longer true.

@@ -80,7 +80,7 @@ fn setting(run: &Run, facts: &Facts) -> Result<Setting> {
     // Only an item on GitHub has an address, and only there can the author be someone else.
     let on_laptop = !adl_events::in_actions() && !facts.item.url.is_empty();
     let may_run_code = !on_laptop
-        || variable("ADL_RUN_CHECKS").is_some()
+        || adl_events::is_on("ADL_RUN_CHECKS")
         || facts.item.pull.is_none()
         || facts.is_own_branch()
         || run.dossier.get_or_default::<Thread>()?.is_ours(author);

@@ -53,7 +53,7 @@ fn add_lessons(run: &mut Run) {
     let midnight = now.as_second() - now.as_second().rem_euclid(DAY);
     let is_today = |record: &Record| record.at.as_second() >= midnight;
     let mut older = 0;
-    let recent = Journal::of(&run.repo).and_then(|journal| {
+    let recent = Journal::of(&run.repo, None).and_then(|journal| {
         journal.newest_while(|record| {
             older += usize::from(!is_today(record));
             older <= OLDER_RECORDS
@@ -69,7 +69,8 @@ fn add_lessons(run: &mut Run) {
     let today = records.iter().filter(|record| is_today(record)).flat_map(|record| &record.run);
     let tokens = today.fold(0, |sum: u64, run| sum.saturating_add(run.spend().tokens));
     let resets_at = Timestamp::from_second(midnight + DAY).unwrap_or(Timestamp::MAX);
-    let lessons = if is_off("ADL_LESSONS") { Vec::new() } else { lessons::active(&records, now) };
+    let is_off = adl_events::switch("ADL_LESSONS") == Some(false);
+    let lessons = if is_off { Vec::new() } else { lessons::active(&records, now) };
     let signals: Vec<_> = lessons.iter().map(|lesson| &lesson.signal).collect();
     Event::info("lessons.loaded").with("signals", signals).with("tokens_today", tokens).emit();
     run.dossier.set(&lessons);
@@ -78,18 +79,13 @@ fn add_lessons(run: &mut Run) {
 
 fn record(run: &Run) -> Result<()> {
     let records = derive::records(&run.dossier, adl_events::now())?;
-    let dry_run = adl_events::variable("ADL_DRY_RUN").is_some() && !is_off("ADL_DRY_RUN");
+    let dry_run = adl_events::is_on("ADL_DRY_RUN");
     for record in records.iter().filter(|_| !dry_run) {
-        match Journal::of(&run.repo).and_then(|journal| journal.append(record)) {
+        match Journal::of(&run.repo, None).and_then(|journal| journal.append(record)) {
             Ok(added) => Event::info("recorded").with("id", &record.id).with("new", added),
             Err(error) => Event::warn("record.failed", format!("nothing was recorded: {error:#}")),
         }
         .emit();
     }
     closing_events::emit(&run.dossier, records.iter().find_map(|record| record.run.as_ref()))
-}
-
-fn is_off(variable: &str) -> bool {
-    let value = adl_events::variable(variable).unwrap_or_default().to_ascii_lowercase();
-    ["off", "0", "false", "no"].contains(&value.as_str())
 }

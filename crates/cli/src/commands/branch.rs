@@ -1,10 +1,10 @@
 //! The commands that work on the current branch, with no issue or pull request.
 
 use adl_dossier::{Dossier, Evidence, Item, Merge, Patch, Plan, Stage, Stop, TestStatus};
+use adl_forge_options::number;
 use anyhow::Result;
 use clap::Args;
 
-use super::items::number;
 use super::stage::Job;
 use crate::launcher::Launcher;
 use crate::stage_run::{StageRun, exit_of};

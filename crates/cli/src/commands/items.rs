@@ -1,9 +1,9 @@
 //! Opening, changing and looking at issues and pull requests.
 
-use std::path::PathBuf;
 use std::process::Stdio;
 
 use adl_dossier::{Dossier, Item, Stop, StopKind};
+use adl_forge_options::{Body, number};
 use anyhow::{Context, Result};
 use clap::Args;
 
@@ -68,34 +68,14 @@ pub struct Number {
     pub number: u64,
 }
 
-#[derive(Args)]
-#[group(multiple = false)]
-struct Body {
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    body: Option<String>,
-    /// Take the body from a file, or from stdin for `-`
-    #[arg(long, value_name = "FILE")]
-    body_file: Option<PathBuf>,
-}
-
-/// People write numbers with or without `#`.
-pub fn number(text: &str) -> Result<u64, &'static str> {
-    let parsed = text.trim().trim_start_matches('#').parse().ok().filter(|&number| number > 0);
-    parsed.ok_or("expected the number of an issue or a pull request")
-}
-
-impl Body {
-    fn as_option(&self) -> Result<Option<String>> {
-        Ok(match (&self.body, &self.body_file) {
-            (Some(text), _) => Some(format!("--body={text}")),
-            (_, Some(file)) if file.as_os_str() == "-" => Some("--body-file=-".into()),
-            // Tools run at the top of the repository.
-            (_, Some(file)) => {
-                Some(format!("--body-file={}", std::path::absolute(file)?.display()))
-            }
-            _ => None,
-        })
-    }
+fn body_option(body: &Body) -> Result<Option<String>> {
+    Ok(match (&body.body, &body.body_file) {
+        (Some(text), _) => Some(format!("--body={text}")),
+        (_, Some(file)) if file.as_os_str() == "-" => Some("--body-file=-".into()),
+        // Tools run at the top of the repository.
+        (_, Some(file)) => Some(format!("--body-file={}", std::path::absolute(file)?.display())),
+        _ => None,
+    })
 }
 
 fn option(name: &str, value: &Option<String>) -> Option<String> {
@@ -121,7 +101,7 @@ impl Issue {
     pub fn run(self, options: &Options) -> Result<Exit> {
         open(
             &Launcher::open(options)?,
-            [option("title", &Some(self.title)), self.body.as_option()?],
+            [option("title", &Some(self.title)), body_option(&self.body)?],
         )
     }
 }
@@ -135,14 +115,14 @@ impl Pr {
         let title = Some(self.title.map_or_else(subject, Ok)?);
         let named = [("title", &title), ("branch", &Some(branch.name)), ("base", &self.base)];
         let named = named.map(|(name, value)| option(name, value));
-        open(&launcher, named.into_iter().chain([self.body.as_option()?]))
+        open(&launcher, named.into_iter().chain([body_option(&self.body)?]))
     }
 }
 
 impl Edit {
     pub fn run(self, options: &Options) -> Result<Exit> {
         let (launcher, number) = (Launcher::open(options)?, self.item.number);
-        let text = [option("title", &self.title), self.body.as_option()?];
+        let text = [option("title", &self.title), body_option(&self.body)?];
         let text: Vec<String> = text.into_iter().flatten().collect();
         let added = self.add_label.iter().map(|label| format!("--add={label}"));
         let removed = self.remove_label.iter().map(|label| format!("--remove={label}"));

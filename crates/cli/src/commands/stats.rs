@@ -81,7 +81,7 @@ impl Stats {
 
 /// No workflow sees a merge on the local forge, so it is looked for here.
 fn of_repository(launcher: &Launcher) -> Result<Loaded> {
-    let journal = Journal::of_forge(&launcher.repo, launcher.on_github())?;
+    let journal = Journal::of(&launcher.repo, launcher.options.forge)?;
     let loaded = journal.all()?;
     let open =
         if launcher.on_github() { Vec::new() } else { adl_dashboard::open_pulls(&loaded.records) };

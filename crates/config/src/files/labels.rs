@@ -36,7 +36,7 @@ macro_rules! groups {
 groups! {
     issue: IssueLabels { valid, invalid },
     review: ReviewLabels { approved, changes, withheld },
-    autofix: AutofixLabels { needs_human, takeover, skip },
+    autofix: AutofixLabels { needs_human, takeover, waiting, skip },
     conflicts: ConflictLabels { conflicting }
 }
 

@@ -3,6 +3,7 @@
 use std::process::{Command, Stdio};
 
 use adl_events::variable;
+use adl_forge_options::{Origin, github_remote, named_repository};
 use adl_git::Repo;
 use adl_http::{Url, endpoint};
 use anyhow::{Context, Result, ensure};
@@ -22,21 +23,19 @@ impl Site {
     pub fn find(repo: &Repo) -> Result<Self> {
         let server = adl_git::github_server();
         let host = host_of(&server)?;
-        let origin = repo.ask(["config", "remote.origin.url"])?;
-        let origin = origin.as_deref().and_then(split_remote);
-        let slug = match variable("GH_REPO").or_else(|| variable("GITHUB_REPOSITORY")) {
+        let slug = match named_repository() {
             Some(slug) => slug,
             None => {
-                let (origin_host, slug) = origin.as_ref().context(
+                let origin = Origin::of(repo)?.context(
                     "cannot tell which GitHub repository this is\n  \
                      help: add it as the remote `origin`, or set GH_REPO=OWNER/NAME",
                 )?;
                 ensure!(
-                    origin_host.trim_start_matches("ssh.").eq_ignore_ascii_case(&host),
+                    origin.host.trim_start_matches("ssh.").eq_ignore_ascii_case(&host),
                     "the remote `origin` is not on {host}\n  \
                      help: set GH_HOST for Enterprise Server, or GH_REPO=OWNER/NAME"
                 );
-                slug.clone()
+                origin.slug
             }
         };
         let (owner, name) = slug
@@ -52,13 +51,12 @@ impl Site {
         let graphql = variable("GITHUB_GRAPHQL_URL").unwrap_or_else(|| {
             format!("{}/graphql", rest.trim_end_matches('/').trim_end_matches("/v3"))
         });
-        let is_origin = origin.is_some_and(|(_, named)| named.eq_ignore_ascii_case(&slug));
         Ok(Self {
             owner: owner.into(),
             name: name.into(),
             rest: endpoint("GITHUB_API_URL", &rest)?,
             graphql: endpoint("GITHUB_GRAPHQL_URL", &graphql)?,
-            remote: if is_origin { "origin".into() } else { format!("{server}/{slug}.git") },
+            remote: github_remote(repo)?,
             server,
         })
     }
@@ -88,34 +86,4 @@ fn host_of(server: &str) -> Result<String> {
 fn is_name(part: &str) -> bool {
     !part.trim_matches('.').is_empty()
         && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-}
-
-/// The host and the `OWNER/NAME` of a remote's address, in URL or scp form.
-fn split_remote(address: &str) -> Option<(String, String)> {
-    let (host, path) = match address.split_once("://") {
-        Some((_, rest)) => rest.split_once('/')?,
-        None => address.split_once(':').unwrap_or(("", address)),
-    };
-    let host = host.rsplit('@').next()?.split(':').next()?;
-    let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
-    let (name, owner) = (parts.next()?, parts.next()?);
-    Some((host.to_owned(), format!("{owner}/{name}")))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_form_of_remote_gives_its_host_and_repository() {
-        for address in [
-            "git@github.com:acme/shop.git",
-            "https://github.com/acme/shop",
-            "https://user:secret@github.com/acme/shop.git/",
-            "ssh://git@github.com:22/acme/shop.git",
-        ] {
-            assert_eq!(split_remote(address), Some(("github.com".into(), "acme/shop".into())));
-        }
-        assert_eq!(split_remote("shop"), None);
-    }
 }

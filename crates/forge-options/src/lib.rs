@@ -1,0 +1,7 @@
+//! Which forge, repository and item the user means, read one way by `adl` and by every tool.
+
+mod arguments;
+mod repository;
+
+pub use arguments::{Body, Forge, number};
+pub use repository::{Origin, github_remote, named_repository};
