@@ -13,7 +13,16 @@ struct Format {
     name: &'static str,
     /// Looked for first, so that ordinary text compiles no pattern.
     hints: &'static [&'static str],
+    /// The key is its group, if it has one, and else all of it.
     pattern: &'static str,
+}
+
+/// A pattern that only counts at the start of a word. The letter that ends an escape (`\n` in JSON,
+/// `%3D` in an address, a terminal's colour) is no part of the word after it.
+macro_rules! word {
+    ($key:literal) => {
+        concat!(r"(?:\b|\\[bfnrt]|(?:\\u|\\x|%)[[:xdigit:]]{2,4}|\[[\d;]*m)(", $key, ")")
+    };
 }
 
 const FORMATS: [Format; 12] = [
@@ -30,44 +39,60 @@ const FORMATS: [Format; 12] = [
         pattern: r"gh[pousr]_[[:alnum:]]{36,}|github_pat_\w{50,}",
     },
     Format { name: "GitLab token", hints: &["glpat-"], pattern: r"glpat-[\w-]{20,}" },
-    Format { name: "AWS key id", hints: &["AKIA", "ASIA"], pattern: r"\bA[KS]IA[A-Z0-9]{16}\b" },
-    Format { name: "Google key", hints: &["AIza"], pattern: r"\bAIza[\w-]{35}" },
+    Format {
+        name: "AWS key id",
+        hints: &["AKIA", "ASIA"],
+        pattern: word!(r"A[KS]IA[A-Z0-9]{16}\b"),
+    },
+    Format { name: "Google key", hints: &["AIza"], pattern: word!(r"AIza[\w-]{35}") },
     Format {
         name: "Slack token",
         hints: &["xox"],
         pattern: r"xox[abprs]-\d{6,}-[[:alnum:]-]{16,}",
     },
     Format { name: "Stripe key", hints: &["k_live_"], pattern: r"[sr]k_live_[[:alnum:]]{20,}" },
-    Format { name: "npm token", hints: &["npm_"], pattern: r"\bnpm_[[:alnum:]]{36}\b" },
+    Format { name: "npm token", hints: &["npm_"], pattern: word!(r"npm_[[:alnum:]]{36}\b") },
     Format { name: "PyPI token", hints: &["pypi-AgE"], pattern: r"pypi-AgE[\w-]{50,}" },
     Format {
         name: "private key",
         hints: &["PRIVATE KEY"],
-        // The gaps allow for diff signs, line numbers and JSON's escaped line ends.
-        pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\\[nr]|[\s\d+|:-]){1,24}[[:alnum:]+/=]{16,})+",
+        // The gaps allow for diff signs, line numbers and line ends escaped once or more.
+        pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\\+[nrt]|[\s\d+|:-]){1,24}[[:alnum:]+/=]{16,})+",
     },
 ];
 
 static PATTERNS: [OnceLock<Regex>; FORMATS.len()] = [const { OnceLock::new() }; FORMATS.len()];
 
 static ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
-    // Short values, numbers and paths are settings that merely have such a name.
-    let is_secret = |value: &String| {
-        value.len() >= 12 && !value.starts_with('/') && !value.bytes().all(|b| b.is_ascii_digit())
-    };
     std::env::vars_os()
         .filter(|(name, _)| is_credential_name(&name.to_string_lossy()))
         .filter(|(name, _)| !name.to_string_lossy().starts_with("GIT_CONFIG_KEY"))
         .filter_map(|(_, value)| Some(value.into_string().ok()?.trim().to_owned()))
-        .filter(is_secret)
+        .filter(|value| could_be_secret(value))
+        .flat_map(spellings)
         .collect()
 });
 
+/// A value as it is, and as it stands inside a JSON string if that differs.
+fn spellings(value: String) -> impl Iterator<Item = String> {
+    let quoted = serde_json::Value::from(value.as_str()).to_string();
+    let escaped = Some(quoted[1..quoted.len() - 1].to_owned()).filter(|text| *text != value);
+    escaped.into_iter().chain([value])
+}
+
+/// Short values, numbers and paths are settings or stand-ins that merely have a credential's name.
+pub fn could_be_secret(value: &str) -> bool {
+    value.len() >= 12 && !value.starts_with('/') && !value.bytes().all(|b| b.is_ascii_digit())
+}
+
 /// Whether an environment variable's name says that it holds a credential.
 pub fn is_credential_name(name: &str) -> bool {
-    const WORDS: [&str; 8] =
-        ["TOKEN", "SECRET", "KEY", "APIKEY", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS"];
-    name.split(['_', '-']).any(|part| WORDS.iter().any(|word| part.eq_ignore_ascii_case(word)))
+    const WORDS: [&str; 5] = ["KEY", "PAT", "CREDENTIAL", "CREDENTIALS", "PASSPHRASE"];
+    // As in `PGPASSWORD`.
+    const ENDINGS: [&str; 5] = ["TOKEN", "SECRET", "APIKEY", "PASSWORD", "PASSWD"];
+    let says_so =
+        |part: &str| WORDS.contains(&part) || ENDINGS.iter().any(|end| part.ends_with(end));
+    name.to_ascii_uppercase().split(['_', '-']).any(says_so)
 }
 
 pub struct Found {
@@ -84,9 +109,8 @@ pub fn find(text: &[u8]) -> Vec<Found> {
             let pattern = pattern.get_or_init(|| {
                 RegexBuilder::new(format.pattern).unicode(false).build().expect("a fixed pattern")
             });
-            found.extend(
-                pattern.find_iter(text).map(|at| Found { name: format.name, at: at.range() }),
-            );
+            let keys = pattern.captures_iter(text).filter_map(|hit| hit.get(1).or(hit.get(0)));
+            found.extend(keys.map(|key| Found { name: format.name, at: key.range() }));
         }
     }
     found.sort_by_key(|found| found.at.start);
@@ -127,15 +151,35 @@ mod tests {
     #[test]
     fn redacts_a_private_key_inside_a_diff_and_inside_json() {
         let (begin, body) = (format!("-----BEGIN {} KEY-----", "PRIVATE"), "MIIE".repeat(16));
-        for gap in ["\n+", "\\n"] {
+        for gap in ["\n+", "\\n", "\\\\n", "\\n+\\t"] {
             assert_eq!(redact(&format!("{begin}{gap}{body}{gap}{body}.")), "[redacted].");
         }
         assert!(find(begin.as_bytes()).is_empty());
     }
 
     #[test]
+    fn redacts_a_key_right_after_an_escape_but_not_inside_a_word() {
+        let keys = [("AKIA", 16), ("AIza", 35), ("npm_", 36)];
+        for key in keys.map(|(start, length)| start.to_owned() + &"Q".repeat(length)) {
+            for before in ["", "\n", "\\n", "\\t", "\\u001f", "%3D", "\x1b[1;31m", "\\u001b[0m"] {
+                let twice = redact(&format!("{before}{key}\\n{key}")).into_owned();
+                assert_eq!(twice, format!("{before}[redacted]\\n[redacted]"));
+            }
+            assert!(find(format!("an{key}").as_bytes()).is_empty());
+        }
+    }
+
+    #[test]
+    fn a_value_is_also_sought_as_json_spells_it() {
+        assert!(spellings("a\"b\n".into()).eq([r#"a\"b\n"#, "a\"b\n"]));
+        assert!(spellings("plain".into()).eq(["plain"]));
+    }
+
+    #[test]
     fn credential_names_match_whole_words() {
         assert!(is_credential_name("GROQ_API_KEY") && is_credential_name("npm_token"));
+        assert!(is_credential_name("PGPASSWORD") && is_credential_name("GH_PAT"));
+        assert!(!is_credential_name("PATH") && !is_credential_name("MONKEY"));
         assert!(!is_credential_name("KEYBOARD") && !is_credential_name("MAX_TOKENS"));
     }
 }
