@@ -38,9 +38,13 @@ fn an_oversize_request_is_not_waited_on_when_the_server_calls_it_a_429() {
     let refusal = limits.iter().fold(refusal, |sent, (part, value)| {
         sent.header(&format!("x-ratelimit-{part}-tokens"), value)
     });
-    let (ran, statuses) = ask("openai", [refusal]);
+    let (ran, statuses) = ask("openai", [refusal.clone()]);
     assert_failed(&ran, "a minute allows 100");
     assert_eq!(statuses, [429]);
+
+    // A server that names a wait does not count the whole output cap.
+    let responses = [refusal.header("retry-after", 0), Response::text("ok")];
+    assert_replied(&ask("anthropic", responses).0, "ok");
 }
 
 #[test]

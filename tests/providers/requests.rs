@@ -67,19 +67,19 @@ fn optional_fields_are_sent_only_when_configured_and_a_rejection_is_shown() {
 }
 
 #[test]
-fn usage_counts_cached_tokens_and_is_priced() {
+fn a_stream_that_another_model_finishes_is_whole_and_priced_with_its_cached_tokens() {
     let usage = json!({"input_tokens": 1000, "cache_read_input_tokens": 5000, "cache_creation_input_tokens": 2000});
     let stream = Response::events([
         json!({"type": "message_start", "message": {"model": "claude-sonnet-5-6", "usage": usage}}),
-        json!({"type": "content_block_start", "content_block": {"type": "text", "text": "declined"}}),
+        json!({"type": "content_block_start", "content_block": {"type": "text", "text": "It is "}}),
         json!({"type": "content_block_start", "content_block": {"type": "fallback", "to": {"model": "claude-opus-5-6"}}}),
         json!({"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": "hm"}}),
         json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": "ok"}}),
         json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 100}}),
         json!({"type": "message_stop"}),
     ]);
-    let usage = json!({"input_tokens": 8000, "output_tokens": 100, "cached_tokens": 5000, "cost_usd": 0.018});
-    let expected = json!([{"text": "ok", "provider": "anthropic", "model": "claude-opus-5-6", "usage": usage}]);
+    let usage = json!({"input_tokens": 8000, "output_tokens": 100, "cached_tokens": 5000, "cost_usd": 0.017});
+    let expected = json!([{"text": "It is ok", "provider": "anthropic", "model": "claude-opus-5-6", "usage": usage}]);
     assert_eq!(ask("anthropic", [stream]).0.json()["replies"], expected);
 }
 
@@ -92,4 +92,35 @@ fn secrets_reach_neither_the_model_nor_the_output() {
         .pipe("llm-call --prompt -", format!("a-long-private-value ghp_{}", "a1".repeat(18)));
     assert_replied(&ran, "Bearer [redacted]");
     assert_eq!(server.requests()[0].user(), "[redacted] [redacted]");
+}
+
+#[test]
+fn an_attempt_that_anthropic_declined_is_counted_too() {
+    let attempts =
+        [(500, 40), (400, 200)].map(|(i, o)| json!({"input_tokens": i, "output_tokens": o}));
+    let message = json!({
+        "model": "claude-opus-5", "content": [{"type": "text", "text": "ok"}], "stop_reason": "end_turn",
+        "usage": {"input_tokens": 400, "output_tokens": 200, "iterations": attempts},
+    });
+    assert_eq!(
+        ask("anthropic", [Response::json(200, message)]).0.json()["replies"][0]["usage"],
+        json!({"input_tokens": 900, "output_tokens": 240, "cost_usd": 0.0105})
+    );
+}
+
+#[test]
+fn a_word_that_stands_in_for_a_key_stays_in_the_reply() {
+    let server = FakeProvider::scripted([Response::text("let anything = 1;")]);
+    let mut sandbox = using("openai", &server);
+    sandbox.set("OPENAI_API_KEY", "anything");
+    assert_replied(&say_hi(&sandbox), "let anything = 1;");
+}
+
+#[test]
+fn a_command_gets_no_token_of_github_or_of_an_enterprise_server() {
+    let ran = adl_testbed::sandbox!().pipe(
+        "GH_TOKEN=a GH_ENTERPRISE_TOKEN=b ADL_LLM_COMMAND='printf \"[$GH_TOKEN$GH_ENTERPRISE_TOKEN]\"' llm-call --prompt -",
+        "hi",
+    );
+    assert_replied(&ran, "[]");
 }

@@ -64,7 +64,7 @@ impl<'a> Caller<'a> {
             let Err(failure) = outcome else { return outcome };
 
             let wait = failure.wait.unwrap_or_else(|| adl_http::backoff(retries));
-            if failure.cause == Cause::RateLimited {
+            if failure.cause == Cause::RateLimited && failure.wait.is_none() {
                 self.check_minute_limit(worst.tokens)?;
             }
             if failure.cause == Cause::RateLimited && Instant::now() + wait >= deadline {
@@ -93,7 +93,7 @@ impl<'a> Caller<'a> {
         Err(Failure::new(Cause::TooLarge, message))
     }
 
-    /// Some servers answer 429 to a request that no wait could make fit.
+    /// Some servers answer 429 to a request that no wait could make fit, and name none.
     fn check_minute_limit(&self, tokens: u64) -> Result<(), Failure> {
         let Some(limit) = self.pace.never_fits(tokens) else { return Ok(()) };
         let message = format!(

@@ -11,7 +11,8 @@ use crate::failure::{Cause, Failure};
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
 /// The command may be an agent that acts on what it reads, so it cannot be let at the forge.
-const FORGE_TOKENS: [&str; 3] = ["GITHUB_TOKEN", "GH_TOKEN", "AI_PR_TOKEN"];
+const FORGE_TOKENS: [&str; 5] =
+    ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_ENTERPRISE_TOKEN", "AI_PR_TOKEN"];
 
 pub(crate) fn complete(
     model: &Model,

@@ -23,6 +23,22 @@ pub(crate) struct Tokens {
     pub output: u64,
 }
 
+impl Tokens {
+    /// The input that was neither read from the cache nor written to it.
+    pub fn fresh(self) -> u64 {
+        self.input.saturating_sub(self.cache_read.saturating_add(self.cache_write))
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            cache_read: self.cache_read.saturating_add(other.cache_read),
+            cache_write: self.cache_write.saturating_add(other.cache_write),
+            output: self.output.saturating_add(other.output),
+        }
+    }
+}
+
 impl Completion {
     pub fn note_cut_off(&mut self) {
         let message = if self.text.trim().is_empty() {

@@ -9,8 +9,7 @@ use crate::completion::Tokens;
 use crate::failure::{Cause, Failure};
 
 pub(crate) fn cost_usd(price: &Price, tokens: Tokens) -> f64 {
-    let fresh = tokens.input.saturating_sub(tokens.cache_read.saturating_add(tokens.cache_write));
-    let per_million = fresh as f64 * price.input
+    let per_million = tokens.fresh() as f64 * price.input
         + tokens.cache_read as f64 * price.cache_read.unwrap_or(price.input)
         + tokens.cache_write as f64 * price.cache_write.unwrap_or(price.input)
         + tokens.output as f64 * price.output;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::errors::{ApiError, excerpt};
 use super::{Progress, parse, schema};
-use crate::completion::Completion;
+use crate::completion::{Completion, Tokens};
 use crate::failure::{Cause, Failure};
 
 /// Above this output cap a reply may take longer than an idle connection lasts.
@@ -65,7 +65,7 @@ struct Message {
 enum Block {
     #[serde(alias = "text_delta")]
     Text { text: String },
-    /// The model before this declined, and another takes over.
+    /// The model before this declined, and another carries on from the text so far.
     Fallback { to: Successor },
     #[serde(other)]
     Other,
@@ -87,6 +87,24 @@ struct Usage {
     cache_creation_input_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,
     output_tokens: Option<u64>,
+    /// Each attempt of a server-side fallback. The counts above cover the last one alone.
+    iterations: Option<Vec<Usage>>,
+}
+
+impl Usage {
+    /// A stream's counts are running totals, and a later event may leave some out.
+    fn update(&self, known: Tokens) -> Tokens {
+        let attempts = self.iterations.iter().flatten();
+        let attempts = attempts.map(|attempt| attempt.update(Tokens::default()));
+        attempts.reduce(Tokens::plus).unwrap_or_else(|| {
+            let fresh = self.input_tokens.unwrap_or(known.fresh());
+            let cache_read = self.cache_read_input_tokens.unwrap_or(known.cache_read);
+            let cache_write = self.cache_creation_input_tokens.unwrap_or(known.cache_write);
+            let input = fresh.saturating_add(cache_read).saturating_add(cache_write);
+            let output = self.output_tokens.unwrap_or(known.output);
+            Tokens { input, cache_read, cache_write, output }
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -142,16 +160,8 @@ fn take(message: Message, completion: &mut Completion) -> Result<(), Failure> {
     if let Some(error) = message.error {
         return Err(error.inside_success());
     }
-    let tokens = completion.tokens.get_or_insert_default();
-    // A stream's counts are running totals, and a later event may leave some out.
-    if let Some(usage) = message.usage {
-        let cached = tokens.cache_read.saturating_add(tokens.cache_write);
-        let fresh = usage.input_tokens.unwrap_or(tokens.input.saturating_sub(cached));
-        tokens.cache_read = usage.cache_read_input_tokens.unwrap_or(tokens.cache_read);
-        tokens.cache_write = usage.cache_creation_input_tokens.unwrap_or(tokens.cache_write);
-        tokens.input = fresh.saturating_add(tokens.cache_read).saturating_add(tokens.cache_write);
-        tokens.output = usage.output_tokens.unwrap_or(tokens.output);
-    }
+    let known = completion.tokens.unwrap_or_default();
+    completion.tokens = Some(message.usage.map_or(known, |usage| usage.update(known)));
     completion.model = message.model.or(completion.model.take());
     for block in message.content.into_iter().flatten() {
         take_block(block, completion);
@@ -180,9 +190,7 @@ fn take(message: Message, completion: &mut Completion) -> Result<(), Failure> {
 fn take_block(block: Block, completion: &mut Completion) {
     match block {
         Block::Text { text } => completion.text += &text,
-        Block::Fallback { to } => {
-            (completion.text, completion.model) = (String::new(), Some(to.model))
-        }
+        Block::Fallback { to } => completion.model = Some(to.model),
         Block::Other => {}
     }
 }

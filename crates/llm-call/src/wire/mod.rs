@@ -74,16 +74,13 @@ impl Server {
         on_headers: impl FnOnce(&HeaderMap),
     ) -> Result<(), Failure> {
         let result = self.exchange(model, prompt, timeout, completion, on_headers);
-        completion.text = self.without_key(&completion.text);
-        result.map_err(|failure| Failure { message: self.without_key(&failure.message), ..failure })
-    }
-
-    /// Servers do echo a key. A short one is a stand-in such as `ollama`, and an ordinary word.
-    fn without_key(&self, text: &str) -> String {
-        match self.key.as_ref().filter(|key| key.len() >= 8) {
-            Some(key) => text.replace(key, adl_secrets::REDACTED),
-            None => text.to_owned(),
+        // Servers do echo a key. A stand-in such as `anything` is also an ordinary word in a reply.
+        let Some(key) = self.key.as_deref().filter(|key| key.len() >= 8) else { return result };
+        let hide = |text: &str| text.replace(key, adl_secrets::REDACTED);
+        if adl_secrets::could_be_secret(key) {
+            completion.text = hide(&completion.text);
         }
+        result.map_err(|failure| Failure { message: hide(&failure.message), ..failure })
     }
 
     fn exchange(
