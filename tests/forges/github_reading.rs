@@ -99,6 +99,17 @@ fn pending_and_dismissed_reviews_are_not_feedback() {
 }
 
 #[test]
+fn a_hidden_comment_is_no_feedback_but_the_loops_own_keeps_its_markers() {
+    let world = World::github();
+    let number = world.issue();
+    for author in [MAINTAINER, ACTIONS] {
+        world.state().comment(number, author, author);
+    }
+    world.state().item(number).comments.iter_mut().for_each(|comment| comment.hidden = true);
+    assert_eq!(world.bodies(number), [ACTIONS]);
+}
+
+#[test]
 fn what_an_outsider_writes_after_the_work_began_is_left_out() {
     let world = World::github();
     let number = world.state().open_issue("outsider", "Count further", "Up to 61.");

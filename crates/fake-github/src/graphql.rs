@@ -166,7 +166,7 @@ fn who(login: &str) -> Value {
 fn text(text: &Text) -> Value {
     json!({
         "fullDatabaseId": text.id.to_string(), "body": text.body, "author": who(&text.author),
-        "createdAt": text.at, "publishedAt": text.at,
+        "createdAt": text.at, "publishedAt": text.at, "isMinimized": text.hidden,
         "lastEditedAt": text.editor.as_ref().map(|_| now()), "editor": text.editor.as_deref().map(who),
     })
 }

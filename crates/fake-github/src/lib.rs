@@ -145,7 +145,7 @@ fn refuse(fault: Fault, request: &Request) -> Response {
     }
 }
 
-/// With `FAKE_GITHUB_LOG`, every exchange is appended to that file for `tests/schemas.rs`.
+/// With `FAKE_GITHUB_LOG`, every exchange is appended to that file for `tests/schemas`.
 fn log(request: &Request, response: &Response) -> io::Result<()> {
     let Some(file) = std::env::var_os("FAKE_GITHUB_LOG") else { return Ok(()) };
     let exchange = json!({

@@ -187,7 +187,7 @@ fn open_pull(state: &mut State, fields: &Value, login: &str) -> Response {
     } else if state.items.iter().any(is_open) {
         invalid_because(&format!("A pull request already exists for acme:{branch}."))
     } else if draft && state.quirks.no_drafts {
-        invalid_because("Draft pull requests are not supported in this repository.")
+        invalid_because("This plan has no drafts.")
     } else {
         let pull = Pull { branch: branch.into(), base: base.into(), draft, ..Pull::default() };
         let number = state.open_pull(login, text(fields, "title"), text(fields, "body"), pull);

@@ -107,6 +107,7 @@ pub struct Text {
     pub body: String,
     pub at: String,
     pub editor: Option<String>,
+    pub hidden: bool,
     /// The state of the review that it is, or belongs to.
     pub state: &'static str,
 }
@@ -175,6 +176,7 @@ impl State {
             body: body.into(),
             at: now(),
             editor: None,
+            hidden: false,
             state,
         }
     }

@@ -177,7 +177,8 @@ impl GitHub {
                 && let Some(number) = look(self)?
             {
                 return Ok(number);
-            } else if draft && reply.says("draft pull requests are not supported") {
+            } else if draft && reply.status == 422 {
+                // Not every plan has drafts. Any other cause comes up again.
                 draft = false;
             } else if reply.says("not permitted to create") {
                 let (site, NewPull { base, branch, .. }) = (&self.api.site, new);

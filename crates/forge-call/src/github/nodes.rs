@@ -102,6 +102,7 @@ nodes! {
     /// A comment, a review, or a comment on a line.
     Text {
         full_database_id: String,
+        is_minimized: bool,
         body: String,
         created_at: Timestamp,
         published_at: Option<Timestamp>,

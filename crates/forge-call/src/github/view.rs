@@ -264,10 +264,13 @@ fn comment(
 ) -> Option<Comment> {
     let person = |who: &Option<Who>| writers.person(who.as_ref());
     let author = person(&text.author);
+    // What is hidden or dismissed is no feedback, but the loop's own still holds its state.
+    let is_dismissed = kind == "rv" && review_state(text) == Some("DISMISSED");
+    if (text.is_minimized || is_dismissed) && !logins.contains(&author.login) {
+        return None;
+    }
     let event = match review_state(text) {
         Some("PENDING") => return None,
-        // A dismissed review is no feedback, but the loop's own still shows what it has posted.
-        Some("DISMISSED") if kind == "rv" && !logins.contains(&author.login) => return None,
         // Each reply on a line brings an empty review with it.
         Some("COMMENTED") if kind == "rv" && text.body.is_empty() => return None,
         Some("APPROVED") => ReviewEvent::Approve,
