@@ -9,6 +9,8 @@ use adl_scratch::{Cache, Scratch};
 use adl_subprocess::{Finished, Limits};
 use anyhow::{Context, Result, ensure};
 
+use crate::transcript::Transcript;
+
 const DEFAULT_SECONDS: u32 = 1800;
 const OUTPUT_BYTES: usize = 8 << 20;
 const QUOTED_CHARS: usize = 1500;
@@ -48,7 +50,8 @@ pub(crate) struct Agent {
 pub(crate) struct Work {
     /// The head with the agent's changes, or how the agent failed.
     pub tree: Result<String, String>,
-    pub stdout: String,
+    pub timed_out: bool,
+    pub transcript: Transcript,
     pub ms: u64,
 }
 
@@ -115,7 +118,12 @@ impl Agent {
             }
         };
         let stdout = adl_secrets::redact(&finished.stdout.text()).into_owned();
-        Ok(Work { tree, stdout, ms: finished.took.as_millis() as u64 })
+        Ok(Work {
+            tree,
+            timed_out: finished.status.is_none(),
+            transcript: Transcript::read(&stdout, &finished.stderr.text()),
+            ms: finished.took.as_millis() as u64,
+        })
     }
 
     /// Half-done work is never a candidate.

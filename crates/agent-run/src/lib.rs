@@ -2,6 +2,8 @@
 
 mod agent;
 mod answer;
+mod spend;
+mod transcript;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{
@@ -13,9 +15,10 @@ use anyhow::{Context, Result, bail};
 use clap::Parser;
 
 use agent::Agent;
-use answer::Answer;
+use transcript::Transcript;
 
 const PROVIDER: &str = "agent";
+const USED_UP: &str = "the token cap leaves nothing for the agent";
 
 /// Let the coding agent in ADL_AGENT_COMMAND make the candidate, in a separate clone
 #[derive(Parser)]
@@ -37,20 +40,24 @@ impl adl_runner::Tool for Tool {
             let why = "an agent would run someone else's code on this machine; read it, then pass --run-checks";
             return Ok(run.refuse(StopCode::Untrusted, why));
         }
+        if spend::is_used_up(run, &plan)? {
+            return Ok(run.refuse(StopCode::SpendCap, USED_UP));
+        }
         let (prompt, head, config) = (prompt(run)?, head(run)?, run.load::<ReviewEvidence>()?);
         let agent = Agent::from_environment().map_err(unreadable)?;
         let work = agent.work(&run.repo, &head, &task(&prompt, &config), &config)?;
-        let Answer { proposal, usage } = Answer::read(&work.stdout);
+        let Transcript { said, usage } = work.transcript;
         let (provider, model) = (PROVIDER.into(), agent.name());
-        let error = work.tree.is_err().then(|| "agent_failed".into());
+        let failure = if work.timed_out { "timed_out" } else { "agent_failed" };
+        let error = work.tree.is_err().then(|| failure.into());
         let call = Call { stage: Some(plan.stage), provider, model, usage, ms: work.ms, error };
-        run.dossier.record(&Entry::Call(call.clone()))?;
+        let call = record(run, call)?;
         let tree = work.tree.map_err(anyhow::Error::msg)?;
 
         let title = run.dossier.get_or_default::<Item>()?.title;
         let diff = Bytes(run.repo.diff(&head, &tree)?);
-        let proposal = proposal.unwrap_or_else(|| match diff.0.is_empty() {
-            true => answer::gave_up(&work.stdout),
+        let proposal = answer::last_report(&said).unwrap_or_else(|| match diff.0.is_empty() {
+            true => answer::gave_up(&said),
             false => Proposal { summary: title, ..Proposal::default() },
         });
         let patch = match diff.0.is_empty() || proposal.blocked {
@@ -72,6 +79,9 @@ impl adl_runner::Tool for Tool {
         if !plan.agent {
             return Ok(Gate::Open);
         }
+        if spend::is_used_up(run, &plan)? {
+            return Ok(run.refuse(StopCode::SpendCap, USED_UP));
+        }
         let own_entries = run.dossier.get_or_default::<Vec<Entry>>()?.len();
         let new_entries = untrusted.get_or_default::<Vec<Entry>>()?.into_iter().skip(own_entries);
         let call = new_entries.rev().find_map(|entry| match entry {
@@ -80,7 +90,7 @@ impl adl_runner::Tool for Tool {
         });
         let call =
             Call { stage: Some(plan.stage), provider: PROVIDER.into(), ..call.unwrap_or_default() };
-        run.dossier.record(&Entry::Call(call.clone()))?;
+        let call = record(run, call)?;
         if let Some(stop) = untrusted.get::<Stop>()? {
             bail!("the agent's job stopped: {}", adl_escape::clip(&stop.reason, 2000));
         }
@@ -90,6 +100,12 @@ impl adl_runner::Tool for Tool {
         let patch = untrusted.get::<Patch>()?.map(adopt).transpose()?;
         hand_on(run, &prompt, call, proposal, patch)
     }
+}
+
+fn record(run: &mut Run, call: Call) -> Result<Call> {
+    let call = Call { usage: spend::counted(&call), ..call };
+    run.dossier.record(&Entry::Call(call.clone()))?;
+    Ok(call)
 }
 
 fn prompt(run: &Run) -> Result<Prompt> {
