@@ -1,5 +1,6 @@
 //! `check-run`: runs the repository's checks on one commit, and records what it saw.
 
+mod bites;
 mod ci;
 mod failures;
 mod format;

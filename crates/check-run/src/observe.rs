@@ -1,17 +1,15 @@
 //! Runs the checks, then finds out whether a failure is flaky or was there before.
 
-use adl_classify::{Class, by_convention};
-use adl_config::{Check, ReviewEvidence};
+use adl_config::ReviewEvidence;
 use adl_dossier::CheckResult::{Error, Fail, Pass};
-use adl_dossier::{Evidence, Patch};
+use adl_dossier::Evidence;
 use adl_git::Repo;
 use anyhow::Result;
 
+use crate::bites::bites;
 use crate::failures::adds_no_failure;
 use crate::subject::{Selection, Subject};
-use crate::workshop::{Ran, Workshop};
-
-type Checks<'a> = &'a [(&'a str, &'a Check)];
+use crate::workshop::{Checks, Ran, Workshop, is_setup};
 
 pub(crate) fn checks(
     repo: &Repo,
@@ -59,10 +57,6 @@ pub(crate) fn checks(
     })
 }
 
-fn is_setup(runs: &[Ran]) -> bool {
-    runs.first().is_some_and(|ran| ran.check.name == ReviewEvidence::SETUP)
-}
-
 fn up_to_last_failure<'a>(checks: Checks<'a>, runs: &[Ran]) -> Option<Checks<'a>> {
     runs.iter().rposition(|ran| ran.is(Fail)).map(|last| &checks[..=last])
 }
@@ -85,27 +79,4 @@ fn mark_preexisting(runs: &mut [Ran], at_base: &[Ran]) {
                 == (&before.check.name, before.check.exit_code)
             && outputs.is_some_and(|(before, after)| adds_no_failure(before, after));
     }
-}
-
-/// Whether the candidate's tests fail on the code as it was. Unknown unless it changes both.
-fn bites(
-    repo: &Repo,
-    workshop: &mut Workshop,
-    patch: &Patch,
-    checks: Checks,
-) -> Result<Option<bool>> {
-    let Some(base) = repo.commit(&patch.base)? else { return Ok(None) };
-    let changed = repo.changed_paths(&base, &patch.commit)?;
-    let of_class = |class| changed.iter().filter(move |path| by_convention(path) == class);
-    let tests: Vec<&str> = of_class(Class::Test).map(String::as_str).collect();
-    if tests.is_empty() || of_class(Class::Source).next().is_none() {
-        return Ok(None);
-    }
-    workshop.checkout(&base)?;
-    workshop.scratch.overlay(&patch.commit, &tests)?;
-    let runs = workshop.run_all(checks);
-    Ok(match runs.iter().all(|ran| ran.is(Pass)) {
-        true => Some(false),
-        false => (!is_setup(&runs) && runs.iter().any(|ran| ran.is(Fail))).then_some(true),
-    })
 }

@@ -14,6 +14,8 @@ use anyhow::Result;
 const COMPARED_BYTES: usize = 4 << 20;
 const RECORDED_CHARS: usize = 4000;
 
+pub(crate) type Checks<'a> = &'a [(&'a str, &'a Check)];
+
 pub(crate) struct Workshop<'a> {
     pub scratch: Scratch,
     config: &'a ReviewEvidence,
@@ -31,6 +33,11 @@ impl Ran {
     }
 }
 
+/// Whether these runs are a failed setup, and no check ran.
+pub(crate) fn is_setup(runs: &[Ran]) -> bool {
+    runs.first().is_some_and(|ran| ran.check.name == ReviewEvidence::SETUP)
+}
+
 impl<'a> Workshop<'a> {
     pub fn open(repo: &Repo, config: &'a ReviewEvidence) -> Result<Self> {
         Ok(Self { scratch: Scratch::open(repo, "checks")?, config })
@@ -42,7 +49,7 @@ impl<'a> Workshop<'a> {
     }
 
     /// The checks in order, since one may build what the next one tests; or else the failed setup.
-    pub fn run_all(&self, checks: &[(&str, &Check)]) -> Vec<Ran> {
+    pub fn run_all(&self, checks: Checks) -> Vec<Ran> {
         let seconds = self.config.setup_timeout_seconds;
         let setup = self.config.setup.as_ref();
         match setup.map(|script| self.run(ReviewEvidence::SETUP, script, seconds)) {
