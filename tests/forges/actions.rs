@@ -172,7 +172,9 @@ fn a_dry_run_changes_nothing(world: &World) {
     let ran = world.sandbox.pipe("ADL_DRY_RUN=Yes forge-call apply", dossier.to_string());
     assert_says(&ran.stderr, "would comment\n  | Done.");
     assert_eq!(ran.json(), dossier);
-    world.person("forge-call --dry-run close 1; forge-call --dry-run open --title Another");
+    world.person(
+        "forge-call --dry-run close 1 2</dev/null; forge-call --dry-run open --title Another",
+    );
     assert_eq!((world.read(1), world.tip("ai/issue-1")), (before, None));
     assert_eq!(world.ok("forge-call list --jq length"), "1");
 }

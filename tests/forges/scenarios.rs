@@ -103,6 +103,8 @@ fn an_issue_is_validated_patched_fixed_and_approved(world: &World) {
     assert_eq!(pull["item"]["pull"]["draft"], false);
     assert_eq!(pull["item"]["pull"]["issue"]["number"], issue);
     assert_eq!(world.tip("main"), main, "a person merges");
+    world.adl(&format!("validate {issue}"));
+    assert!(!world.read(issue)["item"]["labels"].to_string().contains("waiting"));
     world.assert_at_rest(number);
 }
 

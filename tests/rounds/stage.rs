@@ -106,7 +106,7 @@ impl Stage {
         let before = look();
         self.0.run(
             "adl run 1; for stage in review autofix conflicts; do forge-call read 1 | marker-parse | diff-budget |
-            round-plan $stage | round-close | report-render | forge-call apply; done",
+            run-stats lessons | round-plan $stage | round-close | report-render | forge-call apply; done",
         );
         assert_eq!(look(), before);
     }

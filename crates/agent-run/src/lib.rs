@@ -48,7 +48,7 @@ impl adl_runner::Tool for Tool {
         let work = agent.work(&run.repo, &head, &task(&prompt, &config), &config)?;
         let Transcript { said, usage } = work.transcript;
         let (provider, model) = (PROVIDER.into(), agent.name());
-        let failure = if work.timed_out { "timed_out" } else { "agent_failed" };
+        let failure = if work.timed_out { Call::TIMED_OUT } else { "agent_failed" };
         let error = work.tree.is_err().then(|| failure.into());
         let call = Call { stage: Some(plan.stage), provider, model, usage, ms: work.ms, error };
         let call = record(run, call)?;

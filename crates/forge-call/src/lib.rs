@@ -12,6 +12,7 @@ mod local;
 mod posts;
 mod sweep;
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use adl_config::Loop;
@@ -178,6 +179,7 @@ fn would(step: &str) {
     let text = adl_escape::terminal(&adl_secrets::redact(step));
     match adl_events::in_actions() {
         true => adl_events::Event::info("dry_run").with("would", text).emit(),
-        false => eprintln!("forge-call: would {text}"),
+        // A closed stderr is no reason to fail.
+        false => drop(writeln!(std::io::stderr(), "forge-call: would {text}")),
     }
 }

@@ -162,7 +162,7 @@ fn compose(post: &Post, previous: Option<&str>) -> String {
 /// make their markers the loop's, so it does not count.
 fn own<'a>(thread: &'a Thread, post: &Post) -> Option<&'a Comment> {
     thread.comments.iter().rfind(|comment| {
-        thread.logins.iter().any(|login| login.eq_ignore_ascii_case(&comment.author.login))
+        thread.is_ours(&comment.author.login)
             && comment.editor.is_none()
             && key_of(&comment.body).is_some_and(|key| key == post.key)
     })

@@ -40,9 +40,8 @@ fn stage_for(item: &Item, swept: Stage, labels: &Labels) -> Option<Stage> {
         Stage::Conflicts => pull.conflicting != Some(false) || has(&labels.conflicts.conflicting),
         Stage::Review => !pull.fork,
         _ => {
-            let in_the_loop = pull.branch.starts_with("ai/")
-                || has(&labels.autofix.takeover)
-                || has(&labels.review.changes);
+            let in_the_loop =
+                pull.is_the_loops() || has(&labels.autofix.takeover) || has(&labels.review.changes);
             is_waiting || in_the_loop && (!pull.fork || pull.editable)
         }
     };

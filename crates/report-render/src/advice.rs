@@ -74,8 +74,6 @@ impl Voice {
             WaitingForChecks | Deferred | DailyCap | HeadMoved if self.is_local => {
                 format!("Run `adl run {number}` again later.")
             }
-            // Only pull requests are scanned for work that waits.
-            Deferred | DailyCap if self.is_issue => format!("After that time, {retry}."),
             NoRecords => format!(
                 "Make the run records readable, or set `caps.daily_tokens: null` in `loop.yaml`. Then {retry}."
             ),

@@ -19,7 +19,9 @@ pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool)
     let conflicting =
         item.pull.as_ref().and_then(|pull| pull.conflicting).filter(|_| !state.parked || !is_idle);
     let mut wanted = Vec::from_iter(conflicting.map(|is| (&labels.conflicts.conflicting, is)));
-    wanted.push((&labels.autofix.waiting, next.status == Standing::Waiting));
+    // An issue that waits for its pull request needs no waking.
+    let is_waiting = next.status == Standing::Waiting && next.code != Some(StopCode::NothingToDo);
+    wanted.push((&labels.autofix.waiting, is_waiting));
     let verdict = after.current_review().map(|review| review.verdict);
     if is_idle {
         // A wake-up with nothing to do only takes back what is no longer true.

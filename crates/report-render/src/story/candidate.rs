@@ -15,7 +15,7 @@ const PATCH_CHARS: usize = 20_000;
 
 pub(super) fn pushed(dossier: &Dossier, plan: &Plan) -> Result<String> {
     let patch: Patch = dossier.get_or_default()?;
-    let verb = if adl_events::variable("ADL_DRY_RUN").is_some() { "would push" } else { "pushed" };
+    let verb = if adl_events::is_on("ADL_DRY_RUN") { "would push" } else { "pushed" };
     let files = dossier.get_or_default::<Merge>()?.files;
     let resolved = files
         .iter()
