@@ -61,3 +61,21 @@ fn a_damaged_or_newer_file_is_named_and_left_alone() {
         assert_eq!(world.ok("cat .git/adl/forge/1.json"), content);
     }
 }
+
+#[test]
+fn branches_that_are_only_on_origin_read_as_local_ones_do() {
+    let world = World::local();
+    let number = world.pull();
+    world.commit_on("main", "echo 61 >> numbers.txt");
+    let before = world.read(number);
+    world.ok("git update-ref refs/remotes/origin/feature feature; git branch -D feature");
+    assert_eq!(world.read(number), before);
+}
+
+#[test]
+fn reading_a_pull_request_takes_at_most_four_git_processes() {
+    let world = World::local();
+    world.pull();
+    let traced = world.ok("GIT_TRACE=~/trace forge-call read 1 > /dev/null; cat ~/trace");
+    assert!((1..=4).contains(&traced.matches("built-in: git").count()), "{traced}");
+}

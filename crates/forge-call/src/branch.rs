@@ -97,7 +97,7 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
 }
 
 /// Overlaps two waits on git.
-fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
+pub fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
         let (one, other) = (scope.spawn(one), other());
         (one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)

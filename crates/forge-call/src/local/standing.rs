@@ -1,9 +1,10 @@
 //! Works out from git where a local item stands: its commits, conflicts and whether it is merged.
 
-use adl_dossier::{Item, ItemStatus, LinkedIssue, Range};
+use adl_dossier::{Item, ItemStatus, LinkedIssue, Pull, Range};
 use adl_git::{Branch, Repo};
 use anyhow::{Context, Result};
 
+use crate::branch::both;
 use crate::commits::merged_tree;
 
 const MOST_SQUASH_CANDIDATES: usize = 20;
@@ -17,46 +18,70 @@ pub fn default_branch(repo: &Repo) -> Result<Branch> {
 
 /// Brings `item` up to date with the repository. `last_head` is where its branch was last seen.
 pub fn settle(repo: &Repo, item: &mut Item, last_head: Option<&str>) -> Result<Range> {
-    let default = default_branch(repo)?;
-    item.default_branch.clone_from(&default.name);
-    let tip = &default.commit;
-    let of_issue = Range { base: Some(tip.clone()), head: tip.clone(), base_tip: tip.clone() };
+    let at_tip = |tip: String| Range { base: Some(tip.clone()), head: tip.clone(), base_tip: tip };
     let Some(pull) = &mut item.pull else {
         let branch = format!("refs/heads/{}", adl_dossier::branch_of(item.number));
-        let author = repo.text(["for-each-ref", "--format=%(authoremail:trim)", &branch])?;
-        item.unopened_branch = author == adl_git::AUTHOR.1;
-        return Ok(of_issue);
+        let author = || repo.text(["for-each-ref", "--format=%(authoremail:trim)", &branch]);
+        let (default, author) = both(|| default_branch(repo), author);
+        let default = default?;
+        (item.default_branch, item.unopened_branch) = (default.name, author? == adl_git::AUTHOR.1);
+        return Ok(at_tip(default.commit));
     };
     if let Some(issue) = &mut pull.issue {
         *issue =
             LinkedIssue { number: item.number, title: item.title.clone(), body: item.body.clone() };
     }
-    let base_tip = match &pull.base_branch {
-        name if *name == default.name => default.commit,
-        name => repo.branch(name)?.map_or(default.commit, |base| base.commit),
+    let (default, range) = both(|| default_branch(repo), || of_local_branches(repo, pull));
+    let default = default?;
+    item.default_branch = default.name;
+    let (range, has_branch) = match range {
+        Some(range) => (Some(range), true),
+        None => of_what_is_left(repo, pull, &default.commit, last_head)?,
     };
-    let branch = repo.branch(&pull.branch)?.map(|branch| branch.commit);
-    let head = match (&branch, last_head) {
-        (Some(head), _) => Some(head.clone()),
-        (None, Some(last)) => repo.commit(last)?,
-        (None, None) => None,
-    };
-    let base = head.as_ref().map(|head| repo.merge_base(&base_tip, head)).transpose()?.flatten();
-    let merge = match (&head, &base) {
-        (Some(head), Some(base)) => Some(try_merge(repo, base, &base_tip, head)?),
+    let merge = match &range {
+        Some(Range { base: Some(base), head, base_tip }) => {
+            Some(try_merge(repo, base, base_tip, head)?)
+        }
         _ => None,
     };
     pull.conflicting = merge.map(|merge| merge == Merge::Conflicts);
     if merge == Some(Merge::AlreadyIn) {
         item.status = ItemStatus::Merged;
-    } else if branch.is_none() && pull.issue.is_some() {
+    } else if !has_branch && pull.issue.is_some() {
         // Deleting the loop's branch is how a person starts an issue over.
         item.pull = None;
-        return Ok(of_issue);
-    } else if branch.is_none() {
+        return Ok(at_tip(default.commit));
+    } else if !has_branch {
         item.status = ItemStatus::Closed;
     }
-    Ok(head.map_or(of_issue, |head| Range { base, head, base_tip }))
+    Ok(range.unwrap_or_else(|| at_tip(default.commit)))
+}
+
+/// The usual case, from one process: `A...B` expands to B, A and their merge bases.
+fn of_local_branches(repo: &Repo, pull: &Pull) -> Option<Range> {
+    let ends = format!("refs/heads/{}...refs/heads/{}", pull.base_branch, pull.branch);
+    let expanded = repo.text(["rev-parse", &ends, "--"]).ok()?;
+    let mut ids = expanded.lines();
+    let (head, base_tip) = (ids.next()?.to_owned(), ids.next()?.to_owned());
+    Some(Range { base: ids.find_map(|id| id.strip_prefix('^')).map(String::from), head, base_tip })
+}
+
+/// For a branch that is deleted or only on `origin`. Also says whether the head's branch exists.
+fn of_what_is_left(
+    repo: &Repo,
+    pull: &Pull,
+    default_tip: &str,
+    last_head: Option<&str>,
+) -> Result<(Option<Range>, bool)> {
+    let base_tip = repo.branch(&pull.base_branch)?.map_or(default_tip.into(), |base| base.commit);
+    let branch = repo.branch(&pull.branch)?.map(|branch| branch.commit);
+    let has_branch = branch.is_some();
+    let head = match (branch, last_head) {
+        (None, Some(last)) => repo.commit(last)?,
+        (branch, _) => branch,
+    };
+    let Some(head) = head else { return Ok((None, false)) };
+    Ok((Some(Range { base: repo.merge_base(&base_tip, &head)?, head, base_tip }), has_branch))
 }
 
 #[derive(Clone, Copy, PartialEq)]

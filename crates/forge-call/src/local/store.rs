@@ -91,10 +91,13 @@ impl Store {
             ),
             bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let damaged = || format!("{} is damaged; repair or delete it", path.display());
-        let Version { format } = serde_json::from_slice(&bytes).with_context(damaged)?;
+        let record = serde_json::from_slice::<Record>(&bytes);
+        let format = match &record {
+            Ok(record) => record.format,
+            Err(_) => serde_json::from_slice(&bytes).map_or(FORMAT, |Version { format }| format),
+        };
         ensure!(format <= FORMAT, "{} was written by a newer adl; upgrade adl", path.display());
-        serde_json::from_slice(&bytes).with_context(damaged)
+        record.with_context(|| format!("{} is damaged; repair or delete it", path.display()))
     }
 
     /// Stores a record under the next free number.
