@@ -33,13 +33,14 @@ pub(crate) fn complete(
         format!("{}\n\n{}\n", prompt.system, prompt.user)
     };
     let limits = Limits { timeout, output_bytes: MAX_REPLY_BYTES };
-    let done = adl_subprocess::run(&mut command, input.as_bytes(), &limits)
+    let done = adl_subprocess::run_for_stdout(&mut command, input.as_bytes(), &limits)
         .map_err(|error| failed(format!("cannot start ADL_LLM_COMMAND: {error}")))?;
     match done.status {
         None => Err(Failure::new(
             Cause::TimedOut,
             "timed out: ADL_LLM_COMMAND did not end before the deadline",
         )),
+        Some(_) if done.stdout.cut => Err(failed("ADL_LLM_COMMAND printed more than 8 MiB".into())),
         Some(status) if !status.success() => {
             let output = format!("{}\n{}", done.stdout.text().trim(), done.stderr.text().trim());
             let output = adl_secrets::redact(output.trim());
@@ -48,7 +49,6 @@ pub(crate) fn complete(
                 adl_escape::tail(&output, 600)
             )))
         }
-        Some(_) if done.stdout.cut => Err(failed("ADL_LLM_COMMAND printed more than 8 MiB".into())),
         Some(_) => {
             (completion.text, completion.tokens) = (done.stdout.text(), Some(Default::default()));
             Ok(())

@@ -87,6 +87,24 @@ pub fn strip_environment(command: &mut Command, keep: impl Fn(&str) -> bool) {
 /// Runs the command with `input` on its stdin. Whatever it started ends with it, on a timeout, and
 /// when this process is interrupted.
 pub fn run(command: &mut Command, input: &[u8], limits: &Limits) -> io::Result<Finished> {
+    supervise(command, input, limits, false)
+}
+
+/// As [`run`], for a command whose stdout is of use only whole: it is ended once that is too long.
+pub fn run_for_stdout(
+    command: &mut Command,
+    input: &[u8],
+    limits: &Limits,
+) -> io::Result<Finished> {
+    supervise(command, input, limits, true)
+}
+
+fn supervise(
+    command: &mut Command,
+    input: &[u8],
+    limits: &Limits,
+    needs_whole_stdout: bool,
+) -> io::Result<Finished> {
     end_groups_on_interrupt();
     let started = Instant::now();
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
@@ -99,8 +117,9 @@ pub fn run(command: &mut Command, input: &[u8], limits: &Limits) -> io::Result<F
     let (stdin, input) = (child.stdin.take(), input.to_vec());
     // A command may well exit without reading its input.
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-    let stdout = Capture::start(child.stdout.take(), limits.output_bytes);
-    let stderr = Capture::start(child.stderr.take(), limits.output_bytes);
+    let ended_when_full = needs_whole_stdout.then_some(group);
+    let stdout = Capture::start(child.stdout.take(), limits.output_bytes, ended_when_full);
+    let stderr = Capture::start(child.stderr.take(), limits.output_bytes, None);
     let (exited, exit) = mpsc::channel();
     thread::spawn(move || exited.send(child.wait()));
 
@@ -119,7 +138,11 @@ struct Capture {
 }
 
 impl Capture {
-    fn start(stream: Option<impl Read + Send + 'static>, limit: usize) -> Self {
+    fn start(
+        stream: Option<impl Read + Send + 'static>,
+        limit: usize,
+        ended_when_full: Option<Pid>,
+    ) -> Self {
         let kept = Arc::new(Mutex::new(Captured::default()));
         let (end, ended) = mpsc::channel();
         let shared = Arc::clone(&kept);
@@ -128,6 +151,10 @@ impl Capture {
             while let Ok(length @ 1..) = stream.read(&mut chunk) {
                 let mut kept = lock(&shared);
                 kept.bytes.extend_from_slice(&chunk[..length]);
+                if let Some(group) = ended_when_full.filter(|_| kept.bytes.len() > limit) {
+                    let _ = kill_process_group(group, Signal::KILL);
+                    break;
+                }
                 if kept.bytes.len() > limit.saturating_mul(2) {
                     keep_last(&mut kept, limit);
                 }
