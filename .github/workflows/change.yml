@@ -77,15 +77,21 @@ jobs:
       number: ${{ inputs.number }}
       dossier: ${{ needs.propose.outputs.dossier }}
 
-  # The same three jobs once more, when a gate has asked for another pass.
+  # The same three jobs once more, when a gate has asked for another pass and nobody has said stop.
   repair-agent:
     needs: [plan, propose, verify]
     if: ${{ !cancelled() && needs.plan.outputs.agent == 'true' && (needs.propose.outputs.again != '' || needs.verify.outputs.again != '') }}
-    permissions: { contents: read }
+    permissions:
+      actions: read
+      checks: read
+      contents: read
+      issues: read
+      pull-requests: read
+      statuses: read
     uses: ./.github/workflows/job.yml
     with:
       name: repair-agent
-      task: ${{ inputs.stage }} --phase verify=verified.json,propose
+      task: ${{ inputs.stage }} --phase verify=verified.json,heed,propose
       number: ${{ inputs.number }}
       dossier: ${{ needs.propose.outputs.dossier }}
       verified: ${{ needs.verify.outputs.dossier }}
@@ -95,11 +101,17 @@ jobs:
   repair:
     needs: [plan, propose, verify, repair-agent]
     if: ${{ !cancelled() && (needs.propose.outputs.again != '' || needs.verify.outputs.again != '') }}
-    permissions: { contents: read }
+    permissions:
+      actions: read
+      checks: read
+      contents: read
+      issues: read
+      pull-requests: read
+      statuses: read
     uses: ./.github/workflows/job.yml
     with:
       name: repair
-      task: ${{ inputs.stage }} --phase verify=verified.json,propose${{ needs.plan.outputs.agent == 'true' && '=agent.json' || '' }}
+      task: ${{ inputs.stage }} --phase verify=verified.json,heed,propose${{ needs.plan.outputs.agent == 'true' && '=agent.json' || '' }}
       number: ${{ inputs.number }}
       dossier: ${{ needs.propose.outputs.dossier }}
       verified: ${{ needs.verify.outputs.dossier }}

@@ -10,7 +10,7 @@ permissions: {}
 
 jobs:
   install:
-    permissions: { contents: read, issues: write }
+    permissions: { contents: read, issues: write, pull-requests: read }
     uses: ./.github/workflows/job.yml
     with:
       task: install

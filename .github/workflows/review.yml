@@ -43,11 +43,17 @@ jobs:
   propose:
     needs: [plan, verify]
     if: ${{ !cancelled() && needs.verify.result != 'skipped' }}
-    permissions: { contents: read }
+    permissions:
+      actions: read
+      checks: read
+      contents: read
+      issues: read
+      pull-requests: read
+      statuses: read
     uses: ./.github/workflows/job.yml
     with:
       name: propose
-      task: review --phase verify=verified.json,propose
+      task: review --phase verify=verified.json,heed,propose
       number: ${{ inputs.number }}
       dossier: ${{ needs.plan.outputs.dossier }}
       verified: ${{ needs.verify.outputs.dossier }}
