@@ -38,10 +38,18 @@ pub fn parse(text: &str) -> Result<Value, Unreadable> {
                 rest if rest.starts_with('\t') => "it is indented with a tab; use spaces".into(),
                 rest if rest.starts_with("```") => "a code fence is not YAML; remove it".into(),
                 _ if error.location().is_none() => error.to_string(),
-                _ => format!("{error}\n  | {}", adl_escape::clip(source, 100)),
+                _ => format!("{error}\n  | {}{}", adl_escape::clip(source, 100), advice(source)),
             };
             Err(Unreadable { line, message })
         }
+    }
+}
+
+fn advice(line: &str) -> &'static str {
+    let value = line.split_once(": ").or(line.split_once("- ")).map_or("", |(_, value)| value);
+    match value.starts_with(['*', '@', '%', '`']) || value.contains(": ") {
+        true => "\n  help: if the value is text, put it in quotes",
+        false => "",
     }
 }
 

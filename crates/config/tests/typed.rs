@@ -75,6 +75,13 @@ fn a_mistake_names_the_file_the_line_and_the_cause() {
 }
 
 #[test]
+fn text_that_yaml_misreads_is_told_to_take_quotes() {
+    for text in ["setup: echo a: b", "cache:\n  - *.o"] {
+        assert!(refusal("review-evidence.yaml", text).ends_with("put it in quotes"), "{text}");
+    }
+}
+
+#[test]
 fn too_much_yaml_is_refused() {
     let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
     let many_aliases = "a0: &a0 [x]\n".to_owned() + &(1..12).map(level).collect::<String>();

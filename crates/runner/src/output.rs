@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::Run;
 
+/// Keys that no tool reads may nest without limit, and their indents would grow with its square.
+const WIDEST_INDENT: usize = 256;
+
 pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()> {
     let on_terminal = io::stdout().is_terminal();
     let indented = only || on_terminal;
@@ -61,11 +64,11 @@ fn indent(json: &str) -> String {
             (b'{' | b'[' | b',', _) => {
                 line_break.extend_from_slice(if *byte == b',' { b"" } else { b"  " });
                 text.push(*byte);
-                text.extend_from_slice(&line_break);
+                text.extend_from_slice(&line_break[..line_break.len().min(WIDEST_INDENT)]);
             }
             (b'}' | b']', _) => {
                 line_break.truncate(line_break.len() - 2);
-                text.extend_from_slice(&line_break);
+                text.extend_from_slice(&line_break[..line_break.len().min(WIDEST_INDENT)]);
                 text.push(*byte);
             }
             (b':', _) => text.extend(*b": "),

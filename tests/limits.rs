@@ -1,0 +1,72 @@
+//! Input past a limit of docs/limits.md, or in another encoding, is refused with its cause.
+
+use adl_testbed::{Sandbox, sandbox};
+
+#[track_caller]
+fn assert_refused(sandbox: &Sandbox, command: &str, words: &str) {
+    let ran = sandbox.run(command);
+    assert!(ran.status == 2 && ran.stderr.contains(words), "{command}: {ran:#?}");
+    assert_eq!(ran.stdout, "", "{command}");
+}
+
+#[test]
+fn endless_input_is_refused() {
+    assert_refused(&sandbox!(), "guardrail-check < /dev/zero", "limit of 512 MiB");
+}
+
+#[test]
+fn deep_json_is_passed_on_unparsed_or_refused() {
+    let (sandbox, deep) = (sandbox!(), "[".repeat(20_000) + &"]".repeat(20_000));
+    let stop = r#""kind": "skipped", "code": "closed", "reason": "it is closed""#;
+    sandbox.write("deep.json", format!(r#"{{"stop": {{{stop}, "more": {deep}}}}}"#));
+    assert!(sandbox.ok("diff-budget < deep.json").contains(&deep));
+    assert!(sandbox.ok("diff-budget --only < deep.json").len() < 500 * deep.len());
+    assert_refused(&sandbox, "diff-budget --jq .stop < deep.json", "recursion limit");
+}
+
+#[test]
+fn config_that_would_be_passed_over_is_refused() {
+    for (make, words) in [
+        ("echo 'rules: {}' > guardrail.yaml", "guardrail.yaml: adl reads no such file"),
+        ("echo 'protected_paths: 1' > Protected_Paths.YML", "protected-paths.yaml:1"),
+        ("ln -s ../shared.yaml loop.yaml", "loop.yaml is not a plain file"),
+        ("head -c 2000000 /dev/zero > loop.yaml", "over the limit of 1 MiB"),
+        (r"printf '\n# se\361al' > loop.yaml", "loop.yaml:2: this is not UTF-8"),
+    ] {
+        let sandbox = sandbox!();
+        sandbox.ok(&format!("mkdir .autonomous-dev-loop; cd .autonomous-dev-loop; {make}"));
+        sandbox.commit();
+        assert_refused(&sandbox, "adl check", words);
+    }
+}
+
+#[test]
+fn an_issues_text_is_stored_as_it_was_meant_or_not_at_all() {
+    let sandbox = sandbox!();
+    sandbox.commit();
+    let open = "adl issue Title --body-file body.md";
+    for (body, words) in [
+        (&b"\xff\xfea\0"[..], "body.md:1: this is not UTF-8"),
+        (b"one\r\nse\xf1al", "body.md:2: this is not UTF-8"),
+        (&[b'a'; 65_537], "over 65536 characters"),
+    ] {
+        sandbox.write("body.md", body);
+        assert_refused(&sandbox, open, words);
+    }
+    sandbox.write("body.md", "\u{feff}one\r\nseñal\r\n");
+    assert_eq!(sandbox.ok(open), "1");
+    assert_eq!(sandbox.run("adl show 1 --json").json()["item"]["body"], "one\nseñal");
+}
+
+#[test]
+fn an_edit_that_is_too_long_is_kept_for_the_next_try() {
+    let sandbox = sandbox!();
+    sandbox.commit();
+    // Even at the limit, this is more than Linux takes as one argument.
+    let body = "語".repeat(65_536);
+    sandbox.write("../home/long", format!("Title\n\n{body}x\n"));
+    sandbox.ok("adl issue Title");
+    assert_refused(&sandbox, "EDITOR='cp ~/long' adl edit 1", "Your text is kept");
+    sandbox.ok("EDITOR='sed -i.old s/x$//' adl edit 1");
+    assert!(sandbox.run("adl show 1 --json").json()["item"]["body"] == body);
+}
