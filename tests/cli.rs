@@ -323,6 +323,34 @@ fn with_a_token_init_makes_the_labels_and_doctor_looks_at_github() {
 }
 
 #[test]
+fn a_run_that_only_answers_a_command_is_not_headed_as_a_stage() {
+    let sandbox = with_issue();
+    let ran = sandbox.run("adl comment 1 '/adl stop'; adl run 1");
+    assert_ends(&ran, 1, "== commands on #1");
+    assert!(!ran.stderr.contains("== validate"), "{ran:#?}");
+}
+
+#[test]
+fn every_help_has_an_example_and_adl_takes_its_own() {
+    let sandbox = sandbox!();
+    let commands =
+        sandbox.ok("adl --help | sed -n '/^Commands/,/^  help/s/^  \\([a-z]*\\) .*/adl \\1/p'");
+    let tools = sandbox.ok(concat!("ls '", env!("CARGO_MANIFEST_DIR"), "/crates/bin'"));
+    let programs = commands.lines().chain(tools.lines().map(|main| main.trim_end_matches(".rs")));
+    assert!(commands.contains("adl doctor"), "{commands}");
+    for program in programs.filter(|program| *program != "adl help") {
+        let help = sandbox.ok(&format!("{program} --help"));
+        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
+        assert!(examples.contains(program), "{program} --help shows no example");
+        // `--help` is reached only when all that stands before it is understood.
+        for call in examples.lines().filter_map(|line| line.trim().strip_prefix("adl ")) {
+            let call = call.split(['|', '>', '&']).next().unwrap().split("  ").next().unwrap();
+            sandbox.ok(&format!("adl {call} --help"));
+        }
+    }
+}
+
+#[test]
 fn every_program_has_completions_and_a_man_page() {
     let sandbox = sandbox!();
     sandbox.ok(
