@@ -11,6 +11,7 @@ on_both_forges![
     an_approval_does_not_outlive_a_push,
     a_conflict_is_merged_and_reviewed_again,
     forged_and_quoted_markers_count_for_nothing,
+    a_stop_between_two_phases_keeps_the_patch_from_being_pushed,
 ];
 
 /// Answers each stage with the bash function of its name. `$n` counts that stage's calls.
@@ -227,4 +228,20 @@ fn an_issue_and_a_persons_branch_that_met_the_daily_cap_are_woken_by_the_scan() 
     world.adl(&format!("validate {issue}"));
     assert_eq!(world.calls(), "review validation");
     assert_eq!(world.ok("forge-call sweep fix"), "[]");
+}
+
+fn a_stop_between_two_phases_keeps_the_patch_from_being_pushed(world: &World) {
+    world.with_model("");
+    let issue = world.clear_issue();
+    world.adl(&format!("validate {issue}"));
+    world.adl(&format!("generate {issue} --phase plan,propose,verify > ~/verified"));
+    world.person(&format!("forge-call comment {issue} '/adl stop'"));
+    let published = world.adl(&format!("generate {issue} --phase publish < ~/verified"));
+    assert_eq!(published.json()["stop"]["code"], "stopped");
+    world.run_loop(issue, 1);
+    assert_eq!(
+        (world.calls(), world.tip(&format!("ai/issue-{issue}"))),
+        ("validation generation".into(), None)
+    );
+    assert_says(&world.bodies(issue).concat(), "+sixty-one");
 }

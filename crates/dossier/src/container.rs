@@ -167,12 +167,26 @@ impl Dossier {
     }
 
     fn read<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let parse = |json: &RawValue| serde_json::from_str(json.get());
-        self.raw(key)
-            .map(parse)
-            .transpose()
-            .map_err(|error| Malformed(format!("the dossier's `{key}` is not valid: {error}")))
+        let Some(json) = self.raw(key) else { return Ok(None) };
+        serde_json::from_str(json.get()).map(Some).map_err(|_| invalid::<T>(key, json))
     }
+}
+
+/// Parses again to name the field, since serde's line and column count from the section's start.
+#[cold]
+fn invalid<T: DeserializeOwned>(key: &str, json: &RawValue) -> Malformed {
+    let mut source = serde_json::Deserializer::from_str(json.get());
+    let Err(error) = serde_path_to_error::deserialize::<_, T>(&mut source) else {
+        return Malformed(format!("the dossier's `{key}` is not valid"));
+    };
+    let field = match error.path().to_string() {
+        path if path == "." => key.to_owned(),
+        path if path.starts_with('[') => format!("{key}{path}"),
+        path => format!("{key}.{path}"),
+    };
+    let problem = error.inner().to_string();
+    let problem = problem.rsplit_once(" at line ").map_or(&*problem, |(problem, _)| problem);
+    Malformed(format!("the dossier's `{field}` is not valid: {problem}"))
 }
 
 fn raw(value: &impl Serialize) -> Box<RawValue> {

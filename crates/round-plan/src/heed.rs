@@ -11,7 +11,8 @@ pub(crate) fn heed(run: &mut Run) -> Result<Gate> {
     };
     run.dossier.remove::<Latest>();
     // A job that is run again may find its push made, and then has to report it.
-    if run.dossier.get::<Patch>()?.is_some_and(|patch| patch.commit == range.head) {
+    let is_head = run.dossier.get::<Patch>()?.is_some_and(|patch| patch.commit == range.head);
+    if is_head || item.linked_pull.is_some() {
         return Ok(Gate::Open);
     }
     thread.logins = run.dossier.get_or_default::<Thread>()?.logins;
