@@ -11,6 +11,12 @@ pub(crate) fn stale_approval(facts: &Facts) -> Option<Action> {
     action(facts, (!is_approved).then_some((&facts.labels.review.approved, false)))
 }
 
+/// The work moves to the pull request, so no later run would clear these from the issue.
+pub(crate) fn once_generated(facts: &Facts) -> Option<Action> {
+    let labels = &facts.labels.autofix;
+    action(facts, [(&labels.needs_human, false), (&labels.waiting, false)])
+}
+
 pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool) -> Option<Action> {
     let Facts { item, state, labels, .. } = after;
     if item.status != ItemStatus::Open || next.code == Some(StopCode::SkipLabel) {

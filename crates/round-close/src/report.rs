@@ -85,6 +85,7 @@ pub(crate) fn actions(
                 _ => None,
             });
             let item = pull.unwrap_or(facts.item.number);
+            actions.extend(labels::once_generated(facts));
             actions.extend([opened(facts, item, spend), report].map(Action::Comment));
             return Ok(Next {
                 status: Standing::Run,
@@ -103,14 +104,7 @@ pub(crate) fn actions(
     let notice = notice(&outlook.facts, &next);
     outlook.post(notice.as_slice());
     let is_idle = posts.is_empty() && notice.is_none();
-    let mut before = facts.clone();
-    if let Some(Action::Labels { remove, .. }) =
-        labels::stale_approval(facts).filter(|_| plan.seq > 0)
-    {
-        // The labels were read before the run's start took this one away.
-        before.item.labels.retain(|label| !label.eq_ignore_ascii_case(&remove[0]));
-    }
-    actions.extend(labels::changes(&before, &outlook.facts, &next, is_idle));
+    actions.extend(labels::changes(facts, &outlook.facts, &next, is_idle));
     actions.extend(posts.into_iter().chain(notice).map(Action::Comment));
     Ok(next)
 }
