@@ -124,3 +124,15 @@ fn a_command_gets_no_token_of_github_or_of_an_enterprise_server() {
     );
     assert_replied(&ran, "[]");
 }
+
+#[test]
+fn a_dossier_that_adl_prints_holds_no_key_however_json_escapes_it() {
+    let server = FakeProvider::scripted([Response::text("Verdict: APPROVED")]);
+    let mut sandbox = using("groq", &server);
+    sandbox.set("DB_PASSWORD", r#"quoted"and\long"#);
+    sandbox.write("notes.txt", format!("id:\tAKIA{}\nquoted\"and\\long\n", "Q".repeat(16)));
+    sandbox.commit();
+    let dossier = sandbox.run("echo more >> notes.txt; adl review --json").json();
+    let diff = dossier["diff"].as_str().unwrap();
+    assert!(diff.ends_with(" id:\t[redacted]\n [redacted]\n+more\n"), "{diff}");
+}

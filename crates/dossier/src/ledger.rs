@@ -75,11 +75,15 @@ pub struct Spend {
 impl Spend {
     pub fn of(ledger: &[Entry]) -> Self {
         ledger.iter().fold(Self::default(), |sum, entry| match entry {
-            Entry::Call(Call { usage, .. }) => {
-                sum + Self { tokens: usage.tokens(), cost_usd: usage.cost_usd.unwrap_or(0.0) }
-            }
+            Entry::Call(Call { usage, .. }) => sum + (*usage).into(),
             _ => sum,
         })
+    }
+}
+
+impl From<Usage> for Spend {
+    fn from(usage: Usage) -> Self {
+        Self { tokens: usage.tokens(), cost_usd: usage.cost_usd.unwrap_or(0.0) }
     }
 }
 

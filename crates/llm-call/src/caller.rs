@@ -53,13 +53,13 @@ impl<'a> Caller<'a> {
         let input = count(self.tokenizer, prompt);
         self.check_fit(prompt, input)?;
         let worst = Tokens { input, output: self.model.max_tokens, ..Tokens::default() };
-        let worst = spend(self.usage(&self.model.name, worst));
+        let worst = Spend::from(self.usage(&self.model.name, worst));
         let mut retries = 0;
         loop {
             self.wait_for_turn(worst.tokens, deadline)?;
             self.terms.wallet.reserve(worst)?;
             let (call, outcome) = self.attempt(prompt, input, deadline);
-            self.terms.wallet.settle(worst, spend(call.usage));
+            self.terms.wallet.settle(worst, call.usage.into());
             calls.push(call);
             let Err(failure) = outcome else { return outcome };
 
@@ -201,10 +201,6 @@ impl<'a> Caller<'a> {
 
 fn count(tokenizer: Tokenizer, prompt: &Prompt) -> u64 {
     (tokenizer.count(&prompt.system) + tokenizer.count(&prompt.user)) as u64
-}
-
-fn spend(usage: Usage) -> Spend {
-    Spend { tokens: usage.tokens(), cost_usd: usage.cost_usd.unwrap_or(0.0) }
 }
 
 /// A rate limit that names a time past the deadline is a spent quota: the work can wait for it.

@@ -107,7 +107,7 @@ impl Record {
 
 impl Calls {
     pub fn spend(&self) -> Spend {
-        Spend { tokens: self.usage.tokens(), cost_usd: self.usage.cost_usd.unwrap_or(0.0) }
+        self.usage.into()
     }
 }
 
