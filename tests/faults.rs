@@ -159,8 +159,11 @@ fn two_runs_of_a_stage_at_once_push_once() {
         ))
     };
     twice("validate", "propose");
-    sandbox.ok("adl generate 1");
+    twice("generate", "propose,verify");
+    assert_eq!(sandbox.ok("forge-call read 1 --jq .item.labels"), r#"["ready-for-dev"]"#);
     twice("review", "verify,propose");
+    let reviews = "[.thread.comments[] | select(.review)] | length";
+    assert_eq!(sandbox.ok(&format!("forge-call read 1 --jq '{reviews}'")), "1");
     twice("fix", "propose,verify");
     assert_carries_on(&sandbox, "each stage ran twice");
 }

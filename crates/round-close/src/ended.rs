@@ -37,6 +37,10 @@ impl Ended {
             (StopKind::Skipped, StopCode::NothingToDo, Stage::Autofix | Stage::Conflicts) => {
                 quietly(Ending::Done)
             }
+            // Another run got there first.
+            (StopKind::Skipped, StopCode::NothingToDo, Stage::Generation) => {
+                quietly(Ending::Dropped)
+            }
             _ => quietly(Ending::Failed),
         }
     }

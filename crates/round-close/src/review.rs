@@ -56,7 +56,10 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
         _ => ReviewEvent::Comment,
     };
     if event != ReviewEvent::Comment || !inline.is_empty() {
-        let post = Post::new(format!("verdict:{head}:{}", plan.seq), Topic::Verdict, Vec::new());
+        // Two runs at once follow the same review, so they share the key and post once.
+        let follows = facts.state.review.as_ref().map_or(0, |last| last.seq);
+        let post =
+            Post::new(format!("verdict:{head}:{decision}:{follows}"), Topic::Verdict, Vec::new());
         first.push(Action::Review { head: head.clone(), event, post, inline });
     }
     let is_draft = facts.item.pull.as_ref().is_some_and(|pull| pull.draft);
