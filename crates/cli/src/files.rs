@@ -54,8 +54,7 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
 fn write_and_rename(path: &Path, text: &str, mode: u32) -> io::Result<()> {
     let mut file = tempfile::Builder::new()
         .permissions(Permissions::from_mode(mode))
-        .tempfile_in(path.parent().unwrap_or(path))
-        .map_err(|error| io::Error::from(error.kind()))?;
+        .tempfile_in(path.parent().unwrap_or(path))?;
     file.as_file_mut().write_all(text.as_bytes())?;
     Ok(file.persist(path).map(drop)?)
 }

@@ -126,7 +126,7 @@ impl Event {
         }
         let as_json = match variable("ADL_LOG") {
             Some(format) => format.eq_ignore_ascii_case("json"),
-            None => in_actions() || variable("CI").is_some_and(|value| value != "false"),
+            None => in_actions() || is_on("CI"),
         };
         let mut text = if as_json { self.json() } else { self.for_people().unwrap_or_default() };
         if self.level == Level::Error && in_actions() {
