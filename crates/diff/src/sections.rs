@@ -68,7 +68,9 @@ fn section<'a>(cursor: &mut Cursor<'a>) -> Result<Option<FileDiff<'a>>, Error> {
 
 fn skip_binary_payload(cursor: &mut Cursor) {
     while cursor.at("literal ") || cursor.at("delta ") {
-        while !cursor.take().is_empty() {}
+        cursor.take();
+        // Base 85 has no space, so a lost blank line cannot hide the sections after it.
+        while !cursor.peek().contains(&b' ') && !cursor.take().is_empty() {}
     }
 }
 

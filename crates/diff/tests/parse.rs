@@ -217,3 +217,10 @@ fn a_section_cut_at_any_line_is_refused() {
         assert!(parse(&EDIT.as_bytes()[..=end]).is_err(), "{}", &EDIT[..end]);
     }
 }
+
+#[test]
+fn a_binary_patch_that_lost_its_blank_line_hides_nothing() {
+    let binary =
+        "diff --git a/p b/p\nindex 11..22 100644\nGIT binary patch\nliteral 1\nIcmZPo000310RR91\n";
+    assert_eq!(summary([binary, EDIT].concat()), ["Modified p +0 -0", "Modified x.rs +1 -1"]);
+}
