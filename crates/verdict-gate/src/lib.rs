@@ -15,6 +15,8 @@ use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
+pub use review::answer as review_answer;
+
 /// Check a model's reply against its contract and the recorded facts, and decide
 #[derive(Parser)]
 #[command(name = "verdict-gate", after_help = EXAMPLE)]

@@ -12,7 +12,12 @@ const LABELS: [&str; 7] = ["file", "lines", "line", "root cause", "fix", "eviden
 
 /// `None` when no line so much as announces a verdict.
 pub fn read(reply: &str) -> Option<Result<Answer, String>> {
-    let paragraphs = paragraphs(reply);
+    let (paragraphs, unclosed) = paragraphs(reply);
+    let speaks =
+        |line: &Line| after_label(line.text, "verdict").is_some() || severity(line.text).is_some();
+    if paragraphs[unclosed..].iter().any(speaks) {
+        return Some(Err("a verdict or a finding stands in a fence that is never closed".into()));
+    }
     let mut verdicts = verdicts(&paragraphs).map(answer::approves);
     let first = verdicts.next()?;
     let approves = verdicts.fold(first, |first, next| match (first?, next?) {
@@ -28,14 +33,15 @@ struct Line<'r> {
     is_quoted: bool,
 }
 
-/// The lines that are not blank, without a fence around the whole reply.
-fn paragraphs(reply: &str) -> Vec<Line<'_>> {
+/// The lines that are not blank, without a fence around the whole reply, and how many of them come
+/// before a fence that is never closed.
+fn paragraphs(reply: &str) -> (Vec<Line<'_>>, usize) {
     let mut lines: Vec<&str> = reply.trim().lines().collect();
     if let ["```" | "```md" | "```markdown", .., "```"] = lines[..] {
         lines = lines[1..lines.len() - 1].to_vec();
     }
-    let mut open: Option<&str> = None;
-    let line = |text| {
+    let (mut open, mut settled): (Option<&str>, usize) = (None, 0);
+    let line = |(index, text)| {
         let start = str::trim(text);
         let (fence, info) =
             start.split_at(start.len() - start.trim_start_matches(['`', '~']).len());
@@ -45,9 +51,12 @@ fn paragraphs(reply: &str) -> Vec<Line<'_>> {
             None if fence.len() >= 3 && !info.contains('`') => Some(fence),
             unchanged => unchanged,
         };
+        settled = if open.is_none() { index + 1 } else { settled };
         Line { text, is_quoted: was_open || open.is_some() || start.starts_with('>') }
     };
-    lines.into_iter().filter(|text| !text.trim().is_empty()).map(line).collect()
+    let lines = lines.into_iter().filter(|text| !text.trim().is_empty());
+    let lines = lines.enumerate().map(line).collect();
+    (lines, settled)
 }
 
 /// What follows the word "Verdict" at the start of a line: on that line, or else on the next.
@@ -178,4 +187,14 @@ fn quotes(evidence: &str) -> Vec<Quote> {
         quote.text = opened.rsplit_once(marks).map_or(opened, |(text, _)| text).to_owned();
     }
     quotes
+}
+
+#[test]
+fn a_fence_that_is_never_closed_hides_no_refusal() {
+    let after =
+        |rest: &str| read(&format!("Verdict: APPROVED\n```\ncode\n{rest}")).map(|it| it.is_ok());
+    assert_eq!(after("Verdict: REQUEST_CHANGES"), Some(false));
+    assert_eq!(after("- [High] It loses data"), Some(false));
+    assert_eq!(after("Verdict: REQUEST_CHANGES\n```"), Some(true));
+    assert_eq!(after("more code"), Some(true));
 }

@@ -1,6 +1,6 @@
 //! A review: every finding is checked against the change, and the verdict follows what stands.
 
-mod answer;
+pub mod answer;
 mod change;
 mod decision;
 mod earlier;
