@@ -202,3 +202,28 @@ fn a_saved_review_becomes_a_case_that_outlives_its_commit() {
     let ran = sandbox.run("adl eval ../missed.toml --json --max-false-approvals 0");
     assert_eq!((ran.status, rates(&ran, "review")[2]), (1, Some(100)), "{}", ran.stderr);
 }
+
+/// Git sets these for a hook, and for `rebase --exec` in a linked work tree.
+#[test]
+fn a_built_in_case_leaves_the_repository_that_git_points_at_alone() {
+    let (sandbox, _server) = with_model(correct);
+    sandbox.write("mine.txt", "mine");
+    let head = sandbox.commit();
+    sandbox.ok("GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index \
+                adl eval review/go-lock-bug fix/shell-retry --min-accuracy 1");
+    assert_eq!(sandbox.ok("git rev-parse HEAD; git status --short"), head);
+}
+
+#[test]
+fn a_case_file_is_read_as_people_save_it_and_within_a_limit() {
+    let sandbox = sandbox!();
+    let case = "stage = 'validation'\r\nexpect = 'accept'\r\ntitle = 'T'\r\nwhy = 'señal'\r\n";
+    sandbox.write("marked.toml", format!("\u{feff}{case}"));
+    assert_eq!(sandbox.ok("adl eval --list marked.toml"), "marked.toml  accept  señal");
+    sandbox.write("latin.toml", b"title = 'T'\nwhy = 'se\xf1al'");
+    for (file, cause) in [("latin.toml", "latin.toml:2: this is not UTF-8"), ("/dev/zero", "4 MiB")]
+    {
+        let ran = sandbox.run(&format!("adl eval --list {file}"));
+        assert!(ran.status == 2 && ran.stderr.contains(cause), "{ran:?}");
+    }
+}

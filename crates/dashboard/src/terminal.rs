@@ -41,7 +41,7 @@ impl Dashboard<'_> {
         let mut text = String::new();
         for work in &self.works {
             let (standing, spent) = (work.standing(), spend(work.spend));
-            text += &format!("#{} {} ({standing}, {spent})\n", work.number, work.title);
+            text += &format!("#{} {} ({standing}, {spent})\n", work.number, one_line(work.title));
             for step in work.records.iter().map(|record| Step::of(record)) {
                 let Step { time, stage, outcome, price, .. } = &step;
                 text += format!("  {time}  {stage:9} {outcome:24} {price}").trim_end();

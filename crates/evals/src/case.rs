@@ -51,8 +51,7 @@ pub enum Expect {
 
 impl Case {
     pub fn parse(text: &str) -> Result<Self> {
-        let case: Self =
-            toml::from_str(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))?;
+        let case: Self = toml::from_str(&text.replace("\r\n", "\n"))?;
         case.check().map(|()| case)
     }
 

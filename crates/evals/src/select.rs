@@ -1,7 +1,8 @@
 //! Finds the cases that the command line names.
 
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -49,13 +50,15 @@ fn on_disk(path: &Path) -> Result<Vec<Named>> {
         ensure!(!files.is_empty(), "{shown} holds no .toml file");
     }
     let read = |file: &Path| {
-        ensure!(file.metadata()?.len() <= MOST_BYTES, "it is over the limit of 4 MiB");
-        Ok(fs::read_to_string(file)?)
+        let mut bytes = Vec::new();
+        File::open(file)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MOST_BYTES, "it is over the limit of 4 MiB");
+        Ok(bytes)
     };
     let load = |file: &Path| {
         let name = file.strip_prefix(".").unwrap_or(file).display().to_string();
-        let text = read(file).with_context(|| format!("cannot read {name}"))?;
-        named(name, &text)
+        let bytes = read(file).with_context(|| format!("cannot read {name}"))?;
+        named(name.clone(), &adl_text::decode(name, bytes)?)
     };
     files.iter().map(|file| load(file)).collect()
 }

@@ -23,6 +23,7 @@ pub const AUTHOR: (&str, &str) = ("adl", "adl@users.noreply.github.com");
 #[derive(Clone, Debug)]
 pub struct Repo {
     dir: PathBuf,
+    is_apart: bool,
 }
 
 impl Repo {
@@ -32,7 +33,20 @@ impl Repo {
     }
 
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: dir.into() }
+        Self { dir: dir.into(), is_apart: false }
+    }
+
+    /// A repository of our own, even while git's variables point at the user's, as in a hook.
+    pub fn apart(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into(), is_apart: true }
+    }
+
+    /// Makes any git that `command` runs in this folder mean this repository.
+    pub fn confine(&self, command: &mut Command) {
+        let places = ["COMMON_DIR", "DIR", "INDEX_FILE", "OBJECT_DIRECTORY", "WORK_TREE"];
+        for place in places.iter().filter(|_| self.is_apart) {
+            command.env_remove(format!("GIT_{place}"));
+        }
     }
 
     pub fn dir(&self) -> &Path {
@@ -41,7 +55,7 @@ impl Repo {
 
     pub fn command<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Command {
         let mut command = Command::new("git");
-        command.arg("-C").arg(&self.dir);
+        self.confine(command.arg("-C").arg(&self.dir));
         for setting in [
             "core.hooksPath=/dev/null",
             "core.fsmonitor=false",

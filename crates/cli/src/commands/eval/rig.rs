@@ -32,7 +32,7 @@ impl<'a> Rig<'a> {
         let is_users = case.commits.is_some();
         let repo = match is_users {
             true => Repo::at(Repo::here().top_level()?),
-            false => Repo::at(subfolder(folder.path(), "repo")?),
+            false => Repo::apart(subfolder(folder.path(), "repo")?),
         };
         let dossier = case.set_up(&repo).with_context(|| format!("cannot set up {name}"))?;
         let place = Place { repo, folder: folder.path() };
@@ -83,6 +83,7 @@ impl Place<'_> {
         config.export(&own.join("config"))?;
         fs::write(own.join("input.json"), serde_json::to_vec(dossier)?)?;
         let mut command = Command::new(program);
+        self.repo.confine(&mut command);
         command.current_dir(self.repo.dir()).stdin(File::open(own.join("input.json"))?);
         command.env("PATH", path_with_siblings()?).env("ADL_CONFIG_DIR", own.join("config"));
         command.env("ADL_STATE_DIR", own.join("state")).env("ADL_FORGE", "local");
