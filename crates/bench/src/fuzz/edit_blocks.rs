@@ -4,7 +4,7 @@ use adl_patch_build::edit;
 use adl_replies::{Change, patch_reply};
 use bstr::ByteSlice;
 
-use super::Target;
+use super::{Target, saved_on_windows};
 
 pub(super) const TARGET: Target = Target {
     name: "edit-blocks",
@@ -15,11 +15,16 @@ pub(super) const TARGET: Target = Target {
         "In `src/a.rs`:\n  <<<<<<< SEARCH\n  b(1\n  =======\n  d(\n   2\n  >>>>>>> REPLACE\n{\"blocked\":false}",
         "```json\n{\"changes\":[{\"target_path\":\"a\",\"file_content\":\"b\"}]}\n```\n\
          n.rs\n<<<<<<< SEARCH\n=======\nnew\n>>>>>>> REPLACE\n",
+        "{\"blocked\":true,\"blocked_reason\":\"r\",\"findings\":[{\"id\":1,\"disposition\":\"Applied\"},\
+         {\"id\":\"f\",\"disposition\":\"declined\"}]}\n1. my file.py\n<<<<<<< SEARCH\ntop\n\nif a:\n=======\n\
+         top\n# se\u{fffd}al\n>>>>>>> REPLACE\n```rust:b.rs\n<<<<<<< FILE\n```\nb\n```\n>>>>>>> END\n```\n",
+        "Makefile\n<<<<<<< SEARCH\n\tif a:\n\t\tb(1)\n\n\nend\n=======\n\tif b:\n\t\t\tc\nend\n\n>>>>>>> REPLACE\n",
     ],
     #[rustfmt::skip]
     tokens: &[
         "<<<<<<< SEARCH\n", "=======\n", ">>>>>>> REPLACE\n", "<<<<<<< FILE\n", ">>>>>>> END\n",
         "```\n", "`", "DELETE ", "a.py\n", "    ", "end\n", "# se\u{fffd}al\n", "b(1)", "{", "}",
+        "diff --git ", "top\n", "\t", "<", ">", "=",
     ],
     check,
 };
@@ -29,7 +34,13 @@ const CRLF: &[u8] = b"\xef\xbb\xbftop\r\nif a:\r\n    b(1)\r\n# se\xf1al\r\nend"
 
 fn check(input: &[u8]) -> bool {
     let text = input.to_str_lossy();
-    let Ok(reply) = patch_reply(&text) else { return false };
+    let reply = patch_reply(&text).ok();
+    if let Some(saved) = saved_on_windows(input) {
+        assert_eq!(patch_reply(&saved.to_str_lossy()).ok(), reply, "line ends matter");
+    }
+    let Some(reply) = reply else { return false };
+    let cut_off = patch_reply(&format!("{text}\nz.py\n<<<<<<< SEARCH\nz\n======="));
+    assert!(cut_off.is_err(), "a block that is cut off is overlooked");
     let mut pairs = Vec::new();
     for edit in &reply.edits {
         match &edit.change {
@@ -43,6 +54,11 @@ fn check(input: &[u8]) -> bool {
     check_form(edit::replace(CRLF, &pairs, None).ok());
     let _ = edit::replace(LF, &pairs, Some(&[5..99, 1..3, 2..4]));
     let forwards = edit::replace(LF, &pairs, None).ok();
+    if let Some(new) = &forwards {
+        let mut lines = pairs.iter().flat_map(|(_, replace)| replace.lines());
+        let is_kept = |line: &str| new.contains_str(line.trim_start_matches('\u{feff}').trim());
+        assert!(lines.all(is_kept), "a new line is lost");
+    }
     pairs.reverse();
     assert_eq!(edit::replace(LF, &pairs, None).ok(), forwards, "the order of blocks matters");
     for (search, _) in pairs {

@@ -6,12 +6,14 @@ mod edit_blocks;
 mod json_reply;
 mod markers;
 mod mutate;
+mod review;
 mod syntax;
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use clap::builder::PossibleValuesParser;
 
 #[rustfmt::skip]
@@ -22,6 +24,7 @@ const TARGETS: &[Target] = &[
     diff::TARGET,
     edit_blocks::TARGET,
     markers::TARGET,
+    review::TARGET,
 ];
 
 /// How many inputs are kept for further mutation.
@@ -90,6 +93,12 @@ fn fuzz(target: &Target, seed: u64, go_on: impl Fn(u64) -> bool) -> (u64, u64) {
         }
     }
     (tried, accepted)
+}
+
+/// With a BOM and CRLF, which must change nothing. `None` for input that has either already.
+fn saved_on_windows(input: &[u8]) -> Option<Vec<u8>> {
+    let is_plain = !input.contains(&b'\r') && !input.contains_str("\u{feff}");
+    is_plain.then(|| ["\u{feff}".into(), input.replace("\n", "\r\n")].concat())
 }
 
 #[test]

@@ -11,7 +11,7 @@ const AWKWARD: [&str; 12] =
 pub(super) fn once(input: &mut Vec<u8>, donor: &[u8], tokens: &[&str], rng: &mut Rng) {
     let (stretch, line) = (stretch(input, rng), line(input, rng));
     let token = rng.choice(tokens).map_or(&[][..], |token| token.as_bytes());
-    let (range, new): (Range<usize>, Vec<u8>) = match rng.u8(..9) {
+    let (range, new): (Range<usize>, Vec<u8>) = match rng.u8(..11) {
         0 => (stretch, Vec::new()),
         1 => (stretch, vec![rng.u8(..)]),
         2 => (stretch.start..stretch.start, AWKWARD[rng.usize(..AWKWARD.len())].into()),
@@ -20,6 +20,8 @@ pub(super) fn once(input: &mut Vec<u8>, donor: &[u8], tokens: &[&str], rng: &mut
         5 => (line, Vec::new()),
         6 => (line.start..line.start, input[line].into()),
         7 => (line.start..line.start, donor[self::line(donor, rng)].into()),
+        8 => (stretch.clone(), input[stretch].to_ascii_uppercase()),
+        9 => (stretch.start..input.len(), Vec::new()),
         _ => (stretch.start..input.len(), donor[rng.usize(..=donor.len())..].into()),
     };
     input.splice(range, new);
