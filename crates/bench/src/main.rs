@@ -2,6 +2,7 @@
 //!
 //! Each takes its repositories as paths and prints its yardstick from the same run.
 
+mod coverage;
 mod diff_budget;
 mod edits;
 mod fuzz;
@@ -19,6 +20,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(about)]
 enum Bench {
+    Coverage(coverage::Args),
     DiffBudget(diff_budget::Args),
     Edits(edits::Args),
     Fuzz(fuzz::Args),
@@ -31,6 +33,7 @@ enum Bench {
 
 fn main() -> Result<()> {
     match Bench::parse() {
+        Bench::Coverage(args) => coverage::run(&args),
         Bench::DiffBudget(args) => diff_budget::run(&args),
         Bench::Edits(args) => edits::run(&args),
         Bench::Fuzz(args) => fuzz::run(&args),
