@@ -42,7 +42,7 @@ fn first_absolute_line(pairs: &[(&str, &str)], replace: &[&str]) -> usize {
     let opens_block = first.trim_end().ends_with([':', '{', '(', '[']);
     if real.is_empty() {
         usize::MAX
-    } else if indent(first) == real {
+    } else if indent(first) == real && !first.trim().is_empty() {
         0
     } else if later.all(|line| line.starts_with(real) && !(opens_block && line == real)) {
         1

@@ -145,3 +145,8 @@ fn a_miss_quotes_the_nearest_real_lines() {
          let value10 = load(10);\nlet value11 = load(11);"
     );
 }
+
+#[test]
+fn white_space_on_a_blank_line_does_not_pass_for_indentation() {
+    assert_eq!(edited("top\n\n\tif a:\n", "\t\nif a:\n", "\t\nif b:\n"), "top\n\n\tif b:\n");
+}
