@@ -11,6 +11,7 @@ mod history;
 mod merges;
 mod prompt_fit;
 mod ranking;
+mod share;
 mod speed;
 mod tools;
 

@@ -12,6 +12,8 @@ use adl_conflict_merge::rules::Rules;
 use adl_git::Repo;
 use anyhow::Result;
 
+use crate::share::share;
+
 /// How many merges one git process tries.
 const BATCH: usize = 40;
 
@@ -180,9 +182,6 @@ impl Totals {
     }
 
     fn print(&self) {
-        let share = |part: usize, whole: usize| {
-            format!("{part} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
-        };
         let Self { merges, files, lock_files, too_large, .. } = self;
         println!(
             "\n{merges} merges with {files} conflicted files; {too_large} larger ones left out"
@@ -192,7 +191,7 @@ impl Totals {
         println!("  mergiraf alone {}", share(self.whole_by_mergiraf, *merges));
         println!("  adl, no model  {}", share(self.whole_by_adl, *merges));
         let line = |row: &str, [a, b, c, d]: [&str; 4]| {
-            println!("{row:38} {a:>8} {b:>13} {c:>13} {d:>17}")
+            println!("{row:38} {a:>8} {b:>17} {c:>17} {d:>17}")
         };
         line("files", ["resolved", "same file", "same choice", "lost or invented"]);
         for (row, score) in &self.scores {

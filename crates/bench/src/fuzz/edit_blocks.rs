@@ -55,9 +55,14 @@ fn check(input: &[u8]) -> bool {
     let _ = edit::replace(LF, &pairs, Some(&[5..99, 1..3, 2..4]));
     let forwards = edit::replace(LF, &pairs, None).ok();
     if let Some(new) = &forwards {
-        let mut lines = pairs.iter().flat_map(|(_, replace)| replace.lines());
-        let is_kept = |line: &str| new.contains_str(line.trim_start_matches('\u{feff}').trim());
-        assert!(lines.all(is_kept), "a new line is lost");
+        for (search, replace) in &pairs {
+            // A line that one block keeps, another may change.
+            let mut lines = replace.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+            let is_kept = |line: &str| search.contains(line) || new.contains_str(line);
+            assert!(lines.all(is_kept), "a new line is lost");
+        }
+        let twice = edit::replace(&LF.repeat(2), &pairs, None);
+        assert!(pairs.is_empty() || twice.is_err(), "one of two places is guessed");
     }
     pairs.reverse();
     assert_eq!(edit::replace(LF, &pairs, None).ok(), forwards, "the order of blocks matters");

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use adl_git::Repo;
 use anyhow::Result;
 
-use super::{Commit, check, language_of, share};
+use super::{Commit, check};
+use crate::history::language_of;
+use crate::share::share;
 
 /// The rules that say a change is broken, and not merely that it needs a look.
 const ACCUSING: [&str; 5] =

@@ -12,7 +12,7 @@ use adl_git::Repo;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::history::{language_of, source_commits};
+use crate::history::source_commits;
 
 /// Measure guardrail-check on real history and on planted violations
 #[derive(clap::Args)]
@@ -68,8 +68,4 @@ fn check(repo: &Repo, profile: &str, diff: &[u8], commit: &str) -> Result<Guardr
     };
     let mut answer: Value = serde_json::from_slice(&output.stdout).with_context(failed)?;
     serde_json::from_value(answer["guardrails"].take()).with_context(failed)
-}
-
-fn share(part: usize, whole: usize) -> String {
-    format!("{part}/{whole} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
 }

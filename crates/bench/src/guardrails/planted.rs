@@ -7,7 +7,9 @@ use adl_syntax::Language;
 use anyhow::Result;
 
 use super::plant::{PLANTS, Text};
-use super::{Commit, check, language_of, share};
+use super::{Commit, check};
+use crate::history::language_of;
+use crate::share::share;
 
 /// A language with fewer files than this is not the repository's own.
 const MIN_FILES: usize = 30;
