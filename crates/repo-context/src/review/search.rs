@@ -1,7 +1,7 @@
 //! Finds whole names in texts that were already read.
 
-use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
+use memchr::memmem::Finder;
 
 /// A name that this many files hold is too common to say much.
 pub const GENERIC_FILES: usize = 20;
@@ -42,30 +42,29 @@ pub fn hits<'t>(
     texts: impl Iterator<Item = (&'t str, &'t [u8])>,
     keep: impl Fn(usize, &Hit) -> bool,
 ) -> Vec<Vec<Hit<'t>>> {
+    let finders: Vec<Finder> = names.iter().map(Finder::new).collect();
     let mut found: Vec<Vec<Hit>> = names.iter().map(|_| Vec::new()).collect();
-    let Some(searcher) = AhoCorasick::new(names).ok().filter(|_| !names.is_empty()) else {
-        return found;
-    };
     for (path, bytes) in texts {
-        let mut counts = vec![0; names.len()];
-        let (mut number, mut line) = (0, 0..0);
-        for found_at in searcher.find_overlapping_iter(bytes) {
-            let name = found_at.pattern().as_usize();
-            if counts[name] == MOST_PER_FILE || !is_whole(bytes, found_at.start(), found_at.end()) {
-                continue;
-            }
-            while line.end < found_at.end() {
-                let length = bytes[line.end..].find_byte(b'\n').map(|at| at + 1);
-                line = line.end..length.map_or(bytes.len(), |length| line.end + length);
-                number += 1;
-            }
-            let (whole_line, after) = (&bytes[line.clone()], &bytes[found_at.end()..line.end]);
-            let hit = Hit { path, bytes, number, line: whole_line, after };
-            let is_new =
-                found[name].last().is_none_or(|last| (last.path, last.number) != (path, number));
-            counts[name] += 1;
-            if is_new && keep(name, &hit) {
-                found[name].push(hit);
+        for (name, (finder, found)) in finders.iter().zip(&mut found).enumerate() {
+            let places = finder.find_iter(bytes).map(|start| start..start + finder.needle().len());
+            let (mut number, mut counted, mut kept) = (1, 0, 0);
+            for at in places.filter(|at| is_whole(bytes, at.start, at.end)).take(MOST_PER_FILE) {
+                number += memchr::memchr_iter(b'\n', &bytes[counted..at.start]).count() as u32;
+                counted = at.start;
+                let start = bytes[..at.start].rfind_byte(b'\n').map_or(0, |end| end + 1);
+                let end =
+                    bytes[at.end..].find_byte(b'\n').map_or(bytes.len(), |to| at.end + to + 1);
+                let hit = Hit {
+                    path,
+                    bytes,
+                    number,
+                    line: &bytes[start..end],
+                    after: &bytes[at.end..end],
+                };
+                if number > kept && keep(name, &hit) {
+                    kept = number;
+                    found.push(hit);
+                }
             }
         }
     }
