@@ -1,6 +1,7 @@
 //! Counts the tokens in a text: exactly for o200k models, and on the high side for the rest.
 
 mod o200k;
+mod pieces;
 mod slots;
 
 const LONGEST_TOKEN_BYTES: usize = 128;
@@ -34,7 +35,7 @@ impl Tokenizer {
             return None;
         }
         let mut tenths = 0;
-        for piece in o200k::pieces(text) {
+        for piece in pieces::of(text) {
             tenths += match self {
                 Self::O200k => 10 * o200k::tokens_in(piece.as_bytes()),
                 Self::Estimate => estimated_tenths(piece),
@@ -62,11 +63,11 @@ mod tests {
     #[test]
     fn counts_equal_the_reference_encoder_on_random_text() {
         let fragments: Vec<&str> = "fn|Main|HTTPServer|naïve|ÉCOLE|中文字符|ไทย|e\u{301}|🦀|٣٤|12345|'s|'LL|\
-            'ſ| |   |\t|\n|\r\n|\u{b}|\u{a0}|\u{3000}|\u{1f}|//|=>|{|\"|_|-----|aaaaaaa|zqxj|<think>"
+            'ſ| |   |\t|\n|\r\n|\u{b}|\u{a0}|\u{3000}|\u{1f}|//|=>|{|\"|_|-----|aaaaaaa|zqxj|<think>|ǅ|ʰ|ª|Ⅻ|\u{85}|'|A|Ω"
             .split('|')
             .collect();
         let mut random = fastrand::Rng::with_seed(4);
-        for _ in 0..3000 {
+        for _ in 0..10_000 {
             let length = random.usize(0..12);
             let text: String =
                 (0..length).filter_map(|_| random.choice(&fragments).copied()).collect();
