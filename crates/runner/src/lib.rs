@@ -1,5 +1,6 @@
 //! What every tool has in common: arguments, streams, `stop`, `again`, `--adopt` and exit status.
 
+mod indent;
 mod input;
 mod output;
 mod run;
@@ -16,6 +17,12 @@ use clap::{Args, FromArgMatches, Parser};
 pub use input::{Input, read_file};
 pub use output::write_stdout;
 pub use run::Run;
+
+/// The release archives link musl, whose own allocator makes threads wait for each other. This one
+/// serves tree-sitter's C code too. Beside glibc's, it gains less than it takes to start.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A tool is its own arguments, and one step over the dossier.
 pub trait Tool: Parser {

@@ -1,15 +1,15 @@
 //! Writes the result on stdout.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
 
+use adl_dossier::Dossier;
 use adl_jq::Filter;
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Serializer, Value};
 
 use crate::Run;
-
-/// Keys that no tool reads may nest without limit, and their indents would grow with its square.
-const WIDEST_INDENT: usize = 256;
+use crate::indent::Indented;
 
 pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()> {
     let on_terminal = io::stdout().is_terminal();
@@ -33,8 +33,12 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
         (None, Some(filter)) => {
             filter.run(serde_json::to_value(&dossier)?)?.iter().map(print).collect()
         }
-        (None, None) if indented => indent(&serde_json::to_string(&dossier)?),
-        (None, None) => serde_json::to_string(&dossier)? + "\n",
+        (None, None) if adl_events::in_actions() => {
+            let mut json = Vec::new();
+            serialize(&dossier, indented, &mut json)?;
+            String::from_utf8(json)?
+        }
+        (None, None) => return to_stdout(|stdout| serialize(&dossier, indented, stdout)),
     };
     match adl_events::in_actions() {
         true => write_stdout(&adl_escape::json_for_log(&text)),
@@ -42,66 +46,27 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
     }
 }
 
-/// Lays valid JSON out as serde_json does, without building its tree: that would take most of the
-/// time of a tool that lists thousands of files.
-fn indent(json: &str) -> String {
-    let mut text = Vec::with_capacity(2 * json.len());
-    let mut line_break = b"\n".to_vec();
-    let mut rest = json.as_bytes();
-    while let [byte, after @ ..] = rest {
-        rest = after;
-        match (*byte, after.trim_ascii_start()) {
-            (b'"', _) => {
-                let (string, after) = rest.split_at(string_length(rest));
-                text.push(b'"');
-                text.extend_from_slice(string);
-                rest = after;
-            }
-            (b'{' | b'[', [close @ (b'}' | b']'), after @ ..]) => {
-                text.extend([*byte, *close]);
-                rest = after;
-            }
-            (b'{' | b'[' | b',', _) => {
-                line_break.extend_from_slice(if *byte == b',' { b"" } else { b"  " });
-                text.push(*byte);
-                text.extend_from_slice(&line_break[..line_break.len().min(WIDEST_INDENT)]);
-            }
-            (b'}' | b']', _) => {
-                line_break.truncate(line_break.len() - 2);
-                text.extend_from_slice(&line_break[..line_break.len().min(WIDEST_INDENT)]);
-                text.push(*byte);
-            }
-            (b':', _) => text.extend(*b": "),
-            (b' ' | b'\t' | b'\r' | b'\n', _) => {}
-            _ => text.push(*byte),
+fn serialize(dossier: &Dossier, indented: bool, out: &mut impl Write) -> io::Result<()> {
+    match indented {
+        true => {
+            dossier.serialize(&mut Serializer::with_formatter(&mut *out, Indented::default()))?
         }
+        false => serde_json::to_writer(&mut *out, dossier)?,
     }
-    text.push(b'\n');
-    String::from_utf8(text).expect("only ASCII was added or removed")
+    out.write_all(b"\n")
 }
 
-/// From just after a string's opening quote, through its closing one.
-fn string_length(json: &[u8]) -> usize {
-    let mut at = 0;
-    while let Some(&byte) = json.get(at).filter(|byte| **byte != b'"') {
-        at += if byte == b'\\' { 2 } else { 1 };
-    }
-    json.len().min(at + 1)
+pub fn write_stdout(text: &str) -> Result<()> {
+    to_stdout(|stdout| stdout.write_all(text.as_bytes()))
 }
 
 /// A reader that has gone is no error, so the exit status still tells the gate's answer.
-pub fn write_stdout(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(error).context("cannot write the output")
         }
         _ => Ok(()),
     }
-}
-
-#[test]
-fn indenting_agrees_with_serde_json() {
-    let json = r#"{"a": [ ], "b":[{ }, {"ñ":-1.5, "q\"{,:\\": [null,true, ""]} ] }"#;
-    assert_eq!(indent(json), format!("{:#}\n", serde_json::from_str::<Value>(json).unwrap()));
 }
