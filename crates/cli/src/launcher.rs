@@ -3,7 +3,6 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -35,19 +34,14 @@ impl Launcher {
     pub fn open(options: &Options) -> Result<Self> {
         let options = Options { forge: Some(Forge::chosen(options.forge)?), ..options.clone() };
         let repo = Repo::here();
-        // Each waits on git.
-        let (places, config) = std::thread::scope(|scope| {
-            let (places, config) = (scope.spawn(|| repo.top_and_state_dir()), Config::open(&repo));
-            (places.join().unwrap_or_else(|panic| resume_unwind(panic)), config)
-        });
-        let (top, state_dir) =
-            places.map_err(|error| match adl_git::is_outside_repository(&error) {
+        let top =
+            repo.top_level().map_err(|error| match adl_git::is_outside_repository(&error) {
                 true => {
                     anyhow::anyhow!("this is not a git repository\n  help: `adl demo` needs none")
                 }
                 false => error,
             })?;
-        let (repo, config) = (Repo::at(top), config?);
+        let (state_dir, config, repo) = (repo.state_dir()?, Config::open(&repo)?, Repo::at(top));
         warn_of_unused_config(&repo, &config);
         // A mistake in any file is reported now, before anything is posted or paid for.
         config.check()?;

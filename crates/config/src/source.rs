@@ -68,14 +68,12 @@ fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn from_default_branch(repo: &Repo) -> Result<Config> {
-    // Started first, so that the two git processes overlap.
-    let objects = repo.objects();
     let branch = match repo.default_branch() {
         Ok(Some(branch)) => branch,
         Err(error) if !adl_git::is_outside_repository(&error) => return Err(error),
         _ => return Ok(Config::default()),
     };
-    let (mut objects, directory) = (objects?, directory_in_repository());
+    let (mut objects, directory) = (repo.objects()?, directory_in_repository());
     let mut config = Config { files: BTreeMap::new(), origin: format!("{directory}/") };
     for entry in objects.folder(format!("{}:{directory}", branch.commit))? {
         let name = entry.path.to_string();

@@ -42,12 +42,6 @@ struct Base {
 }
 
 pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
-    let (status, default) = both(|| status(repo, changes), || repo.default_branch());
-    let (status, default) = (status?, default?);
-    let committed = match &status.head {
-        Some(head) => head.clone(),
-        None => repo.commit_tree(&repo.text(["mktree"])?, &[], "Nothing yet\n")?,
-    };
     let named = |name: &str| {
         Ok::<_, anyhow::Error>(repo.commit(name)?.map(|tip| Base {
             name: name.into(),
@@ -55,13 +49,23 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
             remote: None,
         }))
     };
+    let given = |name: &String| match named(name)? {
+        Some(base) => Ok(base),
+        None => named(&format!("origin/{name}"))?
+            .with_context(|| format!("--base {name} names no commit; fetch it first")),
+    };
+    let (status, (default, given)) = both(
+        || status(repo, changes),
+        || (repo.default_branch(), changes.base.as_ref().map(given)),
+    );
+    let (status, default) = (status?, default?);
+    let committed = match &status.head {
+        Some(head) => head.clone(),
+        None => repo.commit_tree(&repo.text(["mktree"])?, &[], "Nothing yet\n")?,
+    };
     let itself = || Base { name: "HEAD".into(), tip: committed.clone(), remote: None };
-    let base = match (&changes.base, &default) {
-        (Some(name), _) => match named(name)? {
-            Some(base) => base,
-            None => named(&format!("origin/{name}"))?
-                .with_context(|| format!("--base {name} names no commit; fetch it first"))?,
-        },
+    let base = match (given, &default) {
+        (Some(base), _) => base?,
         _ if status.head.is_none() => itself(),
         (None, Some(default)) if status.branch.as_ref() == Some(&default.name) => {
             status.upstream.as_deref().map(named).transpose()?.flatten().unwrap_or_else(itself)
@@ -97,7 +101,7 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
 }
 
 /// Overlaps two waits on git.
-pub fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
+fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
         let (one, other) = (scope.spawn(one), other());
         (one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::Repo;
+use crate::files::{Files, Ref, Refs};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Branch {
@@ -21,22 +22,28 @@ impl Repo {
         {
             return self.branch(&name);
         }
-        let refs =
-            self.refs(USUAL_NAMES.iter().chain(&["HEAD"]).flat_map(|name| spellings(name)))?;
-        let target = refs.iter().find_map(|found| found.target.strip_prefix(ORIGIN));
-        match target {
-            Some(name) if USUAL_NAMES.contains(&name) => Ok(pick(&refs, name)),
-            Some(name) => self.branch(name),
-            None => match USUAL_NAMES.iter().find_map(|name| pick(&refs, name)) {
-                Some(branch) => Ok(Some(branch)),
-                None => self.oldest_branch_without_remote(),
-            },
+        let remote = USUAL_NAMES.iter().chain(&["HEAD"]).map(|name| format!("{ORIGIN}{name}"));
+        let refs = self.finder(remote.chain(["refs/heads".to_owned()]))?;
+        let origins = refs.find(&format!("{ORIGIN}HEAD"))?.and_then(|head| {
+            Some(Branch { name: head.target.strip_prefix(ORIGIN)?.to_owned(), commit: head.commit })
+        });
+        if let Some(origins) = origins {
+            return Ok(refs.branch(&origins.name)?.or(Some(origins)));
+        }
+        match USUAL_NAMES.iter().find_map(|name| refs.branch(name).transpose()) {
+            Some(branch) => branch.map(Some),
+            None => self.oldest_branch_without_remote(),
         }
     }
 
     /// A branch by its short name: the local one, else origin's.
     pub fn branch(&self, name: &str) -> Result<Option<Branch>> {
-        Ok(pick(&self.refs(spellings(name))?, name))
+        self.finder(spellings(name))?.branch(name)
+    }
+
+    /// By its full name.
+    pub fn has_ref(&self, name: &str) -> Result<bool> {
+        Ok(self.finder([name.to_owned()])?.find(name)?.is_some())
     }
 
     /// `None` on a detached head.
@@ -52,19 +59,32 @@ impl Repo {
     }
 
     fn oldest_branch_without_remote(&self) -> Result<Option<Branch>> {
-        let refs = self.refs(["refs/heads".to_owned(), "refs/remotes".to_owned()])?;
+        let refs =
+            self.refs("committerdate", ["refs/heads".to_owned(), "refs/remotes".to_owned()])?;
         // In a clone, the only branch may well be someone's pull request.
         if refs.iter().any(|found| found.name.starts_with("refs/remotes/")) {
             return Ok(None);
         }
-        let names = refs.iter().filter_map(|found| found.name.strip_prefix("refs/heads/"));
-        let name = names.into_iter().find(|name| !name.starts_with("ai/"));
-        Ok(name.and_then(|name| pick(&refs, name)))
+        let branch = |found: Ref| {
+            Some(Branch {
+                name: found.name.strip_prefix("refs/heads/")?.into(),
+                commit: found.commit,
+            })
+        };
+        Ok(refs.into_iter().filter_map(branch).find(|branch| !branch.name.starts_with("ai/")))
     }
 
-    fn refs(&self, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Ref>> {
+    /// Finds at least the refs that `patterns` match.
+    fn finder(&self, patterns: impl IntoIterator<Item = String>) -> Result<Finder> {
+        match Files::around(&self.dir).and_then(|files| files.refs()) {
+            Some(refs) => Ok(Finder::Read(refs)),
+            None => self.refs("refname", patterns).map(Finder::Listed),
+        }
+    }
+
+    fn refs(&self, order: &str, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Ref>> {
         let format = "--format=%(refname) %(objectname) %(symref)";
-        let args = ["for-each-ref", "--sort=committerdate", format].map(String::from);
+        let args = ["for-each-ref", "--sort", order, format].map(String::from);
         let listing = self.text(args.into_iter().chain(patterns))?;
         let parse = |line: &str| {
             let mut fields = line.split(' ').map(String::from);
@@ -74,18 +94,25 @@ impl Repo {
     }
 }
 
-struct Ref {
-    name: String,
-    commit: String,
-    target: String,
+enum Finder {
+    Read(Refs),
+    Listed(Vec<Ref>),
+}
+
+impl Finder {
+    fn find(&self, name: &str) -> Result<Option<Ref>> {
+        match self {
+            Self::Read(refs) => refs.find(name),
+            Self::Listed(refs) => Ok(refs.iter().find(|found| found.name == name).cloned()),
+        }
+    }
+
+    fn branch(&self, name: &str) -> Result<Option<Branch>> {
+        let found = spellings(name).iter().find_map(|full| self.find(full).transpose());
+        Ok(found.transpose()?.map(|found| Branch { name: name.to_owned(), commit: found.commit }))
+    }
 }
 
 fn spellings(name: &str) -> [String; 2] {
     [format!("refs/heads/{name}"), format!("{ORIGIN}{name}")]
-}
-
-fn pick(refs: &[Ref], name: &str) -> Option<Branch> {
-    let found =
-        spellings(name).iter().find_map(|full| refs.iter().find(|found| found.name == *full))?;
-    Some(Branch { name: name.to_owned(), commit: found.commit.clone() })
 }

@@ -1,21 +1,30 @@
 //! Runs git so that the user's settings cannot change what it prints or run a hook, and so that
 //! the work tree, the index and the branches stay as they are.
 
+mod batch;
 mod branches;
 mod credentials;
+mod database;
+mod files;
 mod objects;
+mod process;
 mod snapshot;
+mod tree;
 
 use std::ffi::OsStr;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
 pub use branches::Branch;
 pub use credentials::{authenticate, github_server, github_token};
-pub use objects::{Object, Objects, TreeEntry};
+use database::Database;
+use files::Files;
+pub use objects::{Object, Objects};
+use process::stdout;
+pub use process::{Started, output, run};
+pub use tree::TreeEntry;
 
 /// The name on the loop's commits, so that they need no git identity and pass for nobody's.
 pub const AUTHOR: (&str, &str) = ("adl", "adl@users.noreply.github.com");
@@ -72,6 +81,7 @@ impl Repo {
         }
         command.args(args).stdin(Stdio::null()).env_remove("GIT_DIFF_OPTS").envs([
             ("LC_ALL", "C"),
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_AUTHOR_NAME", AUTHOR.0),
@@ -101,13 +111,18 @@ impl Repo {
         let output = output(&mut command, &[])?;
         match output.status.code() {
             Some(1) => Ok(None),
-            _ => stdout(&command, output).map(|bytes| Some(line(&bytes))),
+            _ => stdout(&process::name(&command), output).map(|bytes| Some(line(&bytes))),
         }
     }
 
     /// The commit that a revision names, if it names one.
     pub fn commit(&self, revision: &str) -> Result<Option<String>> {
         let commit = format!("{revision}^{{commit}}");
+        let read =
+            Database::around(&self.dir).and_then(|mut objects| objects.read(commit.as_bytes()));
+        if let Some(found) = read {
+            return Ok(found.map(|commit| commit.id));
+        }
         self.ask(["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
     }
 
@@ -122,11 +137,22 @@ impl Repo {
 
     /// The patch between two commits or trees, with renames and whole blob ids.
     pub fn diff(&self, base: &str, head: &str) -> Result<Vec<u8>> {
+        run(self.diff_tree(base).args(["--end-of-options", base, head, "--"]), &[])
+    }
+
+    /// The same, for a child of `base` that is yet to be made. It waits for a line with that id.
+    pub fn start_diff(&self, base: &str) -> Result<Started> {
+        let mut command = self.diff_tree(base);
+        command.args(["--stdin", "--no-commit-id"]);
+        Started::new(&mut command)
+    }
+
+    fn diff_tree(&self, base: &str) -> Command {
         let mut command = self.command(["diff-tree", "-r", "-p", "-M", "--full-index"]);
         command.args(["--no-ext-diff", "--no-textconv", "--ignore-submodules=none"]);
         // Attributes come from the base, so that a change cannot hide itself with `-diff`.
-        command.args(["--end-of-options", base, head, "--"]).env("GIT_ATTR_SOURCE", base);
-        run(&mut command, &[])
+        command.env("GIT_ATTR_SOURCE", base);
+        command
     }
 
     /// Every path that differs between two commits, both names of a rename included.
@@ -143,66 +169,26 @@ impl Repo {
 
     /// The git directory that all linked work trees share.
     pub fn common_dir(&self) -> Result<PathBuf> {
+        if let Some(files) = Files::around(&self.dir) {
+            return Ok(files.common_dir.canonicalize()?);
+        }
         self.text(["rev-parse", "--path-format=absolute", "--git-common-dir"]).map(PathBuf::from)
     }
 
     /// Where the loop keeps its local files: the forge, run records, dossiers and caches.
     pub fn state_dir(&self) -> Result<PathBuf> {
-        state_dir(|| self.common_dir())
-    }
-
-    /// [`Repo::top_level`] and [`Repo::state_dir`], from one process.
-    pub fn top_and_state_dir(&self) -> Result<(PathBuf, PathBuf)> {
-        let args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
-        let both = self.text(args)?;
-        let (top, common) = both.split_once('\n').context("git rev-parse was cut off")?;
-        Ok((top.into(), state_dir(|| Ok(common.into()))?))
+        match std::env::var_os("ADL_STATE_DIR").filter(|dir| !dir.is_empty()) {
+            Some(dir) => Ok(dir.into()),
+            None => Ok(self.common_dir()?.join("adl")),
+        }
     }
 
     pub fn top_level(&self) -> Result<PathBuf> {
-        self.text(["rev-parse", "--show-toplevel"]).map(PathBuf::from)
+        match Files::around(&self.dir).and_then(|files| files.work_dir) {
+            Some(work_dir) => Ok(work_dir.canonicalize()?),
+            None => self.text(["rev-parse", "--show-toplevel"]).map(PathBuf::from),
+        }
     }
-}
-
-fn state_dir(common_dir: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
-    match std::env::var_os("ADL_STATE_DIR").filter(|dir| !dir.is_empty()) {
-        Some(dir) => Ok(dir.into()),
-        None => Ok(common_dir()?.join("adl")),
-    }
-}
-
-/// Runs a command from [`Repo::command`] with `input` on its stdin and returns its stdout.
-pub fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
-    let output = output(command, input)?;
-    stdout(command, output)
-}
-
-/// The same, for callers that read the exit status themselves.
-pub fn output(command: &mut Command, input: &[u8]) -> Result<Output> {
-    if input.is_empty() {
-        return command.output().context(NO_GIT);
-    }
-    let piped = Stdio::piped;
-    let mut child =
-        command.stdin(piped()).stdout(piped()).stderr(piped()).spawn().context(NO_GIT)?;
-    let stdin = child.stdin.take();
-    std::thread::scope(|scope| {
-        // If git stops reading, its exit status tells why.
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-        Ok(child.wait_with_output()?)
-    })
-}
-
-const NO_GIT: &str = "cannot start git; install it and put it on PATH";
-
-fn stdout(command: &Command, output: Output) -> Result<Vec<u8>> {
-    if !output.status.success() {
-        // Settings come in pairs, and the subcommand follows them.
-        let name = command.get_args().step_by(2).find(|arg| *arg != "-C" && *arg != "-c");
-        let name = name.unwrap_or_default().display();
-        bail!("git {name} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-    }
-    Ok(output.stdout)
 }
 
 /// Whether git failed only because there is no repository here.

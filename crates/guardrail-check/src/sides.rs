@@ -25,21 +25,17 @@ pub(crate) fn load(
             .collect();
     };
     objects.read("HEAD").ok().context(NO_REPOSITORY)?;
-    let known: Vec<Option<Result<Sides>>> = files.iter().map(from_diff_alone).collect();
-    let wanted: Vec<&str> = files
-        .iter()
-        .zip(&known)
-        .map(|(file, known)| file.old_blob.filter(|_| known.is_none()).unwrap_or("0"))
-        .collect();
-    let mut blobs = Vec::with_capacity(files.len());
-    objects.read_each(&wanted, |_, object| blobs.push(object.filter(|object| object.is_blob)))?;
-    let sides =
-        files.iter().zip(known).zip(blobs).map(|((file, known), blob)| match (known, blob) {
-            (Some(sides), _) => sides,
-            (None, Some(old)) => rebuilt(file, old.bytes),
-            (None, None) => by_path(file, objects, commit),
-        });
-    sides.collect()
+    let sides = |file: &FileDiff| {
+        if let Some(sides) = from_diff_alone(file) {
+            return sides;
+        }
+        let old = file.old_blob.map(|id| objects.read(id)).transpose()?.flatten();
+        match old.filter(|old| old.is_blob) {
+            Some(old) => rebuilt(file, old.bytes),
+            None => by_path(file, objects, commit),
+        }
+    };
+    files.iter().map(sides).collect()
 }
 
 fn from_diff_alone(file: &FileDiff) -> Option<Result<Sides>> {

@@ -32,7 +32,7 @@ impl Base {
     pub fn list(&mut self, folder: &str) -> Result<&[TreeEntry]> {
         if !self.folders.contains_key(folder) {
             let tree = match folder {
-                "" => Some(format!("{}^{{tree}}", self.commit)),
+                "" => Some(format!("{}:", self.commit)),
                 _ => self.entry(folder)?.filter(|entry| entry.mode == FOLDER).map(|entry| entry.id),
             };
             let entries = tree.map(|tree| self.objects.folder(tree)).transpose()?;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use adl_git::{AUTHOR, Repo};
+use adl_git::{AUTHOR, Repo, Started};
 use anyhow::Result;
 
 use crate::resolve::Files;
@@ -10,10 +10,16 @@ use crate::resolve::Files;
 /// Fast-import commits onto a ref. This one is reset before the end, so it is never written.
 const SCRATCH_REF: &str = "refs/adl/unwritten";
 
-pub fn write(repo: &Repo, base: &str, files: &Files, summary: &str) -> Result<String> {
+pub fn start(repo: &Repo) -> Result<Started> {
+    // Loose objects are not synced by default, and that is what this pack becomes.
+    let settings = ["-c", "core.ignoreCase=false", "-c", "core.fsync=none"];
+    Started::new(&mut repo.command(settings.into_iter().chain(["fast-import", "--quiet"])))
+}
+
+pub fn write(import: Started, base: &str, files: &Files, summary: &str) -> Result<String> {
     let (message, time) = (adl_candidate::message(summary), adl_events::now().as_second().max(0));
     let mut script = Vec::new();
-    writeln!(script, "commit {SCRATCH_REF}\nmark :1")?;
+    writeln!(script, "feature done\ncommit {SCRATCH_REF}\nmark :1")?;
     writeln!(script, "committer {} <{}> {time} +0000", AUTHOR.0, AUTHOR.1)?;
     writeln!(script, "data {}\n{message}\nfrom {base}", message.len())?;
     // In path order, so a file is deleted before a folder takes its name.
@@ -22,16 +28,11 @@ pub fn write(repo: &Repo, base: &str, files: &Files, summary: &str) -> Result<St
         match file {
             None => writeln!(script, "D \"{path}\"")?,
             Some((mode, bytes)) => {
-                // Very old trees hold modes such as 100664, which git no longer writes.
-                let mode = if mode.0 & 0o100 == 0 { "644" } else { "755" };
                 writeln!(script, "M {mode} inline \"{path}\"\ndata {}", bytes.len())?;
                 script.extend_from_slice(bytes);
             }
         }
     }
     writeln!(script, "\nget-mark :1\nreset {SCRATCH_REF}\n\ndone")?;
-    // Loose objects are not synced by default, and that is what this pack becomes.
-    let settings = ["-c", "core.ignoreCase=false", "-c", "core.fsync=none"];
-    let mut import = repo.command(settings.into_iter().chain(["fast-import", "--quiet", "--done"]));
-    Ok(adl_git::line(&adl_git::run(&mut import, &script)?))
+    Ok(adl_git::line(&import.finish(&script)?))
 }

@@ -100,7 +100,11 @@ impl Tool {
         if edits.is_empty() {
             return Ok(run.refuse(StopCode::NoChanges, "the reply holds no edits"));
         }
-        let mut base = Base::open(&run.repo, planned_head(run.dossier.get::<Range>()?.as_ref()))?;
+        let range = run.dossier.get::<Range>()?;
+        let head = planned_head(range.as_ref());
+        // Both start up while the edits are worked out.
+        let (import, diff) = (commit::start(&run.repo)?, run.repo.start_diff(head)?);
+        let mut base = Base::open(&run.repo, head)?;
         let coverage = run.dossier.get::<Coverage>()?;
         let files = match resolve::resolve(&mut base, edits, coverage.as_ref())? {
             Ok(files) if files.is_empty() => {
@@ -112,9 +116,9 @@ impl Tool {
                 return self.miss(run, feedback(&problems), wanted);
             }
         };
-        let commit = commit::write(&run.repo, &base.commit, &files, &proposal.summary)?;
+        let commit = commit::write(import, &base.commit, &files, &proposal.summary)?;
         record(run, Ok(&commit))?;
-        let diff = Bytes(run.repo.diff(&base.commit, &commit)?);
+        let diff = Bytes(diff.finish(format!("{commit}\n").as_bytes())?);
         run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
         Ok(Gate::Open)
     }

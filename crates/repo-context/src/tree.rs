@@ -22,12 +22,12 @@ pub struct Tree {
 
 impl Tree {
     pub fn of(repo: &Repo, commit: &str) -> Result<Self> {
-        Self::through(repo.objects()?, repo, commit)
+        Self::through(repo.objects()?, commit)
     }
 
     /// The same, with a reader that is already running.
-    pub fn through(objects: Objects, repo: &Repo, commit: &str) -> Result<Self> {
-        let regular = repo.tree(commit)?.into_iter().filter(|entry| entry.is_regular());
+    pub fn through(mut objects: Objects, commit: &str) -> Result<Self> {
+        let regular = objects.tree(commit)?.into_iter().filter(|entry| entry.is_regular());
         let entries = regular.filter_map(|entry| {
             Some(Entry { path: String::from_utf8(entry.path.into()).ok()?, id: entry.id })
         });

@@ -4,7 +4,6 @@ use adl_dossier::{Item, ItemStatus, LinkedIssue, Pull, Range};
 use adl_git::{Branch, Repo};
 use anyhow::{Context, Result};
 
-use crate::branch::both;
 use crate::commits::merged_tree;
 
 const MOST_SQUASH_CANDIDATES: usize = 20;
@@ -22,17 +21,16 @@ pub fn settle(repo: &Repo, item: &mut Item, last_head: Option<&str>) -> Result<R
     let Some(pull) = &mut item.pull else {
         let branch = format!("refs/heads/{}", adl_dossier::branch_of(item.number));
         let author = || repo.text(["for-each-ref", "--format=%(authoremail:trim)", &branch]);
-        let (default, author) = both(|| default_branch(repo), author);
-        let default = default?;
-        (item.default_branch, item.unopened_branch) = (default.name, author? == adl_git::AUTHOR.1);
+        let default = default_branch(repo)?;
+        item.unopened_branch = repo.has_ref(&branch)? && author()? == adl_git::AUTHOR.1;
+        item.default_branch = default.name;
         return Ok(at_tip(default.commit));
     };
     if let Some(issue) = &mut pull.issue {
         *issue =
             LinkedIssue { number: item.number, title: item.title.clone(), body: item.body.clone() };
     }
-    let (default, range) = both(|| default_branch(repo), || of_local_branches(repo, pull));
-    let default = default?;
+    let (default, range) = (default_branch(repo)?, of_local_branches(repo, pull));
     item.default_branch = default.name;
     let (range, has_branch) = match range {
         Some(range) => (Some(range), true),
