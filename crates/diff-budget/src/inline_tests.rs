@@ -4,6 +4,7 @@ use adl_diff::{FileDiff, LineKind, Status};
 use adl_dossier::{Class, Lines};
 use adl_events::Event;
 use adl_git::Objects;
+use adl_syntax::Wanted;
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
@@ -34,11 +35,7 @@ pub fn count(objects: &mut Objects, scan: &mut Scan) -> Result<()> {
     }
     let measure =
         |(row, file, old): &(usize, FileDiff, Vec<u8>)| Some((*row, in_tests(file, old)?));
-    // Starting threads would cost more than one file takes.
-    let found: Vec<_> = match changes.len() {
-        0 | 1 => changes.iter().filter_map(measure).collect(),
-        _ => changes.par_iter().filter_map(measure).collect(),
-    };
+    let found: Vec<_> = changes.par_iter().filter_map(measure).collect();
     for (row, lines) in found {
         scan.files[row].inline_tests = lines;
     }
@@ -53,7 +50,7 @@ fn in_tests(file: &FileDiff, old: &[u8]) -> Option<Lines> {
     if !may_reach_tests(old, &removed) && !may_reach_tests(&new, &added) {
         return None;
     }
-    let (old, new) = adl_syntax::outline_change(file.path(), old, &new).ok()?;
+    let (old, new) = adl_syntax::outline_change(file, [old, &new], Wanted::Edits).ok()?;
     Some(tally::lines(within(&new.inline_tests, &added), within(&old.inline_tests, &removed)))
 }
 

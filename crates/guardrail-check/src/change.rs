@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use adl_classify::Class;
 use adl_diff::{FileDiff, LineKind, Status};
-use adl_syntax::{Language, Lines, Outline, Unreadable};
+use adl_syntax::{Language, Lines, Outline, Unreadable, Wanted};
 use bstr::ByteSlice;
+
+use crate::cases;
 
 /// Folders whose files are often wrong on purpose, without a plural's `s`.
 #[rustfmt::skip]
@@ -72,7 +74,9 @@ impl<'a> Change<'a> {
             read => read,
         };
         let read = if !old.is_empty() && Language::of(self.old_path()) == Language::of(self.path) {
-            adl_syntax::outline_change(self.path, old, new)
+            let has_cases = self.touched_paths().any(|path| cases::holds_cases(self, path));
+            let wanted = if has_cases { Wanted::Cases } else { Wanted::Definitions };
+            adl_syntax::outline_change(self.diff, [old, new], wanted)
         } else {
             alone(self.old_path(), old).and_then(|old| Ok((old, alone(self.path, new)?)))
         };

@@ -3,12 +3,15 @@
 //! A tree is walked once, without recursion, and what is kept of each node is bounded, so time and memory
 //! follow the size of the file however it is nested.
 
+mod change;
 mod data;
+mod folds;
 mod languages;
 mod outline;
 mod parse;
 mod reader;
 
+pub use change::{Wanted, outline_change};
 pub use data::{DataFormat, relax_json};
 pub use languages::Language;
 pub use outline::{
@@ -19,18 +22,7 @@ pub use parse::{MAX_SOURCE_BYTES, Unreadable, bare_parse};
 
 /// The facts about one source file. The parts that parse are read even when others do not.
 pub fn outline(path: &str, source: &[u8]) -> Result<Outline, Unreadable> {
-    Ok(parse::Parsed::new(path, source, None)?.outline())
-}
-
-/// The facts about two versions of one file, for little more than the cost of one.
-pub fn outline_change(
-    path: &str,
-    old: &[u8],
-    new: &[u8],
-) -> Result<(Outline, Outline), Unreadable> {
-    let old = parse::Parsed::new(path, old, None)?;
-    let new = parse::Parsed::new(path, new, Some(&old))?;
-    Ok((old.outline(), new.outline()))
+    Ok(parse::Parsed::new(path, source)?.outline())
 }
 
 /// Where a source, JSON, YAML or TOML file fails to parse; empty when it parses.

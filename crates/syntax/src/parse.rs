@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Range, Tree};
 
 use crate::{Language, Outline};
 
@@ -47,9 +47,15 @@ pub(crate) fn decode(source: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
     Ok(String::from_utf8_lossy(source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source)))
 }
 
+/// The text, if it is safe to hand to the language's grammar.
+pub(crate) fn source(language: Language, bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
+    let text = decode(bytes)?;
+    if language.overflows_scanner(&text) { Err(Unreadable::TooDeep) } else { Ok(text) }
+}
+
 /// Parses and does nothing else: the yardstick for benchmarks. True when the grammar accepts the whole file.
 pub fn bare_parse(language: Language, source: &[u8]) -> bool {
-    tree(language, source, None).is_ok_and(|tree| !tree.root_node().has_error())
+    tree(language, source).is_ok_and(|tree| !tree.root_node().has_error())
 }
 
 pub(crate) struct Parsed<'a> {
@@ -59,25 +65,10 @@ pub(crate) struct Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    pub(crate) fn new(
-        path: &str,
-        source: &'a [u8],
-        earlier: Option<&Parsed>,
-    ) -> Result<Self, Unreadable> {
+    pub(crate) fn new(path: &str, bytes: &'a [u8]) -> Result<Self, Unreadable> {
         let language = Language::of(path).ok_or(Unreadable::UnknownLanguage)?;
-        let text = decode(source)?;
-        if language.overflows_scanner(&text) {
-            return Err(Unreadable::TooDeep);
-        }
-        // Recovery depends on what was reused, so only a clean result of an incremental parse is kept.
-        if let Some(earlier) = earlier.filter(|earlier| !earlier.tree.root_node().has_error()) {
-            let tree =
-                tree(language, text.as_bytes(), Some(&earlier.edited_into(text.as_bytes())))?;
-            if !tree.root_node().has_error() {
-                return Ok(Self { language, text, tree });
-            }
-        }
-        let as_written = Self { language, tree: tree(language, text.as_bytes(), None)?, text };
+        let text = source(language, bytes)?;
+        let as_written = Self { language, tree: tree(language, text.as_bytes())?, text };
         if !as_written.tree.root_node().has_error() {
             return Ok(as_written);
         }
@@ -86,7 +77,7 @@ impl<'a> Parsed<'a> {
             return Ok(as_written);
         }
         let respelled =
-            Self { language, tree: tree(language, text.as_bytes(), None)?, text: text.into() };
+            Self { language, tree: tree(language, text.as_bytes())?, text: text.into() };
         let is_better = !respelled.tree.root_node().has_error()
             || respelled.broken_lines() < as_written.broken_lines();
         Ok(if is_better { respelled } else { as_written })
@@ -97,55 +88,37 @@ impl<'a> Parsed<'a> {
     }
 
     pub(crate) fn outline(&self) -> Outline {
-        self.language.read(&self.text, self.tree.root_node())
-    }
-
-    /// This tree, told that everything between the common start and the common end has changed.
-    fn edited_into(&self, new: &[u8]) -> Tree {
-        let old = self.text.as_bytes();
-        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let tail = old[start..]
-            .iter()
-            .rev()
-            .zip(new[start..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let (old_end, new_end) = (old.len() - tail, new.len() - tail);
-        let mut tree = self.tree.clone();
-        tree.edit(&InputEdit {
-            start_byte: start,
-            old_end_byte: old_end,
-            new_end_byte: new_end,
-            start_position: end_of(&old[..start]),
-            old_end_position: end_of(&old[..old_end]),
-            new_end_position: end_of(&new[..new_end]),
-        });
-        tree
+        self.language.read(&self.text, self.tree.root_node(), &[]).outline
     }
 }
 
-fn end_of(text: &[u8]) -> Point {
-    let line_start = memchr::memrchr(b'\n', text).map_or(0, |newline| newline + 1);
-    Point { row: memchr::memchr_iter(b'\n', text).count(), column: text.len() - line_start }
-}
-
-/// The text between two brackets, if it parses as a file would. Positions stay those of the whole text.
+/// The text between two brackets, if it parses as a file would.
 pub(crate) fn inside(language: Language, text: &str, open: Node, close: Node) -> Option<Tree> {
-    let mut parser = Parser::new();
     let range = Range {
         start_byte: open.end_byte(),
         end_byte: close.start_byte(),
         start_point: open.end_position(),
         end_point: close.start_position(),
     };
-    parser.set_included_ranges(&[range]).ok()?;
-    run(parser, language, text.as_bytes(), None, true)
+    parts(language, text, &[range], None)
+}
+
+/// These parts of the text, if they parse without the rest. Positions stay those of the whole text.
+pub(crate) fn parts(
+    language: Language,
+    text: &str,
+    parts: &[Range],
+    earlier: Option<&Tree>,
+) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_included_ranges(parts).ok()?;
+    run(parser, language, text.as_bytes(), earlier, true)
         .ok()
         .filter(|tree| !tree.root_node().has_error())
 }
 
-fn tree(language: Language, text: &[u8], earlier: Option<&Tree>) -> Result<Tree, Unreadable> {
-    run(Parser::new(), language, text, earlier, false)
+fn tree(language: Language, text: &[u8]) -> Result<Tree, Unreadable> {
+    run(Parser::new(), language, text, None, false)
 }
 
 fn run(

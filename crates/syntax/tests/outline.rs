@@ -1,4 +1,4 @@
-use adl_syntax::{Outline, Unreadable, outline, outline_change, syntax_errors};
+use adl_syntax::{Outline, Unreadable, outline, syntax_errors};
 
 fn read(path: &str, source: &str) -> Outline {
     let outline = outline(path, source.as_bytes()).expect("a readable file");
@@ -206,13 +206,8 @@ fn the_rest_of_a_broken_file_is_read() {
 }
 
 #[test]
-fn a_second_version_reads_as_it_does_alone() {
-    let (old, new) = (
-        "def a(): pass\n\ndef z(): pass\n",
-        "def a(): pass\n\ndef m(é):\n    pass\ndef z(): pass\n",
-    );
-    let (_, after) = outline_change("a.py", old.as_bytes(), new.as_bytes()).unwrap();
-    assert_eq!(format!("{after:?}"), format!("{:?}", read("a.py", new)));
+fn a_generic_function_type_may_be_the_first_type_argument() {
+    read("a.ts", "expectType<<T>(value: T) => T>(same)\nconst bits = a<<B\n");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use adl_classify::Measured;
 use adl_diff::{FileDiff, LineKind, Status};
 use adl_dossier::Class;
 use adl_git::Objects;
-use adl_syntax::{Definition, Kind, Language};
+use adl_syntax::{Definition, Kind, Language, Wanted};
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
@@ -153,7 +153,7 @@ pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
 fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
     let (old_lines, new_lines) = change.code_lines();
     let (old, new) = change.sides.as_ref().filter(|_| old_lines.len() + new_lines.len() > 0)?;
-    let (old, new) = adl_syntax::outline_change(change.path(), old, new).ok()?;
+    let (old, new) = adl_syntax::outline_change(change.file, [old, new], Wanted::Edits).ok()?;
     let mut successors: HashMap<String, Vec<&Definition>> = HashMap::new();
     for definition in new.exported() {
         successors.entry(definition.qualified_name()).or_default().push(definition);

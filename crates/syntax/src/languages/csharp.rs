@@ -6,10 +6,13 @@ use super::{Gap, gap};
 use crate::reader::{
     Reader, Signs, child_of_kind, children, last_segment, lines, sounds_like_assertion, squeeze,
 };
-use crate::{Callable, ImportStyle, Kind, Lines, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Lines, Parameter, TestCase};
 
-const SIGNS: Signs =
-    Signs { in_bodies: &["\"\"\"", "@\"", "@$\"", "#el"], of_tests: &["Test", "Fact", "Theory"] };
+pub(super) const SIGNS: Signs = Signs {
+    in_bodies: &["\"\"\"", "@\"", "@$\"", "#el"],
+    of_tests: &["Test", "Fact", "Theory"],
+    of_imports: &[],
+};
 
 pub(super) static GAPS: [Gap; 2] = [
     gap("allows ref struct", "notnull"),
@@ -20,8 +23,7 @@ pub(super) static GAPS: [Gap; 2] = [
 const PLAIN_TESTS: [&str; 3] = ["Fact", "Test", "TestMethod"];
 const TABLE_TESTS: [&str; 4] = ["Theory", "TestCase", "TestCaseSource", "DataTestMethod"];
 
-pub(super) fn read(source: &str, root: Node) -> Outline {
-    let reader = Reader::new(source, &SIGNS);
+pub(super) fn read(reader: &mut Reader, root: Node) {
     // The namespaces that are open, each with where it ends.
     let mut open: Vec<(usize, &str)> = Vec::new();
     reader.walk(root, |reader, node, _| match node.kind() {

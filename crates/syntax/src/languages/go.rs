@@ -6,9 +6,10 @@ use super::{Gap, gap};
 use crate::reader::{
     Reader, Signs, children, field_children, lines, sounds_like_assertion, squeeze,
 };
-use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Parameter, TestCase};
 
-const SIGNS: Signs = Signs { in_bodies: &["`"], of_tests: &["Test", "Fuzz"] };
+pub(super) const SIGNS: Signs =
+    Signs { in_bodies: &["`"], of_tests: &["Test", "Fuzz"], of_imports: &[] };
 
 pub(super) static GAPS: [Gap; 2] = [
     // `new` applied to a value, and functions that shadow `new` or `make`.
@@ -23,8 +24,7 @@ const CHORES: [&str; 12] = [
     "Chdir", "T",
 ];
 
-pub(super) fn read(source: &str, root: Node) -> Outline {
-    let reader = Reader::new(source, &SIGNS);
+pub(super) fn read(reader: &mut Reader, root: Node) {
     // What the function being read calls its `testing.T`, or its suite.
     let mut handle = "";
     reader.walk(root, |reader, node, _| match node.kind() {

@@ -7,9 +7,10 @@ use crate::reader::{
     Reader, Signs, child_of_kind, children, field_children, last_segment, lines,
     sounds_like_assertion, squeeze,
 };
-use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Parameter, TestCase};
 
-const SIGNS: Signs = Signs { in_bodies: &["\"\"\""], of_tests: &["Test", "Theory"] };
+pub(super) const SIGNS: Signs =
+    Signs { in_bodies: &["\"\"\""], of_tests: &["Test", "Theory"], of_imports: &[] };
 
 pub(super) static GAPS: [Gap; 3] = [
     // An annotation on the dots of a variable-length parameter.
@@ -21,8 +22,7 @@ pub(super) static GAPS: [Gap; 3] = [
 
 const TABLE_TESTS: [&str; 4] = ["ParameterizedTest", "TestFactory", "TestTemplate", "Theory"];
 
-pub(super) fn read(source: &str, root: Node) -> Outline {
-    let reader = Reader::new(source, &SIGNS);
+pub(super) fn read(reader: &mut Reader, root: Node) {
     // JUnit 3 knows a case by its name, in a class that extends `TestCase`.
     let mut by_name = false;
     reader.walk(root, |reader, node, _| match node.kind() {

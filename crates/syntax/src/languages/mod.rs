@@ -4,7 +4,6 @@ mod csharp;
 mod go;
 mod java;
 mod javascript;
-mod javascript_tests;
 mod python;
 mod rust;
 mod typescript;
@@ -14,7 +13,7 @@ use std::sync::OnceLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use crate::Outline;
+use crate::reader::{Reader, Reading, Signs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Language {
@@ -79,15 +78,33 @@ impl Language {
         .into()
     }
 
-    pub(crate) fn read(self, source: &str, root: Node) -> Outline {
+    pub(crate) fn signs(self) -> &'static Signs {
         match self {
-            Self::JavaScript | Self::TypeScript | Self::Tsx => javascript::read(source, root),
-            Self::Python => python::read(source, root),
-            Self::Rust => rust::read(source, root),
-            Self::Go => go::read(source, root),
-            Self::Java => java::read(source, root),
-            Self::CSharp => csharp::read(source, root),
+            Self::JavaScript | Self::TypeScript | Self::Tsx => &javascript::SIGNS,
+            Self::Python => &python::SIGNS,
+            Self::Rust => &rust::SIGNS,
+            Self::Go => &go::SIGNS,
+            Self::Java => &java::SIGNS,
+            Self::CSharp => &csharp::SIGNS,
         }
+    }
+
+    pub(crate) fn read<'s>(
+        self,
+        source: &'s str,
+        root: Node,
+        landmarks: &'s [usize],
+    ) -> Reading<'s> {
+        let mut reader = Reader::new(source, self.signs(), landmarks);
+        match self {
+            Self::JavaScript | Self::TypeScript | Self::Tsx => javascript::read(&mut reader, root),
+            Self::Python => python::read(&mut reader, root),
+            Self::Rust => rust::read(&mut reader, root),
+            Self::Go => go::read(&mut reader, root),
+            Self::Java => java::read(&mut reader, root),
+            Self::CSharp => csharp::read(&mut reader, root),
+        }
+        reader.finish(root)
     }
 
     /// Whether the grammar's scanner would abort the process on this text.

@@ -9,9 +9,10 @@ use crate::reader::{
     Reader, Signs, child_of_kind, children, field_children, last_segment, lines,
     sounds_like_assertion,
 };
-use crate::{Callable, ImportStyle, Kind, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Parameter, TestCase};
 
-const SIGNS: Signs = Signs { in_bodies: &["\n", ":", "import"], of_tests: &["def test"] };
+pub(super) const SIGNS: Signs =
+    Signs { in_bodies: &["\n", ":", "import"], of_tests: &["def test"], of_imports: &["import"] };
 
 pub(super) static GAPS: [Gap; 1] = [
     // Defaults of type parameters.
@@ -35,8 +36,7 @@ pub(super) fn has_too_many_indents(text: &str) -> bool {
     100 + deep.collect::<HashSet<_>>().len() > MAX_INDENTS
 }
 
-pub(super) fn read(source: &str, root: Node) -> Outline {
-    let reader = Reader::new(source, &SIGNS);
+pub(super) fn read(reader: &mut Reader, root: Node) {
     reader.walk(root, visit)
 }
 

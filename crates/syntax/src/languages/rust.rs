@@ -7,11 +7,12 @@ use crate::reader::{
     Reader, Signs, child_of_kind, children, field_children, last_segment, lines,
     sounds_like_assertion, squeeze,
 };
-use crate::{Callable, ImportStyle, Kind, Language, Lines, Outline, Parameter, TestCase};
+use crate::{Callable, ImportStyle, Kind, Language, Lines, Parameter, TestCase};
 
-const SIGNS: Signs = Signs {
+pub(super) const SIGNS: Signs = Signs {
     in_bodies: &["use ", "mod ", "extern ", "#[", "\""],
     of_tests: &["test", "quickcheck"],
+    of_imports: &["use ", "mod ", "extern ", "#["],
 };
 
 pub(super) static GAPS: [Gap; 5] = [
@@ -28,8 +29,7 @@ pub(super) static GAPS: [Gap; 5] = [
 /// The attributes read since the last item, without their brackets or spaces.
 type Attributes = Vec<(String, usize)>;
 
-pub(super) fn read(source: &str, root: Node) -> Outline {
-    let reader = Reader::new(source, &SIGNS);
+pub(super) fn read(reader: &mut Reader, root: Node) {
     let mut items = Items::default();
     reader.walk(root, |reader, node, ancestors| {
         if items.visit(reader, node, ancestors)
@@ -40,7 +40,7 @@ pub(super) fn read(source: &str, root: Node) -> Outline {
             let mut inner = Items::default();
             let scope = reader.enter(node);
             scope.guarded |= scope.in_function;
-            reader.visit_all(tree.root_node(), |reader, node, ancestors| {
+            reader.walk(tree.root_node(), |reader, node, ancestors| {
                 _ = inner.visit(reader, node, ancestors)
             });
         }

@@ -2,7 +2,9 @@
 
 use super::{Gap, gap};
 
-pub(super) static GAPS: [Gap; 6] = [
+pub(super) static GAPS: [Gap; 7] = [
+    // A generic function type as the first type argument.
+    gap(r"(?-u)<<((?:const )?[A-Z]\w*(?:>|, | extends ))", "< <$1"),
     gap(r"(?-u)\bexport type \*", "export *"),
     // Variance annotations on type parameters.
     gap(r"(?-u)([<,]\s*)(?:in out|in|out) ([A-Z]\w*)", "$1$2"),

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::javascript::{is_function, unquote};
+use super::{is_function, unquote};
 use crate::TestCase;
 use crate::reader::{Reader, children, field_children, lines, sounds_like_assertion};
 

@@ -1,38 +1,19 @@
 //! One walk over a tree, and the bookkeeping that every language shares.
 
-use std::collections::{HashMap, HashSet};
+mod calls;
+mod nodes;
 
 use tree_sitter::Node;
 
-use crate::{
-    Callable, Definition, Import, ImportStyle, Kind, Lines, Outline, SyntaxError, TestCase,
+use self::calls::{Call, Calls, is_tautology};
+pub(crate) use self::calls::{Caller, sounds_like_assertion};
+pub(crate) use self::nodes::{
+    child_of_kind, children, field_children, last_segment, lines, squeeze,
 };
+use crate::{Callable, Definition, Import, ImportStyle, Kind, Outline, SyntaxError, TestCase};
 
 /// The most that is kept of any one name, type or signature.
 const MAX_TEXT_BYTES: usize = 400;
-
-/// Words that mark a function as one that can fail a test, at the start of any word of its name.
-const ASSERTING_WORDS: [&str; 12] = [
-    "assert", "expect", "should", "verif", "check", "fail", "raises", "throws", "must", "snapshot",
-    "panic", "ensure",
-];
-
-/// Assertions that hold whatever the code does, in lower case and without spaces.
-const TAUTOLOGIES: [&str; 13] = [
-    "asserttrue",
-    "assert1",
-    "assert(true)",
-    "assert!(true)",
-    "assert.ok(true)",
-    "asserttrue(true)",
-    "assert.true(true)",
-    "assert.true(t,true)",
-    "assert.istrue(true)",
-    "self.asserttrue(true)",
-    "expect(true)",
-    "expect(1)",
-    "assert_eq!(1,1)",
-];
 
 /// Most of a file is function bodies, and the walk enters only the parts of them that show one of these.
 pub(crate) struct Signs {
@@ -40,6 +21,8 @@ pub(crate) struct Signs {
     pub in_bodies: &'static [&'static str],
     /// Of a test case anywhere in the file. Without one, calls are of no interest.
     pub of_tests: &'static [&'static str],
+    /// Of an import inside a function. A body that shows one is never left unparsed.
+    pub of_imports: &'static [&'static str],
 }
 
 const SIGNS_OF_CALLS: [&str; 6] = ["(", "!", "assert", "throw", "raise", "should"];
@@ -64,12 +47,31 @@ pub(crate) struct Scope {
     helper: Option<usize>,
 }
 
-struct Call<'s> {
-    name: &'s str,
-    lines: Lines,
-    asserts: bool,
-    test: Option<usize>,
-    helper: Option<usize>,
+/// Where a landmark stands, in the ways that decide what the code after it means.
+#[derive(PartialEq)]
+pub(crate) struct Setting<'s> {
+    /// The kind of the node that the landmark opens.
+    kind: u16,
+    pub in_function: bool,
+    owner: Option<String>,
+    hidden: bool,
+    test: Option<String>,
+    helper: Option<&'s str>,
+    skipped: bool,
+    focused: bool,
+}
+
+pub(crate) struct Reading<'s> {
+    pub outline: Outline,
+    /// One for each landmark, up to the first that is not a token of its own.
+    pub settings: Vec<Setting<'s>>,
+    calls: Calls<'s>,
+}
+
+impl<'s> Reading<'s> {
+    pub fn callers(&self) -> Vec<Caller<'s>> {
+        self.calls.callers(&self.outline.tests)
+    }
 }
 
 pub(crate) struct Reader<'s> {
@@ -77,16 +79,16 @@ pub(crate) struct Reader<'s> {
     pub outline: Outline,
     file_scope: Scope,
     scopes: Vec<Scope>,
-    helpers: Vec<&'s str>,
-    calls: Vec<Call<'s>>,
-    /// Each test inside another, with the one around it.
-    subtests: Vec<(usize, usize)>,
     /// Where the language's [`Signs`] stand, in order.
     signs: Vec<usize>,
+    calls: Calls<'s>,
+    landmarks: &'s [usize],
+    settings: Vec<Setting<'s>>,
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(source: &'s str, signs: &Signs) -> Self {
+    /// `landmarks` are the places, in order, of the tokens whose [`Setting`] is wanted.
+    pub fn new(source: &'s str, signs: &Signs, landmarks: &'s [usize]) -> Self {
         let calls = if signs.of_tests.iter().any(|sign| source.contains(sign)) {
             &SIGNS_OF_CALLS[..]
         } else {
@@ -97,7 +99,7 @@ impl<'s> Reader<'s> {
             .iter()
             .chain(calls)
             .flat_map(|sign| memchr::memmem::find_iter(source.as_bytes(), sign.as_bytes()));
-        let mut signs: Vec<usize> = places.collect();
+        let mut signs: Vec<usize> = places.chain(landmarks.iter().copied()).collect();
         signs.sort_unstable();
         Self {
             source,
@@ -105,24 +107,14 @@ impl<'s> Reader<'s> {
             outline: Outline::default(),
             file_scope: Scope::default(),
             scopes: Vec::new(),
-            helpers: Vec::new(),
-            calls: Vec::new(),
-            subtests: Vec::new(),
+            calls: Calls::default(),
+            landmarks,
+            settings: Vec::new(),
         }
     }
 
-    /// Reads a whole file with [`Self::visit_all`].
-    pub fn walk<'t>(
-        mut self,
-        root: Node<'t>,
-        visit: impl FnMut(&mut Self, Node<'t>, &[Node<'t>]),
-    ) -> Outline {
-        self.visit_all(root, visit);
-        self.finish(root)
-    }
-
     /// Shows `visit` each named node, parents first, with its ancestors from the root down.
-    pub fn visit_all<'t>(
+    pub fn walk<'t>(
         &mut self,
         root: Node<'t>,
         mut visit: impl FnMut(&mut Self, Node<'t>, &[Node<'t>]),
@@ -146,11 +138,16 @@ impl<'s> Reader<'s> {
             }
             let mut is_worth_entering = false;
             if node.is_named() {
-                while self.scopes.last().is_some_and(|scope| scope.end_byte <= node.start_byte()) {
-                    self.scopes.pop();
-                }
+                self.leave_scopes_before(node);
                 visit(self, node, &ancestors);
-                is_worth_entering = !self.scope().in_function || self.shows_sign(node);
+                is_worth_entering =
+                    node.child_count() > 0 && (!self.scope().in_function || self.shows_sign(node));
+            } else if let Some(&landmark) = self.landmarks.get(self.settings.len())
+                && node.start_byte() == landmark
+                && let Some(&parent) = ancestors.last()
+            {
+                self.leave_scopes_before(node);
+                self.settings.push(self.setting_of(parent));
             }
             if (is_worth_entering || has_errors && node.has_error()) && cursor.goto_first_child() {
                 ancestors.push(node);
@@ -165,6 +162,25 @@ impl<'s> Reader<'s> {
         }
     }
 
+    fn leave_scopes_before(&mut self, node: Node) {
+        let start = node.start_byte();
+        while self.scopes.pop_if(|scope| scope.end_byte <= start).is_some() {}
+    }
+
+    fn setting_of(&self, node: Node) -> Setting<'s> {
+        let scope = self.scope();
+        Setting {
+            kind: node.kind_id(),
+            in_function: scope.in_function,
+            owner: scope.owner.clone().filter(|_| !scope.in_function),
+            hidden: scope.hidden && !scope.in_function,
+            test: scope.test.map(|test| self.outline.tests[test].name.clone()),
+            helper: scope.helper.map(|helper| self.calls.helpers[helper]),
+            skipped: scope.skipped.is_some(),
+            focused: scope.focused.is_some(),
+        }
+    }
+
     fn shows_sign(&self, node: Node) -> bool {
         let start = node.start_byte();
         self.signs
@@ -172,7 +188,7 @@ impl<'s> Reader<'s> {
             .is_some_and(|&at| at < node.end_byte())
     }
 
-    fn finish(mut self, root: Node) -> Outline {
+    pub fn finish(mut self, root: Node) -> Reading<'s> {
         // A missing token that the grammar hides, such as a statement's end, has no node of its own.
         if root.has_error() && self.outline.errors.is_empty() {
             let mut culprit = root;
@@ -182,41 +198,9 @@ impl<'s> Reader<'s> {
             self.error(culprit, "something is missing".into());
         }
         if !self.outline.tests.is_empty() {
-            self.credit_assertions();
+            self.calls.credit(&mut self.outline.tests);
         }
-        self.outline
-    }
-
-    fn credit_assertions(&mut self) {
-        let mut callers: HashMap<&str, Vec<&str>> = HashMap::new();
-        let mut pending = Vec::new();
-        for (call, helper) in
-            self.calls.iter().filter_map(|call| Some((call, self.helpers[call.helper?])))
-        {
-            if call.asserts {
-                pending.push(helper)
-            } else {
-                callers.entry(call.name).or_default().push(helper)
-            }
-        }
-        let mut asserting = HashSet::new();
-        while let Some(helper) = pending.pop() {
-            asserting.insert(helper);
-            pending.extend(callers.remove(helper).unwrap_or_default());
-        }
-        let local: HashSet<&str> = self.helpers.iter().copied().collect();
-        let tests = &mut self.outline.tests;
-        for (call, test) in self.calls.iter().filter_map(|call| Some((call, call.test?))) {
-            if call.asserts || asserting.contains(call.name) {
-                tests[test].assertions.push(call.lines);
-            } else if !local.contains(call.name) {
-                tests[test].calls.insert(call.name.to_owned());
-            }
-        }
-        for &(inner, outer) in &self.subtests {
-            let lines = tests[inner].lines;
-            tests[outer].assertions.push(lines);
-        }
+        Reading { outline: self.outline, settings: self.settings, calls: self.calls }
     }
 
     pub fn source(&self) -> &'s str {
@@ -258,8 +242,8 @@ impl<'s> Reader<'s> {
     /// Opens a function's scope. A test that calls it by `name` is credited with its assertions.
     pub fn enter_function(&mut self, node: Node, name: &'s str) {
         let helper = (!name.is_empty() && self.scope().helper.is_none()).then(|| {
-            self.helpers.push(name);
-            self.helpers.len() - 1
+            self.calls.helpers.push(name);
+            self.calls.helpers.len() - 1
         });
         let scope = self.enter(node);
         scope.in_function = true;
@@ -270,7 +254,7 @@ impl<'s> Reader<'s> {
     pub fn enter_test(&mut self, node: Node, case: TestCase) {
         let around = self.scope().clone();
         let index = self.outline.tests.len();
-        self.subtests.extend(around.test.map(|outer| (index, outer)));
+        self.calls.subtests.extend(around.test.map(|outer| (index, outer)));
         let (skipped, focused) = (case.skipped.or(around.skipped), case.focused.or(around.focused));
         self.outline.tests.push(TestCase { suite: around.owner, skipped, focused, ..case });
         let scope = self.enter(node);
@@ -295,7 +279,7 @@ impl<'s> Reader<'s> {
     pub fn call(&mut self, node: Node, name: &'s str, asserts: bool) {
         let Scope { test, helper, .. } = *self.scope();
         if (test.is_some() || helper.is_some()) && !(asserts && is_tautology(self.text(node))) {
-            self.calls.push(Call { name, lines: lines(node), asserts, test, helper });
+            self.calls.made.push(Call { name, lines: lines(node), asserts, test, helper });
         }
     }
 
@@ -357,56 +341,4 @@ impl<'s> Reader<'s> {
     pub fn error(&mut self, node: Node, message: String) {
         self.outline.errors.push(SyntaxError { lines: lines(node), message });
     }
-}
-
-pub(crate) fn lines(node: Node) -> Lines {
-    let (start, end) = (node.start_position(), node.end_position());
-    let ends_after_newline = end.column == 0 && end.row > start.row;
-    Lines { start: start.row + 1, end: end.row + usize::from(!ends_after_newline) }
-}
-
-/// The named children, comments aside.
-pub(crate) fn children<'t>(node: Node<'t>) -> std::vec::IntoIter<Node<'t>> {
-    node.named_children(&mut node.walk())
-        .filter(|child| !child.is_extra() || child.is_error())
-        .collect::<Vec<_>>()
-        .into_iter()
-}
-
-pub(crate) fn field_children<'t>(node: Node<'t>, field: &str) -> std::vec::IntoIter<Node<'t>> {
-    node.child_by_field_name(field).map(children).unwrap_or_default()
-}
-
-/// The first child of a kind, which may be a keyword.
-pub(crate) fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
-}
-
-/// Without spaces and trailing commas, so that reformatting changes nothing.
-pub(crate) fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<String>().replace(",)", ")").replace(",>", ">")
-}
-
-/// What follows the last `.` or `::`.
-pub(crate) fn last_segment(path: &str) -> &str {
-    path.rsplit(['.', ':']).next().unwrap_or(path).trim()
-}
-
-pub(crate) fn sounds_like_assertion(name: &str) -> bool {
-    let bytes = name.as_bytes();
-    let starts_word = |at: usize| {
-        at == 0 || bytes[at].is_ascii_uppercase() || !bytes[at - 1].is_ascii_alphabetic()
-    };
-    (0..bytes.len()).filter(|&at| starts_word(at)).any(|at| {
-        let starts_with = |word: &&str| {
-            bytes[at..]
-                .get(..word.len())
-                .is_some_and(|head| head.eq_ignore_ascii_case(word.as_bytes()))
-        };
-        ASSERTING_WORDS.iter().any(starts_with)
-    })
-}
-
-fn is_tautology(assertion: &str) -> bool {
-    assertion.len() < 30 && TAUTOLOGIES.contains(&squeeze(assertion).to_ascii_lowercase().as_str())
 }

@@ -1,16 +1,18 @@
 //! JavaScript and TypeScript, with or without JSX.
 
-use std::collections::{HashMap, HashSet};
+mod cases;
+mod modules;
 
 use tree_sitter::Node;
 
-use super::{Gap, gap, javascript_tests};
+use super::{Gap, gap};
 use crate::reader::{Reader, Signs, child_of_kind, children, field_children, lines};
-use crate::{Callable, ImportStyle, Kind, Outline, Parameter};
+use crate::{Callable, Kind, Parameter};
 
-const SIGNS: Signs = Signs {
+pub(super) const SIGNS: Signs = Signs {
     in_bodies: &["require", "import", "typeof module", "`"],
     of_tests: &["test", "it(", "it.", "specify"],
+    of_imports: &["require", "import", "typeof module"],
 };
 
 pub(super) static GAPS: [Gap; 4] = [
@@ -34,26 +36,26 @@ struct Module<'s> {
     provides_require: bool,
 }
 
-pub(super) fn read(source: &str, root: Node) -> Outline {
-    let reader = Reader::new(source, &SIGNS);
+pub(super) fn read(reader: &mut Reader, root: Node) {
     let mut module = Module::default();
-    let mut outline =
-        reader.walk(root, |reader, node, ancestors| visit(reader, &mut module, node, ancestors));
+    reader.walk(root, |reader, node, ancestors| visit(reader, &mut module, node, ancestors));
     if module.provides_require {
-        outline.commonjs_lines.clear();
+        reader.outline.commonjs_lines.clear();
     }
-    apply_exports(&mut outline, &module.exports);
-    outline
+    modules::apply_exports(&mut reader.outline, &module.exports);
 }
 
 fn visit<'s>(reader: &mut Reader<'s>, module: &mut Module<'s>, node: Node, ancestors: &[Node]) {
     let parent = ancestors.last().copied().unwrap_or(node);
     let name = |reader: &Reader<'s>| reader.field(node, "name");
     match node.kind() {
-        "import_statement" => import_statement(reader, node),
-        "export_statement" => export_statement(reader, module, node, parent),
-        "call_expression" => call(reader, node),
-        "assignment_expression" => commonjs_export(reader, module, node),
+        "import_statement" => modules::import_statement(reader, node),
+        "export_statement" => modules::export_statement(reader, module, node, parent),
+        "call_expression" => match reader.field(node, "function") {
+            callee @ ("require" | "import") => modules::import_call(reader, node, callee),
+            _ => cases::call(reader, node),
+        },
+        "assignment_expression" => modules::commonjs_export(reader, module, node),
         "function_declaration" | "generator_function_declaration" | "function_signature" => {
             module.provides_require |= name(reader) == "require";
             declare(reader, node, parent, name(reader), Some(node), Kind::Function);
@@ -115,14 +117,14 @@ fn visit<'s>(reader: &mut Reader<'s>, module: &mut Module<'s>, node: Node, ances
     }
 }
 
-pub(super) fn is_function(node: Node) -> bool {
+fn is_function(node: Node) -> bool {
     matches!(
         node.kind(),
         "arrow_function" | "function_expression" | "generator_function" | "method_definition"
     )
 }
 
-pub(super) fn unquote(text: &str) -> &str {
+fn unquote(text: &str) -> &str {
     text.strip_prefix(['"', '\'', '`'])
         .and_then(|rest| rest.strip_suffix(['"', '\'', '`']))
         .unwrap_or(text)
@@ -266,162 +268,5 @@ fn parameter(reader: &Reader, node: Node) -> Parameter {
         optional,
         rest: pattern.kind() == "rest_pattern",
         ..Parameter::default()
-    }
-}
-
-fn import_statement(reader: &mut Reader, node: Node) {
-    let required = child_of_kind(node, "import_require_clause");
-    let source = unquote(reader.field(required.unwrap_or(node), "source"));
-    let clause = child_of_kind(node, "import_clause").map(children).unwrap_or_default();
-    let names = clause.flat_map(|part| match part.kind() {
-        "named_imports" => {
-            children(part).map(|specifier| reader.field(specifier, "name").to_owned()).collect()
-        }
-        "namespace_import" => vec!["*".to_owned()],
-        _ => vec![reader.text(part).to_owned()],
-    });
-    let names = names.collect();
-    reader.import(node, source, ImportStyle::Statement).names = names;
-    if required.is_none() {
-        reader.outline.esm_lines.push(lines(node).start);
-    }
-}
-
-fn export_statement<'s>(
-    reader: &mut Reader<'s>,
-    module: &mut Module<'s>,
-    node: Node,
-    parent: Node,
-) {
-    if parent.kind() == "program" {
-        reader.outline.esm_lines.push(lines(node).start);
-    }
-    let specifiers =
-        child_of_kind(node, "export_clause").map(children).unwrap_or_default().map(|specifier| {
-            let local = reader.field(specifier, "name");
-            (
-                local,
-                specifier.child_by_field_name("alias").map_or(local, |alias| reader.text(alias)),
-            )
-        });
-    let specifiers: Vec<_> = specifiers.collect();
-    if let Some(source) = node.child_by_field_name("source") {
-        let (taken, given) = if child_of_kind(node, "*").is_some() {
-            (vec!["*".to_owned()], vec!["*".to_owned()])
-        } else {
-            specifiers.iter().map(|&(local, public)| (local.to_owned(), public.to_owned())).unzip()
-        };
-        reader.import(node, unquote(reader.text(source)), ImportStyle::Statement).names = taken;
-        reader.outline.reexports.extend::<Vec<String>>(given);
-    } else if let Some(value) = node.child_by_field_name("value") {
-        export_value(reader, module, node, "default", value);
-    } else {
-        module.exports.extend(specifiers);
-    }
-}
-
-fn commonjs_export<'s>(reader: &mut Reader<'s>, module: &mut Module<'s>, node: Node) {
-    let (target, Some(value)) = (reader.field(node, "left"), node.child_by_field_name("right"))
-    else {
-        return;
-    };
-    let name = match target.strip_prefix("module.exports.").or(target.strip_prefix("exports.")) {
-        _ if target == "module.exports" => "default",
-        Some(name) if !name.contains('.') => name,
-        _ => return,
-    };
-    if !reader.scope().in_function {
-        reader.outline.commonjs_lines.push(lines(node).start);
-        export_value(reader, module, node, name, value);
-    }
-}
-
-/// `value` is exported as `name`. An object exported whole exports each of its properties.
-fn export_value<'s>(
-    reader: &mut Reader<'s>,
-    module: &mut Module<'s>,
-    node: Node,
-    name: &'s str,
-    value: Node,
-) {
-    let mut exports = vec![(node, name, value)];
-    if name == "default" && value.kind() == "object" {
-        let property = |property| {
-            let key = Node::child_by_field_name(&property, "key")
-                .or(property.child_by_field_name("name"));
-            let name = if property.kind() == "spread_element" {
-                "*"
-            } else {
-                unquote(reader.text(key.unwrap_or(property)))
-            };
-            (property, name, property.child_by_field_name("value").unwrap_or(property))
-        };
-        exports = children(value).map(property).collect();
-    }
-    for (node, name, value) in exports {
-        match value.kind() {
-            _ if is_function(value) => {
-                define(reader, node, name, Some(value), Kind::Function, true)
-            }
-            "identifier" | "shorthand_property_identifier" => {
-                module.exports.push((reader.text(value), name))
-            }
-            "class" => module.exports.push((
-                value.child_by_field_name("name").map_or("default", |own| reader.text(own)),
-                name,
-            )),
-            "call_expression"
-                if name == "default" && reader.field(value, "function") == "require" =>
-            {
-                reader.outline.reexports.push("*".into());
-            }
-            _ => reader.outline.reexports.push(name.to_owned()),
-        }
-    }
-}
-
-fn call(reader: &mut Reader, node: Node) {
-    let callee = reader.field(node, "function");
-    if !matches!(callee, "require" | "import") {
-        return javascript_tests::call(reader, node);
-    }
-    if callee == "require" {
-        reader.outline.commonjs_lines.push(lines(node).start);
-    }
-    if let Some(source) =
-        field_children(node, "arguments").next().filter(|argument| argument.kind() == "string")
-    {
-        reader.import(node, unquote(reader.text(source)), ImportStyle::Call);
-    }
-}
-
-/// Marks what export lists name, then hides the members of whatever is still not exported.
-fn apply_exports(outline: &mut Outline, exports: &[(&str, &str)]) {
-    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
-    for (index, definition) in
-        outline.definitions.iter().enumerate().filter(|(_, definition)| definition.top_level)
-    {
-        by_name.entry(definition.name.clone()).or_default().push(index);
-    }
-    for &(local, public) in exports {
-        let unclaimed = by_name.remove(local).unwrap_or_default();
-        let unclaimed: Vec<usize> =
-            unclaimed.into_iter().filter(|&index| !outline.definitions[index].exported).collect();
-        if unclaimed.is_empty() {
-            outline.reexports.push(public.to_owned());
-        }
-        for index in unclaimed {
-            let definition = &mut outline.definitions[index];
-            definition.exported = true;
-            definition.alias = (public != local).then(|| public.to_owned());
-        }
-    }
-    let mut visible = HashSet::new();
-    for definition in &mut outline.definitions {
-        definition.exported &=
-            definition.owner.as_ref().is_none_or(|owner| visible.contains(owner));
-        if definition.exported {
-            visible.insert(definition.name.clone());
-        }
     }
 }
