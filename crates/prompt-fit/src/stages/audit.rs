@@ -49,6 +49,10 @@ fn growth(Growth { grown, budget, .. }: &Growth, state: &State) -> String {
         "Growth in net lines: source {} (budget {}), tests {} (budget {}).",
         grown.src, budget.src, grown.test, budget.test
     );
+    let over = state.growth.iter().filter(|point| point.window == state.window && point.over);
+    if let rounds @ 1.. = over.count() {
+        text += &format!(" Earlier rounds over budget: {rounds}.");
+    }
     if !state.audits.is_empty() {
         let verdicts: Vec<_> = state.audits.iter().map(|audit| audit.verdict.to_string()).collect();
         text += &format!(" Earlier audits: {}.", verdicts.join(", "));

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Item, Plan, Prompt, Range};
+use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Growth, Item, Plan, Prompt, Range};
 use adl_runner::Run;
 use anyhow::Result;
 
@@ -56,7 +56,19 @@ pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
         Slot::new("notes", 0.0, sections::notes(context, false)),
         Slot::new("paths", 0.0, paths(plan, context)),
     ];
-    Ok(frame.fit(&[], &slots)?)
+    let growth = growth_left(&run.dossier.get_or_default()?, run.dossier.get()?);
+    Ok(frame.fit(&[("growth", growth)], &slots)?)
+}
+
+/// The model may defer a finding that does not fit. A sound audit starts the budget anew.
+fn growth_left(Growth { measured, budget, grown, .. }: &Growth, audit: Option<Audit>) -> String {
+    let is_renewed = audit.is_some_and(|audit| audit.verdict == Decision::Sound);
+    let left = |budget: i64, grown: i64| if is_renewed { budget } else { (budget - grown).max(0) };
+    let (src, test) = (left(budget.src, grown.src), left(budget.test, grown.test));
+    match measured {
+        true => format!("Growth budget left, in net lines: source {src}, tests {test}."),
+        false => String::new(),
+    }
 }
 
 fn changes(changes: &[Change]) -> Vec<Block> {
