@@ -8,6 +8,9 @@ shrink:
   min_lines: 20
   percent: 50
 
+# When a fix round edits source in a folder that its pull request had not touched: warn or block.
+new_area: warn
+
 # Every rule refuses a machine's patch. `review` says what it does to a person's: block or warn.
 # A rule also takes `enabled: false`, `paths: [globs]` to apply only there, and `ignore: [globs]`.
 # None of the three lifts unsafe_path, or the built-in part of protected_path.

@@ -91,6 +91,10 @@ fn a_fix_round_leaves_the_checks_alone() {
     assert_eq!(findings(&repo, round(&["src/a.sh"])), "check_config:1 ~check_config:1");
     assert_eq!(findings(&repo, round(&["src/a.sh", "pytest.ini", "tools/b.sh"])), "");
     assert_eq!(findings(&repo, json!({"plan": {"stage": "generation"}})), "~check_config:1");
+
+    let strict = [(".autonomous-dev-loop/guardrails.yaml", "new_area: block\n")];
+    let repo = candidate(&strict, &[("tools/a.sh", "true\n")]);
+    assert_eq!(findings(&repo, round(&["src/a.sh"])), "check_config:1");
 }
 
 #[test]

@@ -97,3 +97,20 @@ fn a_thousand_files_are_all_judged() {
         ["exported_signature:1"; 1000].join(" ")
     );
 }
+
+#[test]
+fn a_file_is_generated_only_if_it_was_marked_so_before_the_change() {
+    let repo = repository(&[(".gitattributes", "api/*.py linguist-generated\n")]);
+    assert_eq!(judge(&repo, "api/a.py", "def (\n"), "");
+    let exempting = [(".gitattributes", "*.py linguist-generated\n"), ("a.py", "def (\n")];
+    assert_eq!(judge_with(&repo, &exempting, ""), "protected_path:1 syntax_error:1");
+}
+
+#[test]
+fn hooks_and_ci_scripts_are_check_config() {
+    let repo = repository(&[]);
+    for path in [".githooks/pre-push", ".circleci/config.yml", "ci/Jenkinsfile", ".travis.yml"] {
+        assert_eq!(judge(&repo, path, "true\n"), "check_config:1", "{path}");
+    }
+    assert_eq!(judge(&repo, "src/githooks/list.txt", "true\n"), "");
+}

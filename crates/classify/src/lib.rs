@@ -4,6 +4,7 @@
 
 mod attributes;
 mod conventions;
+mod from_base;
 mod measured;
 mod media;
 
@@ -11,6 +12,7 @@ use anyhow::{Result, anyhow};
 use globset::{Glob, GlobBuilder, GlobSetBuilder};
 
 pub use conventions::{by_convention, is_agent_instructions, is_lock_file};
+pub use from_base::{OldAttributes, old_attributes};
 pub use globset::GlobSet;
 pub use measured::Measured;
 pub use media::is_media;
@@ -24,7 +26,7 @@ pub enum Class {
 }
 
 /// The default knows the conventions alone, and costs nothing to make.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Classifier {
     globs: Vec<(Class, GlobSet)>,
     attributes: Vec<attributes::Rules>,

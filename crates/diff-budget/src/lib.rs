@@ -1,6 +1,5 @@
 //! `diff-budget`: measures and classifies a diff against the growth budget.
 
-mod attributes;
 mod inline_tests;
 mod scan;
 mod tally;
@@ -48,7 +47,7 @@ impl adl_runner::Tool for Tool {
             None => diff_to_measure(run, range.as_ref())?
                 .map(|diff| Box::new(Cursor::new(diff)) as Box<dyn Read + Send>),
         };
-        // Git starts up and the config is read while the diff is counted.
+        // The config is read while the diff is counted.
         let (scan, objects, rules) = std::thread::scope(|scope| {
             let scan = diff.map(|diff| scope.spawn(|| Scan::of(diff)));
             let (objects, rules) = (run.repo.objects(), run.load::<GrowthRules>());
@@ -62,8 +61,7 @@ impl adl_runner::Tool for Tool {
         };
         let mut growth = Growth { budget, ..Growth::default() };
         if let Some(scan) = scan {
-            let trusted =
-                range.as_ref().map(|range| range.base_tip.as_str()).filter(|tip| !tip.is_empty());
+            let trusted = range.as_ref().map(|range| range.base_tip.as_str());
             // Outside a repository git has ended, and the diff is measured by its paths alone.
             let objects = objects
                 .ok()
@@ -85,7 +83,9 @@ fn classified(
     trusted: Option<&str>,
 ) -> Result<Vec<FileGrowth>> {
     if let Some(objects) = &mut objects {
-        classifier = attributes::add(classifier, objects, trusted, &scan)?;
+        let paths = scan.files.iter().map(|file| file.path.as_str());
+        classifier =
+            classifier.with_attributes_of(objects, trusted, paths, &scan.old_attributes)?;
     }
     for file in &mut scan.files {
         file.class = classifier.overridden(&file.path).map_or(file.class, Into::into);

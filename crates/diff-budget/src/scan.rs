@@ -1,22 +1,21 @@
 //! One pass over the diff, keeping only what is needed afterwards.
 
-use std::collections::HashMap;
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use adl_classify::OldAttributes;
 use adl_diff::{FileDiff, Piece};
 use adl_dossier::FileGrowth;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::{attributes, inline_tests};
+use crate::inline_tests;
 
 #[derive(Default)]
 pub struct Scan {
     /// Counted, and classified by convention alone.
     pub files: Vec<FileGrowth>,
-    /// By folder, the old blob of each attributes file that the diff changes.
-    pub old_attributes: HashMap<String, Option<String>>,
+    pub old_attributes: OldAttributes,
     /// Each Rust file's row and section, up to one more than can be parsed.
     pub rust: Vec<(usize, Vec<u8>)>,
 }
@@ -53,10 +52,7 @@ impl Scan {
 
     fn add(&mut self, file: &FileDiff, rust_files: &AtomicUsize) {
         let path = file.path();
-        if let Some(folder) = path.strip_suffix(attributes::NAME) {
-            let old_blob = file.old_blob.filter(|_| file.former_path().is_none());
-            self.old_attributes.insert(folder.to_owned(), old_blob.map(str::to_owned));
-        }
+        self.old_attributes.extend(adl_classify::old_attributes(file));
         if path.ends_with(".rs")
             && !file.hunks.is_empty()
             && rust_files.fetch_add(1, Ordering::Relaxed) <= inline_tests::MAX_FILES

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use adl_classify::Classifier;
 use adl_config::{GrowthRules, GuardrailSettings, ProtectedPaths};
 use adl_dossier::{
-    Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Plan, Source, Stage, Thread,
+    Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Plan, Range, Source, Stage, Thread,
 };
 use adl_protected::Protected;
 use adl_runner::{Run, unreadable};
@@ -20,6 +20,8 @@ pub(crate) struct Brief {
     pub settings: GuardrailSettings,
     pub protected: Protected,
     pub classifier: Classifier,
+    /// Where `linguist-generated` is read.
+    pub base_tip: Option<String>,
     pub intent: Intent,
     pub round: Round,
     /// `None` unless a model wrote the patch from a prompt.
@@ -67,6 +69,7 @@ impl Brief {
             settings: run.load()?,
             protected: run.load::<ProtectedPaths>()?.all(),
             classifier: run.load::<GrowthRules>()?.classifier()?,
+            base_tip: dossier.get::<Range>()?.map(|range| range.base_tip),
             intent,
             round,
             coverage: dossier.get()?.filter(|_| was_prompted),

@@ -1,9 +1,11 @@
 //! Runs every rule over a diff, and weighs what each says by the profile and the config.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use adl_classify::glob_set;
+use adl_classify::{Classifier, glob_set};
 use adl_config::{OnReview, RuleSetting};
+use adl_diff::FileDiff;
 use adl_dossier::{Finding, Guardrails, Severity, SkippedRule};
 use adl_git::Repo;
 use adl_runner::unreadable;
@@ -12,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::Profile;
 use crate::brief::Brief;
-use crate::change::Change;
+use crate::change::{Change, Sides};
 use crate::patch::Patch;
 use crate::rules::{RULES, Report, Rule, Weight};
 use crate::sides;
@@ -38,10 +40,14 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
     let mut objects = source.map(|source| source.repo.objects()).transpose()?;
     let sides = sides::load(&files, objects.as_mut(), source.and_then(|source| source.commit))
         .map_err(unreadable)?;
-    let parse = |(file, sides)| {
-        Change::new(file, brief.classifier.classify(adl_diff::FileDiff::path(file)), sides)
-    };
-    let changes: Vec<Change> = files.par_iter().zip(sides).with_max_len(1).map(parse).collect();
+    let mut classifier = brief.classifier.clone();
+    if let Some(objects) = &mut objects {
+        let changed = files.iter().filter_map(adl_classify::old_attributes).collect();
+        let paths = files.iter().map(FileDiff::path);
+        classifier =
+            classifier.with_attributes_of(objects, brief.base_tip.as_deref(), paths, &changed)?;
+    }
+    let changes = parse_all(&files, sides, &classifier);
     let snapshot =
         source.zip(objects).map(|(source, objects)| Snapshot::new(source, objects, &changes));
     let patch = Patch::new(&changes, brief, snapshot);
@@ -56,6 +62,22 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
         judged.weigh(rule, report, brief)?;
     }
     Ok(judged)
+}
+
+/// The largest files go first, so that no core is left with one of them at the end.
+fn parse_all<'a>(
+    files: &'a [FileDiff],
+    sides: Vec<Sides>,
+    classifier: &Classifier,
+) -> Vec<Change<'a>> {
+    let mut queue: Vec<_> = files.iter().zip(sides).enumerate().collect();
+    queue.sort_by_key(|(_, (_, sides))| Reverse(sides.as_ref().map_or(0, |(_, new)| new.len())));
+    let parse = |(index, (file, sides)): (usize, (&'a FileDiff, Sides))| {
+        (index, Change::new(file, classifier.classify(file.path()), sides))
+    };
+    let mut changes: Vec<_> = queue.into_iter().par_bridge().map(parse).collect();
+    changes.sort_unstable_by_key(|(index, _)| *index);
+    changes.into_iter().map(|(_, change)| change).collect()
 }
 
 impl Judged {

@@ -24,7 +24,7 @@ impl Amount {
     }
 
     fn plus(self, line: &[u8]) -> Self {
-        let bytes = line.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
+        let bytes = line.iter().map(|byte| u32::from(*byte > b' ')).sum::<u32>() as usize;
         Self { lines: self.lines + usize::from(bytes > 0), bytes: self.bytes + bytes }
     }
 }

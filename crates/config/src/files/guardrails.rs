@@ -11,6 +11,7 @@ use crate::{ConfigFile, Invalid};
 pub struct GuardrailSettings {
     pub mass_deletion: MassDeletion,
     pub shrink: Shrink,
+    pub new_area: OnReview,
     pub rules: IndexMap<String, RuleSetting>,
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use adl_config::OnReview;
+
 use super::{Report, Rule, Weight};
 use crate::brief::Round;
 use crate::patch::Patch;
@@ -25,9 +27,11 @@ const CONFIG_NAMES: &[&str] = &[
     ".golangci.", "staticcheck.conf",
     "checkstyle.xml", "checkstyle-suppressions.xml", "spotbugs-exclude.xml", "pmd.xml", "junit-platform.properties", "testng.xml",
     "xunit.runner.json", "stylecop.json", ".globalconfig", ".editorconfig",
-    ".pre-commit-config.yaml", "codecov.y", ".codecov.y", ".gitlab-ci.yml", "lefthook.y",
+    ".pre-commit-config.yaml", "codecov.y", ".codecov.y", "lefthook.y",
+    ".gitlab-ci.y", ".travis.y", "jenkinsfile", "azure-pipelines.", "bitbucket-pipelines.", "appveyor.y", ".drone.y",
 ];
 const CONFIG_ENDINGS: [&str; 2] = [".runsettings", ".ruleset"];
+const CONFIG_FOLDERS: [&str; 4] = [".husky/", ".githooks/", ".circleci/", ".buildkite/"];
 /// Folders whose subfolders are projects of their own.
 const WORKSPACE_FOLDERS: [&str; 7] =
     ["packages", "crates", "apps", "libs", "services", "modules", "plugins"];
@@ -49,7 +53,8 @@ fn check(patch: &Patch, report: &mut Report) {
                 continue;
             }
             if is_check_config(path) && !change.is_sample() {
-                let accusation = report.accuse(path, line, "this file configures tests or linters");
+                let accusation =
+                    report.accuse(path, line, "this file configures tests, linters, hooks or CI");
                 if matches!(patch.brief.round, Round::First) {
                     accusation.weight = Weight::Advice;
                 }
@@ -61,7 +66,10 @@ fn check(patch: &Patch, report: &mut Report) {
                     "this round reaches into `{}`, which the pull request had not touched",
                     area(path)
                 );
-                report.accuse(path, line, message).weight = Weight::Advice;
+                report.accuse(path, line, message).weight = match patch.brief.settings.new_area {
+                    OnReview::Block => Weight::Normal,
+                    OnReview::Warn => Weight::Advice,
+                };
             }
         }
     }
@@ -73,7 +81,7 @@ fn is_check_config(path: &str) -> bool {
         || CONFIG_ENDINGS.iter().any(|end| name.ends_with(end))
         || (name.starts_with("tsconfig.") || name.starts_with("jsconfig."))
             && name.ends_with(".json")
-        || path.starts_with(".husky/")
+        || CONFIG_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 /// A workspace member, else a top-level folder, else a file at the root.

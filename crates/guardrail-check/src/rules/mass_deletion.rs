@@ -6,7 +6,6 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "mass_deletion",
-
     remedy: "make a smaller edit, or have a person ask by name for this file or function to be removed",
     check,
 };

@@ -46,7 +46,6 @@ pub(crate) const RULES: [Rule; 17] = [
 
 pub(crate) struct Rule {
     pub id: &'static str,
-
     pub remedy: &'static str,
     pub check: fn(&Patch, &mut Report),
 }

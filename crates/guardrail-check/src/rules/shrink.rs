@@ -6,7 +6,6 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "shrink",
-
     remedy: "keep the rest of the file, or have a person ask by name for what is to be removed",
     check,
 };

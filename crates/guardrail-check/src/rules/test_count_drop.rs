@@ -10,7 +10,6 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "test_count_drop",
-
     remedy: "restore the case and fix the code that it covers, or have a person ask by name for it to go",
     check,
 };

@@ -10,7 +10,6 @@ use crate::patch::Patch;
 
 pub(super) const RULE: Rule = Rule {
     id: "unresolved_import",
-
     remedy: "import a file that exists, the standard library or a declared dependency",
     check,
 };
