@@ -111,7 +111,8 @@ fn signs(block: &[u8; BLOCK + 1]) -> Option<[u32; 3]> {
 fn ranges(header: &[u8]) -> Option<((u32, u32), (u32, u32))> {
     let (old, rest) = split_at_byte(header.strip_prefix(b"@@ -")?, b' ')?;
     let (new, rest) = split_at_byte(rest.strip_prefix(b"+")?, b' ')?;
-    rest.starts_with(b"@@").then_some((range(old)?, range(new)?))
+    let (old, new) = (range(old)?, range(new)?);
+    (rest.starts_with(b"@@") && (old.1, new.1) != (0, 0)).then_some((old, new))
 }
 
 fn range(text: &[u8]) -> Option<(u32, u32)> {

@@ -224,3 +224,8 @@ fn a_binary_patch_that_lost_its_blank_line_hides_nothing() {
         "diff --git a/p b/p\nindex 11..22 100644\nGIT binary patch\nliteral 1\nIcmZPo000310RR91\n";
     assert_eq!(summary([binary, EDIT].concat()), ["Modified p +0 -0", "Modified x.rs +1 -1"]);
 }
+
+#[test]
+fn a_hunk_of_no_lines_is_refused() {
+    assert_eq!(refusal([EDIT, "@@ -5,0 +5,0 @@\n"].concat()), "8: unreadable hunk header");
+}
