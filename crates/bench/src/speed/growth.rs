@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use adl_dossier::{Dossier, Item, Pull, Thread};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::job::Job;
 use super::project::Project;
+use super::rows::Row;
 use super::sample::Sample;
 use super::table::{Table, mb, ms, verdict};
 use super::thread::{LOOP_LOGIN, new_feedback, thread};
@@ -31,7 +32,7 @@ struct Cost {
 }
 
 pub fn measure(args: &Args) -> Result<usize> {
-    Ok(every_row(args)? + large_inputs(args)?)
+    Ok(large_inputs(args)? + every_row(args)?)
 }
 
 fn every_row(args: &Args) -> Result<usize> {
@@ -50,8 +51,8 @@ fn every_row(args: &Args) -> Result<usize> {
         usual.description, tenfold.description
     );
     let mut table = Table::new(USUAL, &note, &COLUMNS);
-    for row in rows {
-        let jobs = [usual.job(&row)?, tenfold.job(&row)?];
+    let measure = |row: &Row| {
+        let jobs = [usual.job(row)?, tenfold.job(row)?];
         let times = args.medians([&|| usual.afresh(|| jobs[0].time()), &|| {
             tenfold.afresh(|| jobs[1].time())
         }])?;
@@ -61,8 +62,17 @@ fn every_row(args: &Args) -> Result<usize> {
             let peak = project.afresh(|| jobs[size].peak_bytes())?;
             anyhow::Ok(Cost { time: times[size], peak, input })
         };
-        table.row(&cells(&row.name, cost(&usual, 0)?, cost(&tenfold, 1)?));
+        anyhow::Ok(cells(&row.name, cost(&usual, 0)?, cost(&tenfold, 1)?))
+    };
+    // A large scale takes some inputs past a tool's stated limit, and the other rows still tell.
+    for row in &rows {
+        match measure(row) {
+            Ok(cells) => table.row(&cells),
+            Err(error) => eprintln!("{error:#}"),
+        }
     }
+    let failed = rows.len() - table.rows;
+    ensure!(failed == 0, "rows that did not do their job: {failed}");
     Ok(table.rows)
 }
 

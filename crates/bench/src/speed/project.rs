@@ -79,7 +79,7 @@ impl Project {
         let input = match known {
             Some(input) => input,
             None => {
-                let output = self.last_step(before)?.output()?;
+                let output = self.last_step(before)?.prints("{").output()?;
                 let mut outputs = self.outputs.borrow_mut();
                 let input = self.sample.put(&format!("input-{}", outputs.len()), output);
                 outputs.entry(before.into()).or_insert(input).clone()

@@ -46,7 +46,7 @@ const REVIEW: [(&str, &str); 13] = [
     ("repo-context review", r#""context":{"#),
     ("prompt-fit review", r#""prompts":[{"#),
     ("llm-call", SUMMARY),
-    ("verdict-gate review --exit-zero", r#""complete":true"#),
+    ("verdict-gate review --exit-zero", r#""review":{"summary":"The instant model"#),
     ("round-close", r#""actions":[{"#),
     ("report-render", "**Summary:**"),
 ];
