@@ -1,6 +1,5 @@
 //! Reads objects straight from a repository's files.
 
-use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
@@ -15,7 +14,7 @@ use crate::files::Files;
 pub(crate) struct Database {
     files: Files,
     objects: gix_odb::HandleArc,
-    /// The last ref that was looked up.
+    /// The last name that was looked up.
     named: Option<(Vec<u8>, ObjectId)>,
     /// The commits and trees on the way to the paths that were asked for.
     passed: HashMap<ObjectId, (Kind, Vec<u8>)>,
@@ -53,17 +52,23 @@ impl Database {
 
     fn id_of(&mut self, revision: &[u8]) -> Option<ObjectId> {
         let text = revision.to_str().ok()?;
-        if let Ok(prefix) = Prefix::from_hex(text) {
-            return match prefix.hex_len().cmp(&self.files.hash.len_in_hex()) {
-                Ordering::Less => self.objects.lookup_prefix(prefix, None).ok()??.ok(),
-                Ordering::Equal => text.parse().ok(),
-                Ordering::Greater => None,
-            };
+        let whole = self.files.hash.len_in_hex();
+        if let Some(id) = text.parse().ok().filter(|_| text.len() == whole) {
+            return Some(id);
         }
-        if self.named.as_ref().is_none_or(|(name, _)| name != revision) {
-            self.named = Some((revision.into(), self.files.refs()?.resolve(text)?.parse().ok()?));
+        if let Some((_, id)) = self.named.as_ref().filter(|(name, _)| name == revision) {
+            return Some(*id);
         }
-        self.named.as_ref().map(|(_, id)| *id)
+        // As in git, a ref wins over an abbreviated id.
+        let id = match self.files.refs()?.resolve(text) {
+            Some(id) => id.parse().ok()?,
+            None => {
+                let prefix = Prefix::from_hex(text).ok().filter(|_| text.len() < whole)?;
+                self.objects.lookup_prefix(prefix, None).ok()??.ok()?
+            }
+        };
+        self.named = Some((revision.into(), id));
+        Some(id)
     }
 
     fn id_at(&mut self, revision: &[u8], path: &[u8]) -> Option<Option<ObjectId>> {

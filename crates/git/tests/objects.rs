@@ -9,7 +9,7 @@ const HISTORY: &str = "
     mkdir -p a/b 'c d'; seq 500 > a/b/one; echo two > a.txt; echo three > 'c d/é'; ln -s a link
     git add .; git commit -qm first; git tag -am tag v1
     seq 501 > a/b/one; chmod +x a.txt; git commit -qam second; git gc -q
-    echo loose > a/loose; git add .; git commit -qm third";
+    echo loose > a/loose; git add .; git commit -qm third; git tag $(git rev-parse --short=9 HEAD~1)";
 
 fn shell(folder: &Path, script: &str) -> bool {
     let mut shell = Command::new("bash");
@@ -45,7 +45,12 @@ fn assert_agrees_with_git(repo: &Repo) {
         "0000000",
     ];
     let names = (names.map(String::from).into_iter())
-        .chain([format!("{tag}^{{commit}}"), format!("{tag}:a.txt"), format!("{blob}:a")])
+        .chain([
+            format!("{tag}^{{commit}}"),
+            format!("{tag}:a.txt"),
+            format!("{blob}:a"),
+            id("HEAD~1")[..9].into(),
+        ])
         .chain(paths.iter().flat_map(|path| [format!("HEAD:{path}"), format!("{head}:{path}")]));
     let mut objects = repo.objects().expect("objects");
     for name in names {
