@@ -117,9 +117,9 @@ impl Kept {
     fn by(diff: &FileDiff) -> Self {
         let (mut stretches, mut from) = (Vec::new(), (0, 0));
         for hunk in &diff.hunks {
-            let first_row = |start: u32, len: u32| start.saturating_sub(len.min(1)) as usize;
-            let mut old = first_row(hunk.old_start, hunk.old_len);
-            let mut new = first_row(hunk.new_start, hunk.new_len);
+            // Only the old side's numbers were checked when the hunks were applied.
+            let mut old = (hunk.old_start.saturating_sub(hunk.old_len.min(1)) as usize).max(from.0);
+            let mut new = from.1 + (old - from.0);
             for kind in hunk.lines().map(|line| line.kind) {
                 let end = old;
                 old += usize::from(kind != LineKind::Added);

@@ -119,11 +119,15 @@ fn comments(is_python: bool, rows: &Rows) -> Vec<Range<usize>> {
 
 fn blocks(is_python: bool, of_types: bool, rows: &Rows) -> Vec<Range<usize>> {
     let (mut blocks, mut open, mut above) = (Vec::new(), Vec::<Open>::new(), "");
+    let mut in_docstring = false;
     let python_fold = |block: Open| Some(block.row + 1..block.statement?.1);
     for row in 0..rows.count() {
         let line = rows.text_of(row..row + 1).trim_ascii_end();
         let code = line.trim_ascii_start();
-        if code.is_empty() || is_python && code.starts_with('#') {
+        // The examples in a docstring look like blocks.
+        let is_text = in_docstring;
+        in_docstring ^= is_python && code.matches(QUOTES[1]).count() % 2 == 1;
+        if is_text || code.is_empty() || is_python && code.starts_with('#') {
             continue;
         }
         let indent = line.len() - code.len();

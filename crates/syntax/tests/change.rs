@@ -40,6 +40,13 @@ def holds(basket):
     return total
 
 class TestCart:
+    \"\"\"Write a case as
+
+    def test_something(self):
+        basket = cart.Basket(items=[1, 2], discount=0, currency='EUR', name='a')
+        holds(basket)
+    \"\"\"
+
     def test_adds(self):
         basket = cart.Basket(items=[1, 2], discount=0, currency='EUR', name='a')
         holds(basket)
@@ -194,4 +201,14 @@ fn an_untouched_list_of_exports_is_still_read() {
     let old = "function a() {}\nmodule.exports = {\n  a,\n  aNameThatMakesTheListLongEnoughToBeLeftOut: a,\n  andAnother: a\n}\n";
     let (_, new) = change_for(Wanted::Edits, "a.js", old, &old.replace("a()", "a(b)"));
     assert_eq!(new.exported().count(), 1);
+}
+
+#[test]
+fn wrong_line_numbers_on_the_new_side_change_nothing() {
+    let diff = "--- a.py\n+++ a.py\n@@ -1 +90 @@\n-a = 1\n+a = 2\n@@ -3 +1 @@\n-c = 1\n+d = 1\n";
+    let file = &adl_diff::parse(diff.as_bytes()).unwrap()[0];
+    let old = b"a = 1\nb = 1\nc = 1\n";
+    let new = file.rebuild(old).unwrap();
+    let (_, read) = outline_change(file, [old, &new], Wanted::Cases).unwrap();
+    assert_eq!(facts(&read), facts(&outline("a.py", &new).unwrap()));
 }
