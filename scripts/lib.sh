@@ -31,7 +31,8 @@ repeat() {
   local dossier status
   dossier=$(round-plan pass | "$@")
   status=$?
-  while [[ $(report-render --jq '.again != null' <<<"$dossier") == true ]]; do
+  # Most dossiers lack the key altogether, which takes no process to see.
+  while [[ $dossier == *'"again"'* && $(report-render --jq '.again != null' <<<"$dossier") == true ]]; do
     dossier=$(round-plan pass <<<"$dossier" | "$@")
     status=$?
   done
