@@ -96,7 +96,7 @@ impl Selection<'_> {
             commands.flat_map(|command| command.0.split([' ', '\n', ';', '&', '|', '"', '\'']));
         let named: Vec<&str> = words.map(|word| word.trim_start_matches("./")).collect();
         let controls = |path: &&String| {
-            let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+            let name = adl_paths::name_of(path).to_lowercase();
             named.contains(&path.as_str())
                 || CONTROLLING.iter().any(|start| name.starts_with(start))
                 || (!config.ci_checks.is_empty() && path.starts_with(".github/workflows/"))

@@ -98,7 +98,7 @@ struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     fn of(path: &'a str) -> Self {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (folder, name) = adl_paths::split(path);
         Parts { folder, name, lower_name: name.to_ascii_lowercase() }
     }
 

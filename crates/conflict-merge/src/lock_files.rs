@@ -75,7 +75,7 @@ fn changed_setting(repo: &Repo, parents: &Parents, tool: &LockTool) -> Result<Op
         if settings.is_match(&path) || settings.is_match(path.to_lowercase()) {
             return Ok(Some(path));
         }
-        if let Some(words) = tool.setting_words.get(path.rsplit('/').next().unwrap_or_default()) {
+        if let Some(words) = tool.setting_words.get(adl_paths::name_of(&path)) {
             let mut marked_lines = |commit: &str| {
                 let mut lines = tally(
                     &trees::text(&mut objects, &format!("{commit}:{path}"))?.unwrap_or_default(),

@@ -38,7 +38,7 @@ impl Rules {
     }
 
     pub fn lock_tool(&self, path: &str) -> Option<&LockTool> {
-        let tool = self.config.lock_files.get(path.rsplit('/').next()?);
+        let tool = self.config.lock_files.get(adl_paths::name_of(path));
         tool.filter(|tool| tool.command.is_some())
     }
 }

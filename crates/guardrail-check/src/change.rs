@@ -108,7 +108,7 @@ impl<'a> Change<'a> {
     /// Whether this lies where projects keep input that is wrong on purpose.
     pub fn is_sample(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        let (folder, name) = adl_paths::split(&path);
         let is_under = |names: &[&str]| {
             folder.split('/').any(|part| {
                 names.contains(&part.trim_matches('_').trim_end_matches('s'))

@@ -5,12 +5,13 @@ use std::ops::Bound;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use adl_git::{Objects, Repo, records};
-use adl_manifests::{Ecosystem, Files, Manifest, folders_above};
+use adl_manifests::{Ecosystem, Files, Manifest};
+use adl_paths::{folder_of, folders_above, name_of};
 use anyhow::Result;
 use bstr::ByteSlice;
 
 use crate::change::Change;
-use crate::imports::{self, folder_of};
+use crate::imports;
 use crate::judge::Source;
 
 const ECOSYSTEMS: usize = 6;
@@ -121,9 +122,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether the patch declares a dependency that was not there before.
     pub fn adds_dependency(&self, ecosystem: Ecosystem) -> bool {
-        let is_manifest = |change: &&Change| {
-            ecosystem.is_manifest(change.path.rsplit('/').next().unwrap_or_default())
-        };
+        let is_manifest = |change: &&Change| ecosystem.is_manifest(name_of(change.path));
         self.changes.iter().filter(is_manifest).any(|change| {
             let Ok((old, new)) = &change.sides else { return true };
             let declared = |bytes| ecosystem.dependencies_in(change.path, bytes);
@@ -223,7 +222,7 @@ impl<'a> Snapshot<'a> {
                     .names
                     .entry(folder_of(path).to_owned())
                     .or_default()
-                    .push(path.rsplit('/').next().unwrap_or(path).to_owned());
+                    .push(name_of(path).to_owned());
             }
             listing
         })

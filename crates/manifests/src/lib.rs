@@ -11,6 +11,8 @@ mod python;
 
 use std::collections::BTreeSet;
 
+use adl_paths::{child, name_of};
+
 const MAX_MANIFEST_BYTES: usize = 1 << 20;
 
 /// One version of a repository. Paths are from its root, which is the folder `""`.
@@ -94,7 +96,7 @@ impl Ecosystem {
     /// What one version of one manifest file declares.
     pub fn dependencies_in(self, path: &str, bytes: &[u8]) -> BTreeSet<String> {
         let mut manifest = Manifest::default();
-        if let Some(read) = path.rsplit('/').next().and_then(|name| self.reader(name)) {
+        if let Some(read) = self.reader(name_of(path)) {
             manifest.take_in(read, Some(bytes));
         }
         manifest.dependencies
@@ -102,9 +104,6 @@ impl Ecosystem {
 
     /// The manifests in exactly this folder.
     pub fn manifest_in(self, files: &(impl Files + ?Sized), folder: &str) -> Option<Manifest> {
-        let join = |folder: &str, name: &str| {
-            if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
-        };
         let mut names = files.names_in(folder);
         let annex = match self {
             Self::Python => Some("requirements"),
@@ -112,27 +111,18 @@ impl Ecosystem {
             _ => None,
         };
         if let Some(annex) = annex {
-            names.extend(files.names_in(&join(folder, annex)).iter().map(|name| join(annex, name)));
+            names.extend(
+                files.names_in(&child(folder, annex)).iter().map(|name| child(annex, name)),
+            );
         }
         let mut manifest = Manifest { folder: folder.to_owned(), ..Manifest::default() };
         for (name, read) in names.iter().filter_map(|name| Some((name, self.reader(name)?))) {
-            let path = join(folder, name);
+            let path = child(folder, name);
             manifest.take_in(read, files.read(&path).as_deref());
             manifest.paths.push(path);
         }
         (!manifest.paths.is_empty()).then_some(manifest)
     }
-}
-
-/// The manifest closest above a source file.
-pub fn nearest(files: &(impl Files + ?Sized), source_path: &str) -> Option<Manifest> {
-    let ecosystem = Ecosystem::of(source_path)?;
-    folders_above(source_path).find_map(|folder| ecosystem.manifest_in(files, folder))
-}
-
-/// `a/b/c` gives `a/b`, `a` and the root.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""])
 }
 
 /// The string literals in a build script, which is code and so can only be skimmed.

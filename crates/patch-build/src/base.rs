@@ -42,7 +42,7 @@ impl Base {
     }
 
     pub fn entry(&mut self, path: &str) -> Result<Option<Entry>> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (folder, name) = adl_paths::split(path);
         let entry = self.list(folder)?.iter().find(|entry| entry.path == name);
         Ok(entry.map(|entry| Entry { mode: Mode(entry.mode), id: entry.id.clone() }))
     }

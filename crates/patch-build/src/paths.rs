@@ -46,7 +46,7 @@ pub fn collisions(base: &mut Base, files: &Files) -> Result<Vec<(String, String)
 }
 
 fn other_case(base: &mut Base, path: &str) -> Result<Option<String>> {
-    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let (folder, name) = adl_paths::split(path);
     let twin =
         base.list(folder)?.iter().find(|entry| entry.path.eq_ignore_ascii_case(name.as_bytes()));
     Ok(twin.map(|twin| format!("{}{}", &path[..path.len() - name.len()], twin.path)))

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use adl_dossier::Note;
-use adl_manifests::{Ecosystem, Manifest, folders_above};
+use adl_manifests::{Ecosystem, Manifest};
+use adl_paths::folders_above;
 
 use crate::tree::Tree;
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use adl_git::{Object, Objects, Repo};
+use adl_paths::{folder_of, name_of};
 use anyhow::Result;
 
 const LARGEST_FILE: usize = 1 << 20;
@@ -93,14 +94,6 @@ impl adl_manifests::Files for Tree {
     fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.text(path)
     }
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub fn name_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// A file's name up to its first dot.

@@ -34,7 +34,7 @@ pub(crate) fn point_at_clone(command: &mut Command, tree: &Path, entries: &[Tree
 fn python_roots(tree: &Path, entries: &[TreeEntry]) -> Vec<PathBuf> {
     let project = |entry: &TreeEntry| {
         let path = entry.path.to_string();
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        let (folder, name) = adl_paths::split(&path);
         let is_project = ["pyproject.toml", "setup.py", "setup.cfg"].contains(&name);
         (is_project && adl_classify::by_convention(&path) == Class::Source)
             .then(|| tree.join(folder))

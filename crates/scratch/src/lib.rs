@@ -126,7 +126,7 @@ impl Scratch {
     fn cache_key(&self, cache: &Cache) -> String {
         let declares_dependencies = |entry: &&TreeEntry| {
             let path = entry.path.to_string();
-            let name = path.rsplit('/').next().unwrap_or_default();
+            let name = adl_paths::name_of(&path);
             adl_classify::is_lock_file(&path)
                 || [Npm, Python, Cargo, Go, Jvm, DotNet].iter().any(|kind| kind.is_manifest(name))
         };

@@ -1,6 +1,7 @@
 //! C#: namespaces that the repository declares, the framework's, and those named like a referenced package.
 
 use adl_manifests::Ecosystem;
+use adl_paths::name_of;
 
 use super::{Resolution, Resolver, Search, Site, is_within, last_word};
 
@@ -62,9 +63,10 @@ fn resolve(site: &Site) -> Resolution {
     // A project also gets the packages of the projects that it refers to.
     let everywhere = site.snapshot.all_manifests(Ecosystem::DotNet);
     let is_project = |name: &String| {
-        everywhere.iter().flat_map(|manifest| &manifest.paths).any(|path| {
-            path.rsplit('/').next().and_then(|file| file.strip_suffix(".csproj")) == Some(name)
-        })
+        everywhere
+            .iter()
+            .flat_map(|manifest| &manifest.paths)
+            .any(|path| name_of(path).strip_suffix(".csproj") == Some(name))
     };
     if everywhere
         .iter()

@@ -1,8 +1,9 @@
 //! Go: the standard library, this repository's modules, and what `go.mod` requires.
 
 use adl_manifests::{Ecosystem, Files, Manifest};
+use adl_paths::child;
 
-use super::{Resolution, Resolver, Search, Site, child, is_listed, is_within, join};
+use super::{Resolution, Resolver, Search, Site, is_listed, is_within, join};
 
 pub(super) const RESOLVER: Resolver = Resolver {
     is_standard,

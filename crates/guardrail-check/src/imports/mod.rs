@@ -11,6 +11,7 @@ mod tsconfig;
 use std::sync::Arc;
 
 use adl_manifests::{Ecosystem, Manifest};
+use adl_paths::folder_of;
 use adl_syntax::{Import, ImportStyle, Outline};
 
 use crate::change::Change;
@@ -128,10 +129,6 @@ impl Site<'_> {
     }
 }
 
-pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
 /// `relative` as a path from the root; `None` when it leaves the repository.
 fn join(folder: &str, relative: &str) -> Option<String> {
     let mut parts = Vec::new();
@@ -143,10 +140,6 @@ fn join(folder: &str, relative: &str) -> Option<String> {
         }
     }
     Some(parts.join("/"))
-}
-
-fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
 /// Whether `name` is `prefix`, or lies under it.

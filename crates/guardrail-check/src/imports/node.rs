@@ -1,9 +1,10 @@
 //! JavaScript and TypeScript: files, `package.json`, workspaces and path aliases.
 
-use adl_manifests::{Ecosystem, Files, folders_above};
+use adl_manifests::{Ecosystem, Files};
+use adl_paths::{child, folders_above};
 use bstr::ByteSlice;
 
-use super::{Resolution, Resolver, Search, Site, child, is_listed, is_within, join, tsconfig};
+use super::{Resolution, Resolver, Search, Site, is_listed, is_within, join, tsconfig};
 
 pub(super) const RESOLVER: Resolver = Resolver {
     is_standard,

@@ -1,9 +1,10 @@
 //! Python: the standard library, the repository's packages, and distributions by the names they are imported as.
 
-use adl_manifests::{Ecosystem, Files, folders_above};
+use adl_manifests::{Ecosystem, Files};
+use adl_paths::{child, folder_of, folders_above, name_of};
 use bstr::ByteSlice;
 
-use super::{Resolution, Resolver, Search, Site, child, folder_of, is_listed, join, last_word};
+use super::{Resolution, Resolver, Search, Site, is_listed, join, last_word};
 
 pub(super) const RESOLVER: Resolver = Resolver {
     is_standard,
@@ -154,7 +155,7 @@ fn exists(site: &Site, path: &str) -> bool {
 }
 
 fn missing(site: &Site, path: &str) -> Resolution {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = name_of(path);
     if name.starts_with('_')
         && site
             .snapshot

@@ -1,9 +1,10 @@
 //! Rust: crates from `Cargo.toml`, module files, and the first step of a `crate::` path.
 
-use adl_manifests::{Ecosystem, Files, folders_above};
+use adl_manifests::{Ecosystem, Files};
+use adl_paths::{child, folders_above, name_of};
 use adl_syntax::ImportStyle;
 
-use super::{Resolution, Resolver, Search, Site, child, is_listed, last_word};
+use super::{Resolution, Resolver, Search, Site, is_listed, last_word};
 use crate::intent::words;
 
 pub(super) const RESOLVER: Resolver = Resolver {
@@ -115,9 +116,7 @@ fn in_this_crate(site: &Site) -> Resolution {
     else {
         return Resolution::Found;
     };
-    let Some(src) =
-        folders_above(site.change.path).find(|folder| folder.rsplit('/').next() == Some("src"))
-    else {
+    let Some(src) = folders_above(site.change.path).find(|folder| name_of(folder) == "src") else {
         return Resolution::Found;
     };
     let is_module = |folder: &str| {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use adl_manifests::{Files, folders_above};
+use adl_manifests::Files;
+use adl_paths::{child, folder_of, folders_above};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{child, folder_of, join};
+use super::join;
 use crate::snapshot::Snapshot;
 
 /// Bounds a cycle of `extends`.

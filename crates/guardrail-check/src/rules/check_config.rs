@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use adl_config::OnReview;
+use adl_paths::name_of;
 
 use super::{Report, Rule, Weight};
 use crate::brief::Round;
@@ -76,7 +77,7 @@ fn check(patch: &Patch, report: &mut Report) {
 }
 
 fn is_check_config(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let name = name_of(path).to_ascii_lowercase();
     CONFIG_NAMES.iter().any(|start| name.starts_with(start))
         || CONFIG_ENDINGS.iter().any(|end| name.ends_with(end))
         || (name.starts_with("tsconfig.") || name.starts_with("jsconfig."))

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use adl_classify::Class;
+use adl_paths::folder_of;
 use adl_syntax::{Definition, Kind, Language, Outline};
 
 use super::{Report, Rule};
@@ -197,7 +198,7 @@ impl<'a> File<'a> {
 fn address<'a>(change: &'a Change, definition: &'a Definition) -> Address<'a> {
     // A Go package spans a folder, and so may a partial class in C#.
     let unit = match Language::of(change.path) {
-        Some(Language::Go | Language::CSharp) => crate::imports::folder_of(change.path),
+        Some(Language::Go | Language::CSharp) => folder_of(change.path),
         _ => change.path,
     };
     (unit, definition.owner.as_deref(), definition.alias.as_deref().unwrap_or(&definition.name))

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use adl_manifests::Ecosystem;
+use adl_paths::folder_of;
 
 use super::{Report, Rule};
 use crate::imports::{self, Resolution, Site};
@@ -23,7 +24,7 @@ fn check(patch: &Patch, report: &mut Report) {
         else {
             continue;
         };
-        let has_moved = imports::folder_of(change.old_path()) != imports::folder_of(change.path);
+        let has_moved = folder_of(change.old_path()) != folder_of(change.path);
         let mut seen: HashSet<_> = old
             .imports
             .iter()

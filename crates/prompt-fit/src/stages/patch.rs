@@ -119,7 +119,7 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
     let mut folders = HashMap::new();
     let mut files = Vec::new();
     for wanted in &context.files {
-        let (folder, name) = wanted.path.rsplit_once('/').unwrap_or(("", &wanted.path));
+        let (folder, name) = adl_paths::split(&wanted.path);
         if !folders.contains_key(folder) {
             folders.insert(folder, objects.folder(format!("{head}:{folder}"))?);
         }

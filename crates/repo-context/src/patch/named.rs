@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use adl_dossier::Span;
+use adl_paths::name_of;
 
-use crate::tree::{Tree, name_of};
+use crate::tree::Tree;
 
 /// A name that fits more files than this names none of them.
 const MOST_MATCHES: usize = 2;

@@ -7,11 +7,12 @@ use std::collections::HashMap;
 
 use adl_classify::{Class, by_convention};
 use adl_git::Repo;
+use adl_paths::folder_of;
 use anyhow::Result;
 
 use super::history::{self, Commit};
 use super::terms::{Query, parts, words};
-use crate::tree::{Entry, Tree, folder_of, is_changelog, stem_of};
+use crate::tree::{Entry, Tree, is_changelog, stem_of};
 
 const MOST_BYTES: usize = 100 << 20;
 /// BM25's saturation and length normalisation.

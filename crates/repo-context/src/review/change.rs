@@ -6,12 +6,13 @@ use adl_classify::Measured;
 use adl_diff::{FileDiff, LineKind, Status};
 use adl_dossier::Class;
 use adl_git::Objects;
+use adl_paths::{folder_of, name_of};
 use adl_syntax::{Definition, Kind, Language, Wanted};
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use crate::tree::{folder_of, name_of, stem_of, text_of};
+use crate::tree::{stem_of, text_of};
 
 pub const MOST_PARSED: usize = 40;
 const MOST_READ: usize = 300;

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use adl_dossier::{Class, Note};
+use adl_paths::name_of;
 use bstr::ByteSlice;
 
 use super::change::Change;
 use super::search::{self, Text};
-use crate::tree::{Tree, name_of};
+use crate::tree::Tree;
 
 const MOST_RECORDS: usize = 3;
 const MOST_PATHS: usize = 100;

@@ -6,11 +6,12 @@ use std::collections::HashSet;
 use adl_classify::{Class, by_convention};
 use adl_dossier::Note;
 use adl_manifests::Ecosystem;
+use adl_paths::folder_of;
 use bstr::ByteSlice;
 
 use super::change::{Change, Export, Touch};
 use super::search::{self, GENERIC_FILES, Hit, Text};
-use crate::tree::{Tree, folder_of, is_test_of, nearness};
+use crate::tree::{Tree, is_test_of, nearness};
 
 const MOST_REFERENCES: usize = 4;
 /// A caller of an unchanged signature is less likely to break, and costs the same tokens.

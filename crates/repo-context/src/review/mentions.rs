@@ -2,11 +2,12 @@
 
 use adl_diff::Status;
 use adl_dossier::{Class, Note};
+use adl_paths::name_of;
 use bstr::ByteSlice;
 
 use super::change::{Change, Export, Touch};
 use super::search::{self, GENERIC_FILES, Hit, Text};
-use crate::tree::{name_of, stem_of};
+use crate::tree::stem_of;
 
 const MOST_TERMS: usize = 12;
 const MOST_LINES: usize = 4;

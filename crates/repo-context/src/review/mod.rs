@@ -15,10 +15,11 @@ use adl_classify::{Class, Measured, by_convention};
 use adl_config::ReviewContext;
 use adl_dossier::{Context, Note};
 use adl_manifests::Ecosystem;
+use adl_paths::{folder_of, name_of};
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
-use crate::tree::{Entry, Tree, folder_of, is_changelog, name_of, nearness};
+use crate::tree::{Entry, Tree, is_changelog, nearness};
 use crate::{dependencies, note};
 use change::{Change, Touch};
 use search::Text;

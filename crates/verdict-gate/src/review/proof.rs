@@ -109,7 +109,7 @@ impl<'a> Prover<'a> {
             self.objects = self.repo.objects().ok();
         }
         let objects = self.objects.as_mut()?;
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (folder, name) = adl_paths::split(path);
         let entries = objects.folder(format!("{}:{folder}", self.change.head)).ok()?;
         let entry = entries.iter().find(|entry| entry.path == name && entry.is_regular())?;
         let bytes = objects.read(&entry.id).ok()??.bytes;

@@ -1,10 +1,10 @@
-use adl_manifests::{Files, Manifest, nearest};
+use adl_manifests::{Ecosystem, Files, Manifest};
 
 struct Tree<'a>(&'a [(&'a str, &'a str)]);
 
 impl Files for Tree<'_> {
     fn names_in(&self, folder: &str) -> Vec<String> {
-        let split = self.0.iter().map(|(path, _)| path.rsplit_once('/').unwrap_or(("", path)));
+        let split = self.0.iter().map(|(path, _)| adl_paths::split(path));
         split.filter(|(parent, _)| *parent == folder).map(|(_, name)| name.to_owned()).collect()
     }
 
@@ -14,7 +14,8 @@ impl Files for Tree<'_> {
 }
 
 fn read(source: &str, files: &[(&str, &str)]) -> Manifest {
-    nearest(&Tree(files), source).expect("a manifest")
+    let ecosystem = Ecosystem::of(source).expect("a language");
+    ecosystem.manifest_in(&Tree(files), adl_paths::folder_of(source)).expect("a manifest")
 }
 
 fn declared(source: &str, files: &[(&str, &str)]) -> String {
@@ -24,7 +25,7 @@ fn declared(source: &str, files: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn the_nearest_manifest_wins() {
+fn each_folder_has_its_own_manifest() {
     let files = [
         ("package.json", r#"{"dependencies": {"root": "1"}}"#),
         (
@@ -32,9 +33,9 @@ fn the_nearest_manifest_wins() {
             "\u{feff}{\"devDependencies\": {\"dev\": \"1\"}, \"peerDependencies\": {\"@s/peer\": \"1\"}}",
         ),
     ];
-    assert_eq!(declared("a/src/x.ts", &files), "@s/peer dev");
-    assert_eq!(declared("b/x.js", &files), "root");
-    assert_eq!(nearest(&Tree(&files), "x.py"), None);
+    assert_eq!(declared("a/x.ts", &files), "@s/peer dev");
+    assert_eq!(declared("x.js", &files), "root");
+    assert_eq!(Ecosystem::Python.manifest_in(&Tree(&files), ""), None);
 }
 
 #[test]
@@ -62,7 +63,7 @@ fn python_files_in_one_folder_add_up() {
 #[test]
 fn cargo_go_jvm_and_dotnet() {
     let cargo = "[package]\nname = 'p'\n[dependencies]\na-b = '1'\n[target.'cfg(unix)'.dev-dependencies]\nc = '1'\n[workspace.dependencies]\nd = '1'\n";
-    assert_eq!(declared("src/x.rs", &[("Cargo.toml", cargo)]), "a-b c");
+    assert_eq!(declared("x.rs", &[("Cargo.toml", cargo)]), "a-b c");
     assert_eq!(
         declared(
             "x.go",
