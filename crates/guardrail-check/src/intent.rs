@@ -5,12 +5,21 @@ use std::collections::HashSet;
 
 use adl_syntax::Lines;
 
-/// The beginnings of words that ask for something to go.
+/// The stems of verbs that ask for something to go.
 #[rustfmt::skip]
 const REMOVING: &[&str] = &[
-    "remov", "delet", "drop", "retir", "obsolete", "unused", "dead", "deprecat", "redundant", "duplicat", "rid",
-    "rewrit", "replac", "renam", "inlin", "split", "extract", "move", "moving", "merg", "consolidat", "revert", "prun",
-    "skip", "disabl", "ignor", "longer",
+    "remov", "delet", "drop", "retir", "deprecat", "rewrit", "replac", "renam", "inlin", "split", "extract", "mov",
+    "merg", "consolidat", "revert", "prun", "skip", "disabl", "ignor",
+];
+/// With these alone, so that a dropdown and `remove_item` ask for nothing.
+const ENDINGS: &[&str] =
+    &["", "e", "s", "es", "ed", "ped", "ten", "ing", "ping", "ting", "al", "ion", "ement"];
+const UNWANTED: &[&str] =
+    &["obsolete", "unused", "dead", "deprecated", "redundant", "duplicate", "rid"];
+/// What an unwanted thing no longer is, or what nobody does with it any longer.
+#[rustfmt::skip]
+const USES: &[&str] = &[
+    "use", "used", "need", "needed", "necessary", "required", "called", "relevant", "support", "supported", "applies",
 ];
 const FAILING: &[&str] = &["fail", "pass", "fix", "broke", "break", "flak", "crash"];
 const NEGATIONS: &[&str] =
@@ -33,7 +42,8 @@ enum Stance {
 pub(crate) struct Intent {
     /// Sentences that a person wrote.
     asked: Vec<String>,
-    /// Sentences of the loop's own review, which may ask for a new signature and nothing else.
+    /// Sentences of the loop's own review, and pasted code and logs. They may ask for a new
+    /// signature and nothing else.
     reviewed: Vec<String>,
     /// Every word of both, so that most names are ruled out at once.
     vocabulary: HashSet<String>,
@@ -43,7 +53,21 @@ pub(crate) struct Intent {
 
 impl Intent {
     pub fn add_request(&mut self, text: &str) {
-        self.asked.extend(sentences(text));
+        let (mut is_fenced, mut lead) = (false, "");
+        for line in text.lines().filter(|line| !line.trim().is_empty()) {
+            let fences = line.matches("```").count() + usize::from(line.starts_with("~~~"));
+            if fences % 2 == 1 {
+                is_fenced = !is_fenced;
+            } else if is_fenced {
+                self.reviewed.extend(sentences(line));
+            } else if let Some(name) = listed_name(line, lead) {
+                // "Delete:" and "Files:" say different things of the names under them.
+                self.asked.push(format!("{} {name}", sentences(lead).last().unwrap_or_default()));
+            } else {
+                self.asked.extend(sentences(line));
+                lead = line;
+            }
+        }
         self.vocabulary.extend(words(text).map(str::to_owned));
     }
 
@@ -84,7 +108,10 @@ impl Intent {
         let quoted = ['"', '\'', '`'].map(|quote| format!("{quote}{title}{quote}"));
         let mut names =
             is_distinct.then_some(title).into_iter().chain(quoted.iter().map(String::as_str));
-        names.any(|name| self.agrees(&self.asked, name, |stance| stance != Stance::Repair))
+        names.any(|name| {
+            let says = |wanted| self.agrees(&self.asked, name, |stance| stance == wanted);
+            says(Stance::Remove) || says(Stance::Neutral) && !says(Stance::Repair)
+        })
     }
 
     pub fn names_file(&self, path: &str) -> bool {
@@ -108,7 +135,16 @@ impl Intent {
 }
 
 fn spellings(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::once(path).chain(path.rsplit_once('/').map(|(_, name)| name))
+    [path, adl_paths::name_of(path)].into_iter()
+}
+
+/// The one word of a list's item, of an indented line, or of a line under a heading.
+fn listed_name<'a>(line: &'a str, lead: &str) -> Option<&'a str> {
+    let Some((mark, name)) = line.trim_end().rsplit_once([' ', '\t']) else {
+        return lead.starts_with('#').then_some(line);
+    };
+    let is_mark = |c: char| c.is_ascii_digit() || " \t-*+.)[]".contains(c);
+    mark.replace("[x]", "").chars().all(is_mark).then_some(name)
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = String> {
@@ -175,7 +211,9 @@ fn stance(sentence: &str, name: &str) -> Option<Stance> {
             || near(just_after, &KEEPING[4..])
         {
             Stance::Keep
-        } else if says(REMOVING) && !is_container || before.is_empty() && after.is_empty() {
+        } else if asks_removal(&before, &after) && !is_container
+            || before.is_empty() && after.is_empty()
+        {
             Stance::Remove
         } else if says(FAILING) {
             Stance::Repair
@@ -183,6 +221,27 @@ fn stance(sentence: &str, name: &str) -> Option<Stance> {
             Stance::Neutral
         },
     )
+}
+
+/// After the name, a verb mostly reports what the thing does: "`parse` drops the last line".
+fn asks_removal(before: &[&str], after: &[&str]) -> bool {
+    let removes = |word: &&str| {
+        let mut endings = REMOVING.iter().filter_map(|stem| word.strip_prefix(stem));
+        endings.any(|ending| ENDINGS.contains(&ending))
+    };
+    let is_unwanted = |words: &[&str]| {
+        words.iter().any(|word| UNWANTED.contains(word))
+            || words.windows(2).any(|pair| pair[0] == "longer" && USES.contains(&pair[1]))
+    };
+    let is_its_fate = |pair: &[&str]| {
+        matches!(pair[0], "be" | "been" | "safely") && removes(&pair[1])
+            || removes(&pair[0]) && matches!(pair[1], "it" | "them" | "this" | "both")
+    };
+    before.iter().any(removes)
+        || is_unwanted(before)
+        || is_unwanted(after)
+        || matches!(after, [only] if removes(only))
+        || after.windows(2).any(is_its_fate)
 }
 
 #[cfg(test)]
@@ -202,6 +261,10 @@ mod tests {
             "`old.js` is no longer used",
             "Remove src/ entirely",
             "src/old.js",
+            "This removes old.js",
+            "old.js and a.js can be deleted",
+            "old.js has had its day, so drop it",
+            "Delete these:\n\n- a.js\n- [ ] `src/old.js`",
         ] {
             assert!(asking(text).allows_removing_file("src/old.js"), "{text}");
         }
@@ -212,6 +275,13 @@ mod tests {
             "Delete lib/old.js",
             "Remove src/other.js",
             "Remove a.js but keep old.js",
+            "old.js drops the last item",
+            "old.js has a deadlock",
+            "The dropdown of old.js is slow",
+            "old.js no longer loads",
+            "Files:\r\n- `src/old.js`\r\n",
+            "### Affected file\n\nsrc/old.js",
+            "It crashes:\n```\nsrc/old.js\n```",
         ] {
             assert!(!asking(text).allows_removing_file("src/old.js"), "{text}");
         }
@@ -222,7 +292,15 @@ mod tests {
         assert!(asking("test_total is covered elsewhere").allows_losing_case("test_total"));
         assert!(asking("Remove the failing test_total").allows_losing_case("test_total"));
         assert!(asking("drop 'adds'").allows_losing_case("adds"));
-        assert!(!asking("test_total fails on main").allows_losing_case("test_total"));
+        for report in [
+            "test_total fails on main",
+            "test_total no longer passes",
+            "test_total fails. Run test_total to see",
+            "CI is red:\n```\n____ test_total ____\n```",
+            "failures:\n    test_total",
+        ] {
+            assert!(!asking(report).allows_losing_case("test_total"), "{report}");
+        }
         assert!(!asking("drop test_total_tax").allows_losing_case("test_total"));
         assert!(!asking("this adds a flag").allows_losing_case("adds"));
     }
