@@ -3,5 +3,5 @@
 #
 #   infra/            a folder, from the repository's root
 #   db/schema.sql     one file, from the root
-#   "*.gen.cs"        a file name at any depth; one * is allowed
+#   "*.gen.cs"        a file or folder name at any depth; one * is allowed
 protected_paths: []

@@ -1,11 +1,13 @@
 //! The paths that a machine's patch may not touch: a floor that nothing lowers, and the repository's own list.
 
+use adl_paths::{folder_of, folders_above, name_of};
 use serde::{Deserialize, Serialize};
 
 /// The floor in words, for prompts and help.
 pub const FLOOR_SUMMARY: &str = "`.git/`, `.github/`, `.autonomous-dev-loop/`, dependency manifests, lock files and \
     package-manager settings, CODEOWNERS, `.gitattributes`, `.gitmodules` and agent instruction files";
 
+const MANIFEST: &str = "a dependency manifest";
 const CONFIGURATION: &str = "this loop's configuration";
 
 /// In the forms of [`Entry`], in lower case. Lock files and agent instructions are known to `adl-classify`.
@@ -14,16 +16,17 @@ const FLOOR: &[(&str, &[&str])] = &[
     ("git's own data or settings", &[".git/", ".gitattributes", ".gitmodules"]),
     ("a workflow or repository setting", &[".github/", "codeowners"]),
     (CONFIGURATION, &[".autonomous-dev-loop/", "config/protected-paths.yaml"]),
-    ("a dependency manifest", &[
+    (MANIFEST, &[
         "package.json", "pnpm-workspace.yaml", "deno.json", "deno.jsonc",
-        "requirements*.txt", "*-requirements.txt", "requirements*.in", "pyproject.toml", "setup.py", "setup.cfg", "pipfile",
+        "requirements*.txt", "*requirements.txt", "requirements*.in", "*requirements.in", "constraints.txt",
+        "pyproject.toml", "setup.py", "setup.cfg", "pipfile",
         "cargo.toml", "go.mod", "go.work",
         "pom.xml", "*.gradle", "*.gradle.kts", "*.versions.toml",
         "*.csproj", "*.fsproj", "*.vbproj", "directory.packages.props", "directory.build.props",
         "directory.build.targets", "packages.config",
     ]),
     ("a package manager's settings", &[
-        ".npmrc", ".yarnrc*", ".pnpmfile.cjs", "pip.conf", "uv.toml", ".cargo/", ".mvn/", "gradle.properties",
+        ".npmrc", ".yarnrc*", ".pnpmfile.cjs", "bunfig.toml", "pip.conf", "uv.toml", ".cargo/", ".mvn/", "gradle.properties",
         "gradle-wrapper.*", "nuget.config", "global.json",
     ]),
 ];
@@ -47,7 +50,13 @@ impl Protected {
     pub fn reason(&self, path: &str) -> Option<String> {
         self.floor_reason(path).map(str::to_owned).or_else(|| {
             let path = normalize(path);
-            let entry = self.entries().find(|entry| matches(&entry.to_lowercase(), &path))?;
+            // A folder that is listed without its slash is protected all the same.
+            let places =
+                || folders_above(&path).filter(|folder| !folder.is_empty()).chain([&*path]);
+            let entry = self.entries().find(|entry| {
+                let entry = entry.to_lowercase();
+                places().any(|place| matches(&entry, place))
+            })?;
             Some(format!("listed in protected-paths.yaml as {entry}"))
         })
     }
@@ -77,12 +86,18 @@ impl Protected {
                     .filter(|folder| matches(folder, &path))
                     .map(|_| CONFIGURATION)
             })
+            .or_else(|| is_in_requirements(&path).then_some(MANIFEST))
             .or_else(|| adl_classify::is_lock_file(&path).then_some("a lock file"))
             .or_else(|| {
                 adl_classify::is_agent_instructions(&path)
                     .then_some("instructions for coding agents")
             })
     }
+}
+
+/// Python projects also keep their lists as `requirements/base.txt` and the like.
+fn is_in_requirements(path: &str) -> bool {
+    name_of(folder_of(path)) == "requirements" && (path.ends_with(".txt") || path.ends_with(".in"))
 }
 
 /// What makes a path unsafe to write on some system, worded to follow "the path".
@@ -124,7 +139,7 @@ fn matches(entry: &str, path: &str) -> bool {
             .strip_prefix(folder)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
     }
-    let name = if entry.contains('/') { path } else { path.rsplit('/').next().unwrap_or(path) };
+    let name = if entry.contains('/') { path } else { name_of(path) };
     match entry.split_once('*') {
         Some((head, tail)) => name.strip_prefix(head).is_some_and(|rest| rest.ends_with(tail)),
         None => name == entry,
@@ -184,13 +199,20 @@ mod tests {
             "docs/CODEOWNERS",
             "a/AGENTS.md",
             "requirements-dev.txt",
+            "dev_requirements.txt",
+            "api/requirements/base.txt",
             "App.csproj",
         ] {
             assert!(floor.is_protected(path), "{path}");
         }
-        for path in
-            [".githubx/a", "a/.github/b", "src/package.json.ts", "requirements.md", ".gitignore"]
-        {
+        for path in [
+            ".githubx/a",
+            "a/.github/b",
+            "src/package.json.ts",
+            "requirements.md",
+            "requirements/login.md",
+            ".gitignore",
+        ] {
             assert!(!floor.is_protected(path), "{path}");
         }
     }
@@ -204,6 +226,13 @@ mod tests {
         for path in ["x/infra/y", "infrared", "x/a/b.json", "gen.cs"] {
             assert!(!list.is_protected(path), "{path}");
         }
+    }
+
+    #[test]
+    fn a_folder_needs_no_slash() {
+        let list = listing(&["infra", "db/migrations"]).unwrap();
+        assert!(list.is_protected("infra/a.tf") && list.is_protected("db/migrations/1/up.sql"));
+        assert!(!list.is_protected("infrared/a") && !list.is_protected("x/db/migrations/a"));
     }
 
     #[test]
