@@ -158,6 +158,7 @@ fn a_signature_may_only_grow_by_optional_parameters() {
         ("a.js", "export function total(P) {}\n", "a, {b}", "a, {b, c} = {}, d = 1", "a, {c}"),
         ("a.ts", "export const total = (P) => 1;\n", "a: A", "a: A | B, b?: B", "a: A, b: B"),
         ("a.py", "def total(P): pass\n", "a, *, b", "a, c=1, *, d=2, b", "*, a, b"),
+        ("a.py", "def total(P): pass\n", "a, b, c, *d", "a, *b, **e", "a, b, c, e=1, *d"),
         ("a.rs", "pub fn total(P) {}\n", "a: u8", "renamed: u8", "a: u16"),
         (
             "a.go",

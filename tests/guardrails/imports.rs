@@ -55,6 +55,19 @@ fn node() {
 }
 
 #[test]
+fn an_alias_starts_at_an_inherited_base_url() {
+    let repo = repository(&[
+        ("tsconfig.base.json", r#"{"compilerOptions": {"baseUrl": "."}}"#),
+        (
+            "app/tsconfig.json",
+            r#"{"extends": "../tsconfig.base", "compilerOptions": {"paths": {"@/*": ["app/*"]}}}"#,
+        ),
+        ("app/util.ts", ""),
+    ]);
+    assert_imports(&repo, "app/a.ts", "import 'X';", &["@/util"], &["@/absent"]);
+}
+
+#[test]
 fn python() {
     let repo = repository(&[
         ("pyproject.toml", "[project]\ndependencies = ['PyYAML', 'python-dateutil', 'Pillow']\n"),

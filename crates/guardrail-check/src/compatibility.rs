@@ -42,6 +42,10 @@ pub(crate) fn compare(
         if new.rest && !old.rest && new.type_name.is_empty() {
             continue;
         }
+        if old.rest && !old.keyword_only && index > position {
+            let ahead = label(&after.parameters[position]);
+            return Broken(format!("takes `{ahead}` where it took `{}`", label(old)));
+        }
         let is_renamed =
             !old.rest && !old.name.starts_with('_') && old.name != new.name.trim_start_matches('_');
         let is_reordered =
@@ -86,7 +90,10 @@ fn counterpart(old: &Parameter, position: usize, parameters: &[Parameter]) -> Op
         Parameter { keyword_only: true, .. } => {
             parameters.iter().position(|new| new.name == old.name)
         }
-        _ => parameters.get(position).filter(|new| !new.keyword_only).map(|_| position),
+        _ => {
+            let mut positional = parameters.iter().take_while(|new| !new.keyword_only).enumerate();
+            positional.position(|(at, new)| at == position || new.rest)
+        }
     }
 }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use adl_manifests::Files;
 use adl_paths::{child, folder_of, folders_above};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::join;
 use crate::snapshot::Snapshot;
@@ -72,34 +71,41 @@ pub(super) fn expand(snapshot: &Snapshot, importer: &str, module: &str) -> Alias
                 .map(move |name| child(folder, &name))
         })
         .collect();
-    let mut aliases = Aliases::default();
+    let mut configs = Vec::new();
     for index in 0..MAX_CONFIGS {
         let Some(path) = paths.get(index).cloned() else { break };
-        let Some(config) = read::<Config>(snapshot, &path) else { continue };
-        let (folder, options) = (folder_of(&path), &config.compiler_options);
+        let Some(config) = read(snapshot, &path) else { continue };
+        let folder = folder_of(&path).to_owned();
         let parents = config.extends.iter().flat_map(Targets::all).filter_map(|parent| {
-            join(folder, &format!("{}.json", parent.trim_end_matches(".json")))
+            join(&folder, &format!("{}.json", parent.trim_end_matches(".json")))
         });
         let parents: Vec<String> = parents.filter(|parent| !paths.contains(parent)).collect();
         paths.extend(parents);
-        let base =
-            join(folder, options.base_url.as_deref().unwrap_or_default()).unwrap_or_default();
-        aliases.by_default.extend(options.base_url.as_ref().and_then(|_| join(&base, module)));
-        for (pattern, targets) in options.paths.iter().chain(&config.imports) {
+        configs.push((folder, config));
+    }
+    let base_of = |(folder, config): &(String, Config)| {
+        join(folder, config.compiler_options.base_url.as_ref()?)
+    };
+    let bases: Vec<String> = configs.iter().filter_map(base_of).collect();
+    let by_default = bases.iter().filter_map(|base| join(base, module)).collect();
+    let mut aliases = Aliases { by_name: Vec::new(), by_default };
+    for (folder, config) in &configs {
+        for (pattern, targets) in config.compiler_options.paths.iter().chain(&config.imports) {
             let Some(matched) = fill(pattern, module) else { continue };
             let list = if pattern == "*" { &mut aliases.by_default } else { &mut aliases.by_name };
-            list.extend(
-                targets
-                    .all()
-                    .into_iter()
-                    .filter_map(|target| join(&base, &target.replacen('*', matched, 1))),
-            );
+            for target in targets.all() {
+                // `paths` start at the `baseUrl`, which another file of the chain may set.
+                let starts = bases.iter().chain([folder]);
+                list.extend(
+                    starts.filter_map(|start| join(start, &target.replacen('*', matched, 1))),
+                );
+            }
         }
     }
     aliases
 }
 
-fn read<T: DeserializeOwned>(snapshot: &Snapshot, path: &str) -> Option<T> {
+fn read(snapshot: &Snapshot, path: &str) -> Option<Config> {
     let bytes = snapshot.read(path)?;
     serde_json::from_str(&adl_syntax::relax_json(
         String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
