@@ -1,12 +1,14 @@
 //! Reads a model's reply. What is cut off or ambiguous is an error, never repaired.
 
 mod json;
+mod line_ends;
 mod patch;
 mod reasoning;
 mod spans;
 mod word;
 
 pub use json::{Header, MAX_REPLY_BYTES, ReplyError, json_header, json_object};
+pub use line_ends::with_line_feeds;
 pub use patch::{Change, Edit, MAX_EDITS, PatchError, PatchReply, patch_reply};
 pub use reasoning::without_reasoning;
 pub use word::word;

@@ -44,7 +44,8 @@ impl Report {
     }
 
     pub fn read(text: &str) -> Result<Self, String> {
-        let text = adl_replies::without_reasoning(text).map_err(|error| error.to_string())?;
+        let text = adl_replies::with_line_feeds(text);
+        let text = adl_replies::without_reasoning(&text).map_err(|error| error.to_string())?;
         let lines: Vec<_> = text.lines().map(pair).collect();
         // Other lines with `=` are code in the prose.
         let is_report = |block: &&[Option<(&str, &str)>]| {

@@ -2,7 +2,7 @@
 
 use adl_dossier::{Finding, Quote, Risk, Severity, Source};
 use adl_escape::clip;
-use adl_replies::{json_object, without_reasoning};
+use adl_replies::{json_object, with_line_feeds, without_reasoning};
 use serde::Deserialize;
 
 use super::markdown;
@@ -23,6 +23,7 @@ pub struct Answer {
 
 /// The error is written to be sent back to the model.
 pub fn read(reply: &str) -> Result<Answer, String> {
+    let reply = &*with_line_feeds(reply);
     let prose = without_reasoning(reply).map_err(|error| error.to_string())?;
     let answer = match (json_object::<Json>(reply), markdown::read(prose)) {
         (Ok(json), None) => json.into_answer()?,
