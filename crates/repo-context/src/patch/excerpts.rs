@@ -13,12 +13,13 @@ const LONGEST_DEFINITION: usize = 90;
 const WINDOW: u32 = 30;
 const MARGIN: u32 = 3;
 const MOST_CITED: usize = 12;
+const MOST_NAMED: usize = 3;
 const MOST_MATCHED: usize = 12;
 const MOST_INDEXED: usize = 40;
 const NAME_WEIGHT: f32 = 0.6;
 
-/// Best first: the cited lines, the definitions most like the query, the imports and, in a test,
-/// the end, where a new case goes.
+/// Best first: the cited lines, the methods that the query names, the definitions most like it, the
+/// imports and, in a test, the end, where a new case goes.
 pub fn of(
     path: &str,
     text: &[u8],
@@ -36,6 +37,8 @@ pub fn of(
         end: units.around(span.end).end,
     };
     let mut spans: Vec<Span> = cited.take(MOST_CITED).map(around).collect();
+    let named = outline.definitions.iter().filter(|member| is_named_in_full(member, ranking));
+    spans.extend(named.take(MOST_NAMED).map(|member| units.around(member.lines.start as u32)));
     let mut matched = matched(text, outline, &units, ranking).into_iter().take(MOST_MATCHED);
     spans.extend(matched.by_ref().take(2));
     let imports_end = outline.imports.first().map_or(0, |import| import.lines.end as u32);
@@ -57,6 +60,13 @@ pub fn of(
         }
     }
     distinct
+}
+
+/// As `Cart.total` or `Cart::total`: the query holds each two neighbouring words as one term.
+fn is_named_in_full(member: &Definition, ranking: &Ranking) -> bool {
+    let full_name = member.owner.as_ref().map(|owner| format!("{owner}_{}", member.name));
+    member.kind == Kind::Function
+        && full_name.is_some_and(|name| ranking.query.whole(name.as_bytes()).is_some())
 }
 
 /// Names that a model can ask for: the members of types that the query names, then the top level.
