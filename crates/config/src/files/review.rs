@@ -28,6 +28,13 @@ pub struct SearchBounds {
 pub struct Places(pub Vec<String>);
 
 impl Places {
+    pub fn add(&mut self, place: &str) {
+        self.0.push(match place.trim_start_matches("./").trim_matches('/') {
+            "" => ".".to_owned(),
+            place => place.to_owned(),
+        });
+    }
+
     pub fn hold(&self, path: &str) -> bool {
         self.0.iter().any(|place| {
             let rest = path.strip_prefix(place.as_str());
@@ -43,11 +50,9 @@ impl TryFrom<Vec<String>> for Places {
         if let Some(glob) = places.iter().find(|place| place.contains('*')) {
             return Err(format!("{glob:?} is a pattern; name a folder or a file"));
         }
-        let tidy = |place: &String| match place.trim_start_matches("./").trim_matches('/') {
-            "" => ".".to_owned(),
-            place => place.to_owned(),
-        };
-        Ok(Self(places.iter().map(tidy).collect()))
+        let mut all = Self::default();
+        places.iter().for_each(|place| all.add(place));
+        Ok(all)
     }
 }
 

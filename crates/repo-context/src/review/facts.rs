@@ -62,7 +62,7 @@ pub fn coverage_gates(config: &Config, mut gates: Places, problems: &mut Vec<Str
     }
     while let Some(value) = pending.pop() {
         match value {
-            Value::String(path) => gates.0.push(path),
+            Value::String(path) if !path.is_empty() => gates.add(&path),
             Value::Array(values) => pending.extend(values),
             Value::Object(map) => {
                 pending.extend(map.into_iter().flat_map(|(key, value)| [key.into(), value]))
