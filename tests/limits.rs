@@ -70,3 +70,42 @@ fn an_edit_that_is_too_long_is_kept_for_the_next_try() {
     sandbox.ok("EDITOR='sed -i.old s/x$//' adl edit 1");
     assert!(sandbox.run("adl show 1 --json").json()["item"]["body"] == body);
 }
+
+#[test]
+fn a_reply_holds_at_most_2000_edits() {
+    let sandbox = sandbox!();
+    sandbox.commit();
+    let reply = |edits| -> String {
+        (0..edits)
+            .map(|n| format!("{n}.txt\n<<<<<<< SEARCH\n=======\nx\n>>>>>>> REPLACE\n"))
+            .collect()
+    };
+    sandbox.write("reply", reply(2000));
+    sandbox.ok("patch-build --reply reply");
+    sandbox.write("reply", reply(2001));
+    assert_refused(&sandbox, "patch-build --reply reply", "over 2000 edits");
+}
+
+#[test]
+fn a_file_past_a_limit_is_not_edited_parsed_or_believed() {
+    let (sandbox, padded) = (sandbox!(), |text: &str, mib: usize| " ".repeat(mib << 20) + text);
+    sandbox.write("large.txt", padded("\nold\n", 16));
+    sandbox.write("package.json", padded("{}", 1));
+    sandbox.commit();
+    for (path, search, words) in
+        [("large.txt", "old\n", "over 16 MiB"), (&("a/".repeat(512) + "a.txt"), "", "too long")]
+    {
+        sandbox.write(
+            "../home/reply",
+            format!("{path}\n<<<<<<< SEARCH\n{search}=======\nnew\n>>>>>>> REPLACE\n"),
+        );
+        let ran = sandbox.run("patch-build --reply ~/reply");
+        assert!(ran.stderr.contains(words) && ran.json()["patch"].is_null(), "{ran:#?}");
+    }
+    sandbox.write("a.js", "import 'left-pad';\n");
+    sandbox.write("b.py", padded("(\n", 2));
+    let skipped = sandbox
+        .ok("git add -A; git diff --cached | guardrail-check --jq '.guardrails.skipped[].reason'");
+    assert!(skipped.contains("larger than 2 MiB"), "{skipped}");
+    assert!(skipped.contains("package.json could not be read"), "{skipped}");
+}
