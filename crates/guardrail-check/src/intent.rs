@@ -211,7 +211,7 @@ fn stance(sentence: &str, name: &str) -> Option<Stance> {
             || near(just_after, &KEEPING[4..])
         {
             Stance::Keep
-        } else if asks_removal(&before, &after) && !is_container
+        } else if asks_removal(&before, &after, says(FAILING)) && !is_container
             || before.is_empty() && after.is_empty()
         {
             Stance::Remove
@@ -224,7 +224,8 @@ fn stance(sentence: &str, name: &str) -> Option<Stance> {
 }
 
 /// After the name, a verb mostly reports what the thing does: "`parse` drops the last line".
-fn asks_removal(before: &[&str], after: &[&str]) -> bool {
+/// In a report of a failure, so does any form but the plain one: "Removing an item crashes `cart.js`".
+fn asks_removal(before: &[&str], after: &[&str], is_failure: bool) -> bool {
     let removes = |word: &&str| {
         let mut endings = REMOVING.iter().filter_map(|stem| word.strip_prefix(stem));
         endings.any(|ending| ENDINGS.contains(&ending))
@@ -237,7 +238,9 @@ fn asks_removal(before: &[&str], after: &[&str]) -> bool {
         matches!(pair[0], "be" | "been" | "safely") && removes(&pair[1])
             || removes(&pair[0]) && matches!(pair[1], "it" | "them" | "this" | "both")
     };
-    before.iter().any(removes)
+    let is_plain =
+        |word: &str| REMOVING.iter().any(|stem| matches!(word.strip_prefix(stem), Some("" | "e")));
+    before.iter().any(|word| if is_failure { is_plain(word) } else { removes(word) })
         || is_unwanted(before)
         || is_unwanted(after)
         || matches!(after, [only] if removes(only))
@@ -270,6 +273,7 @@ mod tests {
         }
         for text in [
             "Fix the typo in src/old.js",
+            "Removing an item crashes src/old.js",
             "Remove the log line from src/old.js",
             "Don't delete src/old.js",
             "Delete lib/old.js",
