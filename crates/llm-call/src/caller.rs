@@ -51,12 +51,14 @@ impl<'a> Caller<'a> {
     pub fn ask(&self, prompt: &Prompt, calls: &mut Vec<Call>) -> Result<Reply, Failure> {
         let deadline = Instant::now() + self.model.deadline;
         let input = count(self.tokenizer, prompt);
-        self.check_fit(prompt, input)?;
+        let schema = prompt.schema.as_ref().map(ToString::to_string).unwrap_or_default();
+        let schema = self.tokenizer.count(&schema) as u64;
+        self.check_fit(input, schema)?;
         let worst = Tokens { input, output: self.model.max_tokens, ..Tokens::default() };
         let worst = Spend::from(self.usage(&self.model.name, worst));
         let mut retries = 0;
         loop {
-            self.wait_for_turn(worst.tokens, deadline)?;
+            self.wait_for_turn(input + self.model.beside_prompt(schema), deadline)?;
             self.terms.wallet.reserve(worst)?;
             let (call, outcome) = self.attempt(prompt, input, deadline);
             self.terms.wallet.settle(worst, call.usage.into());
@@ -82,9 +84,8 @@ impl<'a> Caller<'a> {
         }
     }
 
-    fn check_fit(&self, prompt: &Prompt, input: u64) -> Result<(), Failure> {
-        let schema = prompt.schema.as_ref().map(ToString::to_string).unwrap_or_default();
-        let budget = self.model.input_budget(self.tokenizer.count(&schema) as u64);
+    fn check_fit(&self, input: u64, schema: u64) -> Result<(), Failure> {
+        let budget = self.model.input_budget(schema);
         if input <= budget {
             return Ok(());
         }

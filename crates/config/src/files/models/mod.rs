@@ -66,10 +66,14 @@ impl Model {
 
     /// The most tokens that a prompt may have when its reply schema has `schema_tokens`.
     pub fn input_budget(&self, schema_tokens: u64) -> u64 {
-        let taken =
-            self.max_tokens + FRAMING_TOKENS + if self.json_schema { schema_tokens } else { 0 };
+        let taken = self.beside_prompt(schema_tokens);
         let left = self.window.map_or(u64::from(u32::MAX), |window| window.saturating_sub(taken));
         self.max_input_tokens.unwrap_or(left)
+    }
+
+    /// What a request takes of a limit beside its prompt: the output cap, the framing and the schema.
+    pub fn beside_prompt(&self, schema_tokens: u64) -> u64 {
+        self.max_tokens + FRAMING_TOKENS + if self.json_schema { schema_tokens } else { 0 }
     }
 
     /// The keys that set [`Self::input_budget`], for a message.
