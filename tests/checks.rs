@@ -30,6 +30,16 @@ fn two_runs_at_once_get_a_clone_each() {
 }
 
 #[test]
+fn no_folder_between_the_home_and_a_clone_is_hidden() {
+    let sandbox = with_check("{command: 'echo $PWD > ~/place'}");
+    sandbox.commit();
+    let place = sandbox.ok(&format!("{STATUS} > /dev/null; sed \"s|$(cd ~; pwd -P)||\" ~/place"));
+    assert!(place.starts_with("/adl-clones/") && !place.contains("/."), "{place}");
+    let chosen = format!("export ADL_CLONE_DIR=~/elsewhere; {STATUS}; cat ~/place");
+    assert!(sandbox.ok(&chosen).contains("/elsewhere/"));
+}
+
+#[test]
 fn what_a_check_does_to_its_clone_is_gone_by_the_next_run() {
     let spoil = "git update-index --assume-unchanged a; echo spoilt > a; git config core.fsmonitor \"touch ~/ran\"";
     let sandbox =

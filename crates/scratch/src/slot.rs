@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use adl_digest::digest;
 use adl_events::variable;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 /// Holds the path of the repository that a folder of clones belongs to.
 const OWNER: &str = "repository";
@@ -25,7 +25,7 @@ impl Slot {
         let clones = root.join(digest([owner]));
         if !clones.join(OWNER).exists() {
             remove_orphans(&root);
-            let help = || format!("cannot make {}; set XDG_CACHE_HOME", clones.display());
+            let help = || format!("cannot make {}; set ADL_CLONE_DIR", clones.display());
             DirBuilder::new().recursive(true).mode(0o700).create(&clones).with_context(help)?;
             fs::write(clones.join(OWNER), owner)?;
         }
@@ -45,19 +45,24 @@ impl Slot {
     }
 }
 
-/// Outside the repository: below it, Node would resolve imports in the user's `node_modules`, and
-/// Jest finds no test whose path holds `.git`.
+/// Outside the repository: below it, Node would resolve imports in the user's `node_modules`.
+/// Not in `~/.cache`: test runners and static file servers pass over a path with a hidden folder.
 fn root() -> Result<PathBuf> {
-    let absolute = |name| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
-    Ok(cache.context("set HOME or XDG_CACHE_HOME, under which checks run")?.join("adl/clones"))
+    let root = match variable("ADL_CLONE_DIR") {
+        Some(chosen) => PathBuf::from(chosen),
+        None => Path::new(&variable("HOME").unwrap_or_default()).join("adl-clones"),
+    };
+    ensure!(root.is_absolute(), "set ADL_CLONE_DIR to an absolute path, under which checks run");
+    Ok(root)
 }
 
 /// The clones of repositories that are gone. One that cannot be removed only takes up room.
 fn remove_orphans(root: &Path) {
     for clones in fs::read_dir(root).into_iter().flatten().flatten() {
         let owner = fs::read(clones.path().join(OWNER)).unwrap_or_default();
-        if !owner.is_empty() && matches!(fs::exists(OsStr::from_bytes(&owner)), Ok(false)) {
+        // The user may have chosen a folder that holds other things too.
+        let is_ours = clones.file_name() == *digest([&owner]);
+        if is_ours && matches!(fs::exists(OsStr::from_bytes(&owner)), Ok(false)) {
             let _ = fs::remove_dir_all(clones.path());
         }
     }

@@ -57,7 +57,7 @@ impl Demo {
             demo.env_remove(name);
         }
         demo.env("PATH", path_with_siblings()?).env("ADL_FORGE", "local");
-        demo.env("XDG_CACHE_HOME", folder.join("cache"));
+        demo.env("ADL_CLONE_DIR", folder.join("clones"));
 
         match self.chosen_model()? {
             Some(model) => {

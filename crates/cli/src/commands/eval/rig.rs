@@ -106,7 +106,7 @@ impl Place<'_> {
         let mut dossier = Dossier::default();
         dossier.set(&Range { head: commit.to_owned(), ..Range::default() });
         let mut command = self.command("check-run", &config, &dossier)?;
-        command.env("XDG_CACHE_HOME", self.folder);
+        command.env("ADL_CLONE_DIR", self.folder.join("clones"));
         finish(command)?.get()?.context("check-run could not run the hidden test")
     }
 }
