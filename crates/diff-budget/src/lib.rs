@@ -10,7 +10,7 @@ use std::io::{Cursor, Read};
 use adl_classify::Classifier;
 use adl_config::{GrowthRules, MAX_BUDGET};
 use adl_dossier::{FileGrowth, Growth, Item, Patch, Range, Size, State};
-use adl_git::Objects;
+use adl_git::{Objects, Repo};
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::Result;
 use clap::{Parser, value_parser};
@@ -50,7 +50,7 @@ impl adl_runner::Tool for Tool {
         // The config is read while the diff is counted.
         let (scan, objects, rules) = std::thread::scope(|scope| {
             let scan = diff.map(|diff| scope.spawn(|| Scan::of(diff)));
-            let (objects, rules) = (run.repo.objects(), run.load::<GrowthRules>());
+            let (objects, rules) = (objects_of(&run.repo), run.load::<GrowthRules>());
             (scan.map(|scan| scan.join().expect("counting does not panic")), objects, rules)
         });
         let rules = rules?;
@@ -62,10 +62,6 @@ impl adl_runner::Tool for Tool {
         let mut growth = Growth { budget, ..Growth::default() };
         if let Some(scan) = scan {
             let trusted = range.as_ref().map(|range| range.base_tip.as_str());
-            // Outside a repository git has ended, and the diff is measured by its paths alone.
-            let objects = objects
-                .ok()
-                .and_then(|mut objects| objects.read("HEAD").is_ok().then_some(objects));
             growth.files =
                 classified(scan.map_err(unreadable)?, rules.classifier()?, objects, trusted)?;
             let baseline = run.dossier.get::<State>()?.map(|state| state.baseline);
@@ -74,6 +70,12 @@ impl adl_runner::Tool for Tool {
         run.dossier.set(&growth);
         Ok(Gate::open_if(!(self.exit_code && growth.over_budget)))
     }
+}
+
+/// `None` outside a repository, where the diff is measured by its paths alone.
+fn objects_of(repo: &Repo) -> Option<Objects> {
+    let mut objects = (!repo.is_surely_absent()).then(|| repo.objects())?.ok()?;
+    objects.read("HEAD:").is_ok().then_some(objects)
 }
 
 fn classified(

@@ -122,5 +122,7 @@ fn range(text: &[u8]) -> Option<(u32, u32)> {
 }
 
 fn number(digits: &[u8]) -> Option<u32> {
-    str::from_utf8(digits).ok()?.parse().ok()
+    let shift =
+        |sum: u32, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?);
+    digits.iter().try_fold(0, shift).filter(|_| !digits.is_empty())
 }

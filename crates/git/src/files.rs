@@ -27,10 +27,21 @@ pub(crate) struct Files {
     pub hash: Kind,
 }
 
+/// Whether git would surely find no repository from here.
+pub(crate) fn is_outside(dir: &Path) -> bool {
+    let could_be_one =
+        |dir: &Path| [".git", "HEAD"].iter().any(|name| dir.join(name).symlink_metadata().is_ok());
+    !is_overridden() && dir.canonicalize().is_ok_and(|dir| !dir.ancestors().any(could_be_one))
+}
+
+fn is_overridden() -> bool {
+    OVERRIDES.iter().any(|name| std::env::var_os(name).is_some())
+}
+
 impl Files {
     /// `None` where only git can tell, which includes another user's repository and none at all.
     pub fn around(dir: &Path) -> Option<Self> {
-        if OVERRIDES.iter().any(|name| std::env::var_os(name).is_some()) {
+        if is_overridden() {
             return None;
         }
         let options = Options { match_ceiling_dir_or_error: false, ..Options::default() };

@@ -58,6 +58,11 @@ impl Repo {
         }
     }
 
+    /// A quick answer for callers that can do without a repository. False proves nothing.
+    pub fn is_surely_absent(&self) -> bool {
+        files::is_outside(&self.dir)
+    }
+
     pub fn dir(&self) -> &Path {
         &self.dir
     }

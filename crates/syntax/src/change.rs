@@ -94,11 +94,14 @@ impl Sides<'_> {
             || language.read(old.text, old_tree.root_node(), &old_openers),
         );
         let after = after?;
+        let may_hold_members = wanted.spares_members(*language);
         let is_sound = || {
-            before.settings.len() == old_openers.len()
-                && (wanted.spares_members(*language)
-                    || before.settings.iter().all(|setting| setting.in_function))
-                && before.settings == after.settings
+            let mut settings = before.settings.iter().zip(&after.settings);
+            settings.len() == old_openers.len()
+                && settings.all(|(old, new)| {
+                    (may_hold_members || old.place.in_function)
+                        && if wanted == Wanted::Cases { old == new } else { old.place == new.place }
+                })
                 && before.outline.errors.is_empty()
                 && after.outline.errors.is_empty()
                 && (wanted != Wanted::Cases || harms_no_case(&before.callers(), &after.callers()))

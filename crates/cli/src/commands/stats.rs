@@ -59,7 +59,9 @@ impl Stats {
         if let Some(item) = self.item {
             records = adl_dashboard::about_item(records, item);
         }
-        let dashboard = Dashboard::new(&records, now);
+        // The process ends soon, and need not free them one by one.
+        let records = &*records.leak();
+        let dashboard = Dashboard::new(records, now);
         if let Some(file) = &self.html {
             files::save(file, &dashboard.html(), options)?;
         }

@@ -50,15 +50,21 @@ pub(crate) struct Scope {
 /// Where a landmark stands, in the ways that decide what the code after it means.
 #[derive(PartialEq)]
 pub(crate) struct Setting<'s> {
+    pub place: Place,
+    test: Option<String>,
+    helper: Option<&'s str>,
+    skipped: bool,
+    focused: bool,
+}
+
+/// The part of a [`Setting`] that has nothing to do with tests.
+#[derive(PartialEq)]
+pub(crate) struct Place {
     /// The kind of the node that the landmark opens.
     kind: u16,
     pub in_function: bool,
     owner: Option<String>,
     hidden: bool,
-    test: Option<String>,
-    helper: Option<&'s str>,
-    skipped: bool,
-    focused: bool,
 }
 
 pub(crate) struct Reading<'s> {
@@ -170,10 +176,12 @@ impl<'s> Reader<'s> {
     fn setting_of(&self, node: Node) -> Setting<'s> {
         let scope = self.scope();
         Setting {
-            kind: node.kind_id(),
-            in_function: scope.in_function,
-            owner: scope.owner.clone().filter(|_| !scope.in_function),
-            hidden: scope.hidden && !scope.in_function,
+            place: Place {
+                kind: node.kind_id(),
+                in_function: scope.in_function,
+                owner: scope.owner.clone().filter(|_| !scope.in_function),
+                hidden: scope.hidden && !scope.in_function,
+            },
             test: scope.test.map(|test| self.outline.tests[test].name.clone()),
             helper: scope.helper.map(|helper| self.calls.helpers[helper]),
             skipped: scope.skipped.is_some(),
