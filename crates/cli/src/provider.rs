@@ -17,10 +17,13 @@ pub fn check_config(config: &Config, stage: Stage) -> Result<()> {
     let route = config.load::<Models>()?.route(stage)?;
     match route.primary.missing_variable() {
         // Most conflicts are resolved without a model.
-        Some(variable) if stage != Stage::Conflicts => bail!(
-            "{} needs a model, and {variable} is not set\n  help: {HOW_TO_SET_UP}",
-            stage.command()
-        ),
+        Some(variable) if stage != Stage::Conflicts => {
+            let lack = match adl_events::variable("AI_PROVIDER") {
+                Some(_) => format!("{variable} is not set"),
+                None => "none is set up".to_owned(),
+            };
+            bail!("{} needs a model, and {lack}\n  help: {HOW_TO_SET_UP}", stage.command())
+        }
         _ => Ok(()),
     }
 }

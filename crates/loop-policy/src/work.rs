@@ -61,7 +61,9 @@ impl Facts {
             None if asked == Some(Stage::Generation) => Ok(Stage::Generation),
             None => Ok(Stage::Validation),
             Some(past) if past.valid => Ok(Stage::Generation),
-            Some(_) => Err(Halt::person(StopCode::NotReady, "the issue needs refinement")),
+            Some(_) => {
+                Err(Halt::person(StopCode::NotReady, "the issue is not clear enough to work from"))
+            }
         }
     }
 

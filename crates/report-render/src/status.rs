@@ -92,5 +92,6 @@ fn growth(state: &State, growth: &Growth) -> String {
         );
     }
     lines.push(row("now".into(), growth.grown));
+    lines.push(format!("{DIM}{:<10}net lines since the window's first fix round{DIM:#}", ""));
     lines.join("\n")
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Write;
 use std::process::Stdio;
 
-use adl_config::{Models, ReviewEvidence};
+use adl_config::{ConfigFile, Models, ReviewEvidence};
 use adl_dossier::{CheckResult, Dossier, Evidence, Prompt, Range, Stage, Stop, TestStatus};
 use adl_events::Event;
 use anstyle::AnsiColor;
@@ -170,7 +170,7 @@ fn github(launcher: &Launcher) -> Result<Vec<Probe>> {
         )]);
     }
     if callers.iter().any(|text| text.contains(super::init::NO_OWNER)) {
-        let fix = "adl init --update --source OWNER/NAME@PIN";
+        let fix = super::init::HOW_TO_NAME_SOURCE;
         return Ok(vec![Probe::fault("github", "the workflows do not name adl's repository", fix)]);
     }
     let answer = ask(launcher, &["forge-call", "probe", "--forge", "github"], &Dossier::default())?;
@@ -189,15 +189,25 @@ fn checks(launcher: &Launcher) -> Result<Vec<Probe>> {
         let fix = "make a first commit, or name the branch in ADL_DEFAULT_BRANCH";
         return Ok(vec![Probe::fault("checks", "there is no default branch", fix)]);
     };
-    if launcher.config.load::<ReviewEvidence>()?.checks.is_empty() {
-        let fix = "run `adl init --local`, and commit its file on the default branch";
-        return Ok(vec![Probe::note("checks", "none is configured, so changes go untested", fix)]);
+    let checks = launcher.config.load::<ReviewEvidence>()?.checks;
+    if checks.is_empty() {
+        let file = format!("{}/{}", adl_config::directory_in_repository(), ReviewEvidence::NAME);
+        let (detail, name) = ("none is configured, so changes go untested", &branch.name);
+        let fix = match launcher.repo.dir().join(&file).exists() {
+            true => format!("list them in {file}, and commit it on {name}"),
+            false => format!("run `adl init --local`, and commit its file on {name}"),
+        };
+        return Ok(vec![Probe::note("checks", detail, &fix)]);
+    }
+    if !launcher.options.json {
+        let names = checks.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        crate::tell(format!("...   running the checks on a clone of {}: {names}", branch.name));
     }
     let mut request = Dossier::default();
     request.set(&Range { base: None, head: branch.commit.clone(), base_tip: branch.commit });
     let evidence: Evidence = ask(launcher, &["check-run"], &request)?.require("check-run")?;
-    let fix =
-        "mend it, or its command in review-evidence.yaml; while it is red nothing is approved";
+    let fix = "install what it needs, or mend it or its command in review-evidence.yaml; \
+        while it is red nothing is approved";
     let probe = |check: &adl_dossier::CheckRun| {
         let name = format!("check {}", check.name);
         match check.result {

@@ -99,7 +99,7 @@ impl Account {
     /// What to say in place of the checks' results, when there are none.
     pub fn no_checks(&self) -> Option<&'static str> {
         let is_none = self.evidence.checks.is_empty() && self.evidence.status == TestStatus::None;
-        is_none.then_some("none ran; list them in `.autonomous-dev-loop/review-evidence.yaml`")
+        is_none.then_some("none is configured; `adl init --local` finds your test command")
     }
 
     /// The lines of `repo-context`'s note on removed text that documents still quote.

@@ -13,8 +13,8 @@ use clap::Args;
 use crate::embedded::{Files, embed};
 use crate::launcher::Launcher;
 use crate::{Exit, Options, files, provider};
-pub use source::NO_OWNER;
 use source::Source;
+pub use source::{HOW_TO_NAME_SOURCE, NO_OWNER};
 
 /// This repository's own callers, which are also the ones that every other repository gets.
 const LOOP: Files = embed!("github":
@@ -57,8 +57,10 @@ impl Init {
         }
         say(&self.what_follows(&launcher)?)?;
         if !self.local && !source.is_known() {
-            let message = "this build of adl does not know its own repository, so the workflows \
-                 cannot run yet\n  help: run it again with --update --source OWNER/NAME@PIN";
+            let message = format!(
+                "this build of adl does not know its own repository, so the workflows cannot run \
+                 yet\n  help: before you commit them, {HOW_TO_NAME_SOURCE}"
+            );
             adl_events::Event::warn("source_unknown", message).emit();
         }
         Ok(Exit::Fine)
@@ -142,8 +144,8 @@ impl Init {
             return String::from_utf8_lossy(&output.stdout).lines().try_for_each(say);
         }
         let why = String::from_utf8_lossy(&output.stderr);
-        let why = why.lines().next().unwrap_or_default().trim_start_matches("forge-call: ");
-        say(&format!("no labels  {why}; run `adl init` again when that is mended"))
+        let why = why.trim().trim_start_matches("forge-call: ").replace("\n  help: ", "; ");
+        say(&format!("no labels  {why}; then run `adl init` again"))
     }
 
     fn what_follows(&self, launcher: &Launcher) -> Result<String> {

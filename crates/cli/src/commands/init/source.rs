@@ -5,6 +5,8 @@ use std::str::FromStr;
 const HOME: &str = env!("CARGO_PKG_REPOSITORY");
 /// Stands in Cargo.toml until the project has a home. No GitHub account can have this name.
 pub const NO_OWNER: &str = "_OWNER_";
+pub const HOW_TO_NAME_SOURCE: &str = "push adl itself to a GitHub repository, and name that copy \
+    with `adl init --update --source OWNER/NAME@COMMIT`";
 /// How this repository's own callers name them.
 const LOCAL: &str = "uses: ./.github/workflows/";
 
