@@ -6,6 +6,7 @@ mod tally;
 
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
+use std::mem::ManuallyDrop;
 
 use adl_classify::Classifier;
 use adl_config::{GrowthRules, MAX_BUDGET};
@@ -59,7 +60,8 @@ impl adl_runner::Tool for Tool {
             src: self.src.unwrap_or(configured.src),
             test: self.test.unwrap_or(configured.test),
         };
-        let mut growth = Growth { budget, ..Growth::default() };
+        // The process ends soon, and need not free thousands of rows.
+        let mut growth = ManuallyDrop::new(Growth { budget, ..Growth::default() });
         if let Some(scan) = scan {
             let trusted = range.as_ref().map(|range| range.base_tip.as_str());
             growth.files =
@@ -67,7 +69,7 @@ impl adl_runner::Tool for Tool {
             let baseline = run.dossier.get::<State>()?.map(|state| state.baseline);
             tally::total(&mut growth, baseline);
         }
-        run.dossier.set(&growth);
+        run.dossier.set(&*growth);
         Ok(Gate::open_if(!(self.exit_code && growth.over_budget)))
     }
 }

@@ -36,6 +36,9 @@ impl Scan {
             let mut rest: Vec<_> =
                 pieces.par_bridge().map(|(index, piece)| (index, count(piece))).collect();
             rest.sort_unstable_by_key(|(index, _)| *index);
+            whole
+                .files
+                .reserve(rest.iter().flat_map(|(_, scan)| scan).map(|scan| scan.files.len()).sum());
             for (_, scan) in rest {
                 whole.append(scan?);
             }

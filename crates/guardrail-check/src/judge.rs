@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::mem::ManuallyDrop;
 
 use adl_classify::{Classifier, glob_set};
 use adl_config::{OnReview, RuleSetting};
@@ -47,7 +48,8 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
         classifier =
             classifier.with_attributes_of(objects, brief.base_tip.as_deref(), paths, &changed)?;
     }
-    let changes = parse_all(&files, sides, &classifier);
+    // The process ends soon, and freeing the outlines of a large diff takes a twentieth of its time.
+    let changes = ManuallyDrop::new(parse_all(&files, sides, &classifier));
     let snapshot =
         source.zip(objects).map(|(source, objects)| Snapshot::new(source, objects, &changes));
     let patch = Patch::new(&changes, brief, snapshot);

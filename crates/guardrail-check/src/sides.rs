@@ -73,10 +73,11 @@ fn rebuilt(file: &FileDiff, old: Vec<u8>) -> Result<Sides> {
 /// For a section with no usable blob id, as `diff -u` and a pure rename give: the version that its hunks fit.
 fn by_path(file: &FileDiff, objects: &mut Objects, commit: Option<&str>) -> Result<Sides> {
     let old_path = file.old_path.as_deref().unwrap_or_default();
+    // `HEAD` comes before the index, which only git can read.
+    let places = commit.map_or(vec!["HEAD", ":0"], |commit| vec![commit]);
     let unchanged =
-        file.hunks.is_empty().then(|| format!("{}:{}", commit.unwrap_or(":0"), file.path()));
-    for name in unchanged.into_iter().chain([format!(":0:{old_path}"), format!("HEAD:{old_path}")])
-    {
+        places.iter().filter(|_| file.hunks.is_empty()).map(|at| format!("{at}:{}", file.path()));
+    for name in unchanged.chain([format!(":0:{old_path}"), format!("HEAD:{old_path}")]) {
         let is_in_repository = adl_protected::unsafe_reason(old_path)
             .or(adl_protected::unsafe_reason(file.path()))
             .is_none();
