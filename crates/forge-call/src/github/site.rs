@@ -28,12 +28,12 @@ impl Site {
             None => {
                 let origin = Origin::of(repo)?.context(
                     "cannot tell which GitHub repository this is\n  \
-                     help: add it as the remote `origin`, or set GH_REPO=OWNER/NAME",
+                     help: add it as the remote `origin`, or set GH_REPO to its OWNER/NAME",
                 )?;
                 ensure!(
                     origin.host.trim_start_matches("ssh.").eq_ignore_ascii_case(&host),
                     "the remote `origin` is not on {host}\n  \
-                     help: set GH_HOST for Enterprise Server, or GH_REPO=OWNER/NAME"
+                     help: set GH_HOST for Enterprise Server, or GH_REPO to its OWNER/NAME"
                 );
                 origin.slug
             }

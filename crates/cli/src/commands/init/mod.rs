@@ -7,6 +7,7 @@ use std::fs;
 use std::io::ErrorKind;
 
 use adl_config::{ConfigFile, Loop, ReviewEvidence};
+use adl_dossier::Stage;
 use anyhow::{Context, Result};
 use clap::Args;
 
@@ -157,10 +158,11 @@ impl Init {
             );
         }
         if self.local {
-            let how = provider::HOW_TO_SET_UP;
-            return Ok(format!(
-                "\nNext: commit this on the default branch, {how}, and run `adl doctor`."
-            ));
+            let next = "\nNext: commit this on the default branch, and run `adl doctor`.";
+            return Ok(match provider::check(launcher, Stage::Review) {
+                Ok(()) => next.into(),
+                Err(_) => format!("{next}\nFor a model, {}.", provider::HOW_TO_SET_UP),
+            });
         }
         let caps = launcher.config.load::<Loop>()?.caps;
         Ok(format!(
