@@ -1,11 +1,11 @@
 //! Reads many objects through one `git cat-file --batch`.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-use crate::process::{FITS_A_PIPE, NO_GIT};
+use crate::process::{NO_GIT, feed};
 use crate::{Object, Repo};
 
 pub(crate) struct Batch {
@@ -34,12 +34,7 @@ impl Batch {
         let Self { requests, replies, .. } = self;
         let batch: Vec<u8> = names.iter().flat_map(|name| request(name.as_ref())).collect();
         std::thread::scope(|scope| {
-            // A failed write shows up as a missing reply.
-            let mut ask = || drop(requests.write_all(&batch));
-            match batch.len() <= FITS_A_PIPE {
-                true => ask(),
-                false => drop(scope.spawn(ask)),
-            }
+            feed(scope, requests, &batch);
             (0..names.len()).try_for_each(|index| reply(replies).map(|object| visit(index, object)))
         })
     }

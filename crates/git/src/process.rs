@@ -2,10 +2,13 @@
 
 use std::io::Write;
 use std::process::{Child, Command, Output, Stdio};
+use std::thread::Scope;
 
 use anyhow::{Context, Result, bail};
 
 pub(crate) const NO_GIT: &str = "cannot start git; install it and put it on PATH";
+/// So much can be written with no reader, and so needs no thread.
+const FITS_A_PIPE: usize = 4096;
 
 /// Runs a command from [`Repo::command`](crate::Repo::command) with `input` on its stdin and
 /// returns its stdout.
@@ -38,20 +41,24 @@ impl Started {
 
     fn output(mut self, input: &[u8]) -> Result<Output> {
         let stdin = self.child.stdin.take();
-        // If git stops reading, its exit status tells why.
-        let feed = || drop(stdin.map(|mut stdin| stdin.write_all(input)));
         std::thread::scope(|scope| {
-            match input.len() <= FITS_A_PIPE {
-                true => feed(),
-                false => drop(scope.spawn(feed)),
+            if let Some(stdin) = stdin {
+                feed(scope, stdin, input);
             }
             Ok(self.child.wait_with_output()?)
         })
     }
 }
 
-/// So much can be written with no reader, and so needs no thread.
-pub(crate) const FITS_A_PIPE: usize = 4096;
+/// Writes to git without keeping the caller from reading. If git stops reading, its answer tells why.
+pub(crate) fn feed<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    mut pipe: impl Write + Send + 'scope,
+    input: &'scope [u8],
+) {
+    let mut write = move || drop(pipe.write_all(input));
+    if input.len() <= FITS_A_PIPE { write() } else { drop(scope.spawn(write)) }
+}
 
 /// Settings come in pairs, and the subcommand follows them.
 pub(crate) fn name(command: &Command) -> String {
