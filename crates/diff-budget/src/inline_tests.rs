@@ -33,6 +33,10 @@ pub fn count(objects: &mut Objects, scan: &mut Scan) -> Result<()> {
             changes.extend(old.map(|old| (*row, file, old)));
         }
     }
+    // Even an empty parallel loop starts the threads.
+    if changes.is_empty() {
+        return Ok(());
+    }
     let measure =
         |(row, file, old): &(usize, FileDiff, Vec<u8>)| Some((*row, in_tests(file, old)?));
     let found: Vec<_> = changes.par_iter().filter_map(measure).collect();
