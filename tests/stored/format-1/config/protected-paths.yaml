@@ -1,0 +1,1 @@
+protected_paths: [infra/, db/schema.sql, "*.gen.cs"]
