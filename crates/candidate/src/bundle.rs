@@ -31,8 +31,7 @@ pub fn path_with_secret(patch: &Patch) -> Result<Option<String>> {
     let adds_secret = |file: &&FileDiff| {
         let added = file.lines().filter(|line| line.kind == LineKind::Added).map(|line| line.text);
         let added = bstr::join("\n", added);
-        let added = added.to_str_lossy();
-        adl_secrets::redact(&added) != added
+        adl_secrets::holds_key(&added.to_str_lossy())
     };
     Ok(files.iter().find(adds_secret).map(|file| file.path().to_owned()))
 }

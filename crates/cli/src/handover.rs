@@ -16,7 +16,7 @@ pub fn send(launcher: &Launcher, mut dossier: Dossier) -> Result<()> {
     if let Some(patch) = dossier.get::<Patch>()? {
         let text = String::from_utf8_lossy(&patch.diff.0);
         // Nothing can be redacted inside a bundle.
-        if adl_secrets::redact(&text) == text {
+        if !adl_secrets::holds_key(&text) {
             let bundled = through_patch_build(launcher, &dossier, &["--bundle"]);
             keep_failure(&mut dossier, bundled.map(Some))?;
         }

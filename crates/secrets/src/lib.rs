@@ -1,11 +1,19 @@
-//! Finds well-known key formats, and redacts them and the environment's own secrets.
+//! Finds credentials: keys of well-known formats, passwords in addresses, the values that this
+//! process knows to be secret, and whole files.
+
+mod addresses;
+mod files;
+mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
+
+pub use files::{hide_values_in, is_credential_file, may_be_credential_file};
+pub use values::{could_be_secret, hide_value, is_credential_name};
 
 pub const REDACTED: &str = "[redacted]";
 
@@ -63,38 +71,6 @@ const FORMATS: [Format; 12] = [
 
 static PATTERNS: [OnceLock<Regex>; FORMATS.len()] = [const { OnceLock::new() }; FORMATS.len()];
 
-static ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
-    std::env::vars_os()
-        .filter(|(name, _)| is_credential_name(&name.to_string_lossy()))
-        .filter(|(name, _)| !name.to_string_lossy().starts_with("GIT_CONFIG_KEY"))
-        .filter_map(|(_, value)| Some(value.into_string().ok()?.trim().to_owned()))
-        .filter(|value| could_be_secret(value))
-        .flat_map(spellings)
-        .collect()
-});
-
-/// A value as it is, and as it stands inside a JSON string if that differs.
-fn spellings(value: String) -> impl Iterator<Item = String> {
-    let quoted = serde_json::Value::from(value.as_str()).to_string();
-    let escaped = Some(quoted[1..quoted.len() - 1].to_owned()).filter(|text| *text != value);
-    escaped.into_iter().chain([value])
-}
-
-/// Short values, numbers and paths are settings or stand-ins that merely have a credential's name.
-pub fn could_be_secret(value: &str) -> bool {
-    value.len() >= 12 && !value.starts_with('/') && !value.bytes().all(|b| b.is_ascii_digit())
-}
-
-/// Whether an environment variable's name says that it holds a credential.
-pub fn is_credential_name(name: &str) -> bool {
-    const WORDS: [&str; 5] = ["KEY", "PAT", "CREDENTIAL", "CREDENTIALS", "PASSPHRASE"];
-    // As in `PGPASSWORD`.
-    const ENDINGS: [&str; 5] = ["TOKEN", "SECRET", "APIKEY", "PASSWORD", "PASSWD"];
-    let says_so =
-        |part: &str| WORDS.contains(&part) || ENDINGS.iter().any(|end| part.ends_with(end));
-    name.to_ascii_uppercase().split(['_', '-']).any(says_so)
-}
-
 pub struct Found {
     /// The kind of key, safe to print.
     pub name: &'static str,
@@ -117,12 +93,20 @@ pub fn find(text: &[u8]) -> Vec<Found> {
     found
 }
 
-/// The text without well-known keys and without the values of this process's credentials.
+fn keys(text: &str) -> Vec<Range<usize>> {
+    find(text.as_bytes()).into_iter().map(|found| found.at).chain(values::places(text)).collect()
+}
+
+/// Whether the text holds a well-known key or one of this process's secrets. A password in an
+/// address does not count here, since tests and documents are full of made-up ones.
+pub fn holds_key(text: &str) -> bool {
+    !keys(text).is_empty()
+}
+
+/// The text without keys, this process's secrets and the passwords in addresses.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let mut spans: Vec<_> = find(text.as_bytes()).into_iter().map(|found| found.at).collect();
-    for value in ENVIRONMENT.iter() {
-        spans.extend(text.match_indices(value).map(|(start, _)| start..start + value.len()));
-    }
+    let mut spans = keys(text);
+    spans.extend(addresses::passwords(text));
     if spans.is_empty() {
         return text.into();
     }
@@ -167,19 +151,5 @@ mod tests {
             }
             assert!(find(format!("an{key}").as_bytes()).is_empty());
         }
-    }
-
-    #[test]
-    fn a_value_is_also_sought_as_json_spells_it() {
-        assert!(spellings("a\"b\n".into()).eq([r#"a\"b\n"#, "a\"b\n"]));
-        assert!(spellings("plain".into()).eq(["plain"]));
-    }
-
-    #[test]
-    fn credential_names_match_whole_words() {
-        assert!(is_credential_name("GROQ_API_KEY") && is_credential_name("npm_token"));
-        assert!(is_credential_name("PGPASSWORD") && is_credential_name("GH_PAT"));
-        assert!(!is_credential_name("PATH") && !is_credential_name("MONKEY"));
-        assert!(!is_credential_name("KEYBOARD") && !is_credential_name("MAX_TOKENS"));
     }
 }
