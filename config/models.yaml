@@ -1,6 +1,6 @@
-# Which model each stage asks, and within what limits. docs/providers.md explains every key.
+# Which model each task asks, and within what limits. docs/providers.md explains every key.
 #
-# A key is [provider_][stage_]setting, and one with a stage wins over one without. The stages are
+# A key is [provider_][task_]setting, and one with a task wins over one without. The tasks are
 # validation, generation, review, audit, autofix and conflicts. `null` unsets a key.
 
 # No call is made that could take one stage run past this many dollars.

@@ -50,7 +50,8 @@ impl adl_runner::Tool for Tool {
         let (provider, model) = (PROVIDER.into(), agent.name());
         let failure = if work.timed_out { Call::TIMED_OUT } else { "agent_failed" };
         let error = work.tree.is_err().then(|| failure.into());
-        let call = Call { stage: Some(plan.stage), provider, model, usage, ms: work.ms, error };
+        let call =
+            Call { task: Some(plan.stage.task()), provider, model, usage, ms: work.ms, error };
         let call = record(run, call)?;
         let tree = work.tree.map_err(anyhow::Error::msg)?;
 
@@ -88,8 +89,11 @@ impl adl_runner::Tool for Tool {
             Entry::Call(call) if call.provider == PROVIDER => Some(call),
             _ => None,
         });
-        let call =
-            Call { stage: Some(plan.stage), provider: PROVIDER.into(), ..call.unwrap_or_default() };
+        let call = Call {
+            task: Some(plan.stage.task()),
+            provider: PROVIDER.into(),
+            ..call.unwrap_or_default()
+        };
         let call = record(run, call)?;
         if let Some(stop) = untrusted.get::<Stop>()? {
             bail!("the agent's job stopped: {}", adl_escape::clip(&stop.reason, 2000));

@@ -14,7 +14,7 @@ pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
 }
 
 pub fn check_config(config: &Config, stage: Stage) -> Result<()> {
-    let route = config.load::<Models>()?.route(stage)?;
+    let route = config.load::<Models>()?.route(stage.task())?;
     match route.primary.missing_variable() {
         // Most conflicts are resolved without a model.
         Some(variable) if stage != Stage::Conflicts => {

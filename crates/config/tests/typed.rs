@@ -1,7 +1,7 @@
 //! Config as people type it gives the clean result, or a message with the file, the line and the cause.
 
 use adl_config::{Config, Labels, Loop, Models, Provider};
-use adl_dossier::Stage;
+use adl_dossier::Task;
 
 fn config(name: &str, text: &str) -> Config {
     Config::of_files([(name, text)])
@@ -39,7 +39,7 @@ fn untyped_keys_and_digits_as_text_are_forgiven_too() {
     let text =
         "review_max_tokens: '900'\ntemperature: \"0.5\"\ngroq_json_schema: Off\nretries: '4'";
     let models: Models = config("models.yaml", text).load().unwrap();
-    let model = models.model(Provider::Groq, Stage::Review).unwrap();
+    let model = models.model(Provider::Groq, Task::Review).unwrap();
     let read = (model.max_tokens, model.temperature, model.json_schema, models.retries);
     assert_eq!(read, (900, Some(0.5), false, 4));
     let labels: Labels = config("labels.yaml", "issue: {valid: {color: 123456}}").load().unwrap();

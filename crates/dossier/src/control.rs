@@ -150,10 +150,11 @@ impl AgainReason {
 }
 
 /// The keys that describe one pass; a new pass moves them to `passes`.
-const PASS_KEYS: [&str; 9] = [
+const PASS_KEYS: [&str; 10] = [
     "prompts",
     "coverage",
     "replies",
+    "tasks",
     "verdict",
     "proposal",
     "patch",

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Stage, TestStatus, Usage, is_default, section};
+use crate::{Task, TestStatus, Usage, is_default, section};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -48,7 +48,8 @@ section!("ledger", Vec<Entry>);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Call {
-    pub stage: Option<Stage>,
+    #[serde(rename = "stage")]
+    pub task: Option<Task>,
     pub provider: String,
     pub model: String,
     pub usage: Usage,

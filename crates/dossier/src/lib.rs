@@ -17,6 +17,7 @@ mod prompt;
 mod review;
 mod schema;
 mod state;
+mod task;
 mod verdict;
 
 pub use action::*;
@@ -36,6 +37,7 @@ pub use prompt::*;
 pub use review::*;
 pub use schema::schema;
 pub use state::*;
+pub use task::*;
 pub use verdict::*;
 
 /// Names the top-level key under which a type is stored.

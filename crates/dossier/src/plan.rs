@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
-use crate::{AgainReason, Command, Finding, Timestamp, is_default, section};
+use crate::{AgainReason, Command, Finding, Task, Timestamp, is_default, section};
 
+/// A step of the loop.
 #[derive(
     Clone,
     Copy,
@@ -31,8 +32,6 @@ pub enum Stage {
     Generation,
     #[default]
     Review,
-    /// The model call that opens a fix round after a growth breach.
-    Audit,
     #[serde(alias = "fix")]
     #[strum(to_string = "autofix", serialize = "fix")]
     Autofix,
@@ -40,13 +39,24 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// The model call that the stage is there for.
+    pub fn task(self) -> Task {
+        match self {
+            Self::Validation => Task::Validation,
+            Self::Generation => Task::Generation,
+            Self::Review => Task::Review,
+            Self::Autofix => Task::Autofix,
+            Self::Conflicts => Task::Conflicts,
+        }
+    }
+
     /// The name of the `adl` command and the script that run this stage.
     pub fn command(self) -> &'static str {
         match self {
             Self::Validation => "validate",
             Self::Generation => "generate",
             Self::Review => "review",
-            Self::Audit | Self::Autofix => "fix",
+            Self::Autofix => "fix",
             Self::Conflicts => "conflicts",
         }
     }

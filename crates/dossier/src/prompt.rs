@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Span, Stage, is_default, section};
+use crate::{Span, Task, is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -11,8 +11,8 @@ pub struct Prompt {
     /// A digest of the text. A prompt that already has a reply is not sent again.
     #[serde(skip_serializing_if = "is_default")]
     pub id: String,
-    #[serde(skip_serializing_if = "is_default")]
-    pub stage: Option<Stage>,
+    #[serde(rename = "stage", skip_serializing_if = "is_default")]
+    pub task: Option<Task>,
     pub system: String,
     pub user: String,
     pub tokens: u64,
@@ -41,7 +41,7 @@ pub struct Coverage {
     /// The numbered hunks of an audit.
     #[serde(skip_serializing_if = "is_default")]
     pub hunks: Vec<NumberedHunk>,
-    /// In a review of a change to adl's own prompts, what it costs each stage.
+    /// In a review of a change to adl's own prompts, what it costs each task.
     #[serde(skip_serializing_if = "is_default")]
     pub prompt_impact: Vec<PromptImpact>,
 }
@@ -49,7 +49,8 @@ section!("coverage", Coverage);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PromptImpact {
-    pub stage: Stage,
+    #[serde(rename = "stage")]
+    pub task: Task,
     pub added_tokens: i64,
     /// What the fixed text now leaves of the budget.
     pub headroom: i64,

@@ -26,6 +26,7 @@ struct Keys {
     prompts: Option<Vec<Prompt>>,
     coverage: Option<Coverage>,
     replies: Option<Vec<Reply>>,
+    tasks: Option<Exchanges>,
     verdict: Option<Verdict>,
     audit: Option<Audit>,
     proposal: Option<Proposal>,

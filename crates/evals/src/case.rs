@@ -91,7 +91,6 @@ impl Case {
                 given == (true, false),
                 "a {stage} case needs `expect` (accept or reject), and no `hidden_test`"
             ),
-            Stage::Audit => anyhow::bail!("an audit is part of a fix round; use the stage `fix`"),
             _ => ensure!(
                 given == (false, true),
                 "a {stage} case needs `hidden_test` (a command), and no `expect`"

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use adl_dossier::{
-    Again, CheckResult, Coverage, Dossier, Evidence, Excerpts, Guardrails, Merge, Patch, Prompt,
-    Reply, TestStatus, Verdict,
+    Again, CheckResult, Coverage, Dossier, Evidence, Excerpts, Exchanges, Guardrails, Merge, Patch,
+    Prompt, Reply, TestStatus, Verdict,
 };
 use adl_wording::{counted, duration};
 
@@ -13,12 +13,14 @@ use crate::{Detail, Result};
 
 pub fn tell(story: &mut Story, pass: &Dossier, prefix: &str) -> Result {
     story.section(format!("{prefix}What the model saw"));
-    prompts(story, pass)?;
+    prompts(story, &pass.get_or_default::<Vec<Prompt>>()?, &pass.get_or_default()?);
     story.section(format!("{prefix}What it said"));
-    for Reply { text, provider, model, .. } in pass.get_or_default::<Vec<Reply>>()? {
-        let name = adl_wording::model(&provider, &model);
-        let name = if name.is_empty() { "The model" } else { &name };
-        story.quote(format!("{name} answered:"), &text);
+    replies(story, &pass.get_or_default::<Vec<Reply>>()?);
+    for (task, exchange) in pass.get_or_default::<Exchanges>()? {
+        story.section(format!("{prefix}The {task} task"));
+        prompts(story, &exchange.prompts, &exchange.coverage.unwrap_or_default());
+        replies(story, &exchange.replies);
+        story.list("It got no answer:", exchange.failure);
     }
     story.section(format!("{prefix}What the tools found"));
     candidate(story, pass)?;
@@ -31,13 +33,19 @@ pub fn tell(story: &mut Story, pass: &Dossier, prefix: &str) -> Result {
     Ok(())
 }
 
-fn prompts(story: &mut Story, pass: &Dossier) -> Result {
-    let prompts: Vec<Prompt> = pass.get_or_default()?;
+fn replies(story: &mut Story, replies: &[Reply]) {
+    for Reply { text, provider, model, .. } in replies {
+        let name = adl_wording::model(provider, model);
+        let name = if name.is_empty() { "The model" } else { &name };
+        story.quote(format!("{name} answered:"), text);
+    }
+}
+
+fn prompts(story: &mut Story, prompts: &[Prompt], coverage: &Coverage) {
     if !prompts.is_empty() {
         let tokens = prompts.iter().fold(0, |sum: u64, prompt| sum.saturating_add(prompt.tokens));
         story.say(format!("{} of {tokens} tokens.", counted(prompts.len() as u64, "prompt")));
     }
-    let coverage: Coverage = pass.get_or_default()?;
     let lines = |Excerpts { path, spans }: &Excerpts| {
         let spans: Vec<_> =
             spans.iter().map(|span| format!("{}-{}", span.start, span.end)).collect();
@@ -49,12 +57,11 @@ fn prompts(story: &mut Story, pass: &Dossier) -> Result {
     story.list("Not at all:", coverage.omitted.iter().filter(|path| !in_part.contains(path)));
     story.list("Not again, as they had not changed since the last review:", &coverage.unchanged);
     if story.detail == Detail::Full {
-        for prompt in &prompts {
+        for prompt in prompts {
             story.quote("The system prompt:", &prompt.system);
             story.quote("The user prompt:", &prompt.user);
         }
     }
-    Ok(())
 }
 
 fn candidate(story: &mut Story, pass: &Dossier) -> Result {

@@ -150,7 +150,7 @@ impl<'a> Caller<'a> {
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| self.model.name.clone());
         let call = Call {
-            stage: Some(self.model.stage),
+            task: Some(self.model.task),
             provider: self.model.provider.to_string(),
             usage: if is_billed { self.usage(&model, tokens) } else { Usage::default() },
             model,

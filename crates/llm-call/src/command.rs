@@ -23,7 +23,7 @@ pub(crate) fn complete(
     let failed = |message: String| Failure::new(Cause::CommandFailed, message);
     let script = adl_events::variable(model.provider.credential()).unwrap_or_default();
     let mut command = adl_subprocess::shell(&script);
-    command.env("ADL_STAGE", model.stage.to_string());
+    command.env("ADL_STAGE", model.task.to_string());
     for name in FORGE_TOKENS {
         command.env_remove(name);
     }

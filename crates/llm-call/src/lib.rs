@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use adl_config::{Model, Models, Prices, Provider};
-use adl_dossier::{Entry, Plan, Prompt, Reply, Spend, Stage, StopCode};
+use adl_dossier::{Entry, Plan, Prompt, Reply, Spend, Stop, StopCode, Task};
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::{Result, anyhow};
 use clap::Parser;
@@ -35,9 +35,9 @@ pub struct Tool {
     /// Send this file's text in place of the dossier's prompts; `-` is stdin
     #[arg(long, value_name = "FILE")]
     prompt: Option<PathBuf>,
-    /// The stage whose provider and settings to use [default: the prompts', else review]
-    #[arg(long)]
-    stage: Option<Stage>,
+    /// The task whose provider and settings to use [default: the prompts', else review]
+    #[arg(long, alias = "stage")]
+    task: Option<Task>,
     /// Give up on a prompt after this long, retries included [default: from models.yaml]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     deadline: Option<u32>,
@@ -49,9 +49,31 @@ impl adl_runner::Tool for Tool {
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
+        let waiting = run.dossier.waiting_task()?.filter(|_| self.prompt.is_none());
+        let gate = self.send(run, waiting)?;
+        match (waiting.filter(|task| task.may_go_unanswered()), run.dossier.get::<Stop>()?) {
+            (Some(task), Some(stop)) => {
+                run.dossier.remove::<Stop>();
+                run.dossier.set_unanswered(task, stop.reason)?;
+                Ok(Gate::Open)
+            }
+            _ => Ok(gate),
+        }
+    }
+}
+
+impl Tool {
+    /// Sends the prompts of the task that is `waiting`, else the dossier's own.
+    fn send(&self, run: &mut Run, waiting: Option<Task>) -> Result<Gate> {
         let plan = run.dossier.get::<Plan>()?;
-        let prompts = self.prompts(run, plan.is_some())?;
-        let earlier: Vec<Reply> = run.dossier.get_or_default()?;
+        let (prompts, earlier) = match waiting {
+            Some(task) => {
+                let exchange = run.dossier.exchange(task)?;
+                (exchange.prompts, exchange.replies)
+            }
+            None => (self.prompts(run, plan.is_some())?, run.dossier.get_or_default()?),
+        };
+        let prompts = redacted(prompts)?;
         let reply_to = |prompt: &Prompt| {
             earlier.iter().find(|reply| !prompt.id.is_empty() && reply.prompt == prompt.id)
         };
@@ -65,10 +87,10 @@ impl adl_runner::Tool for Tool {
 
         let models: Models = run.load()?;
         let prices: Prices = run.load()?;
-        let stage = self.stage.or(prompts[0].stage).or(plan.as_ref().map(|plan| plan.stage));
-        let stage =
-            stage.or_else(|| adl_events::variable("ADL_STAGE")?.parse().ok()).unwrap_or_default();
-        let chain = match self.chain(&models, stage) {
+        let task = self.task.or(prompts[0].task).or(plan.as_ref().map(|plan| plan.stage.task()));
+        let task =
+            task.or_else(|| adl_events::variable("ADL_STAGE")?.parse().ok()).unwrap_or_default();
+        let chain = match self.chain(&models, task) {
             Ok(chain) => chain,
             Err(error) => {
                 run.fail(StopCode::Provider, &error);
@@ -89,10 +111,10 @@ impl adl_runner::Tool for Tool {
         }
         // Replies that were paid for stay even when others failed, so that a rerun skips them.
         let replies: Vec<Reply> = jobs.iter().filter_map(|job| job.reply.clone()).collect();
-        if replies.is_empty() {
-            run.dossier.remove::<Vec<Reply>>()
-        } else {
-            run.dossier.set(&replies)
+        match waiting {
+            Some(task) => run.dossier.set_replies(task, replies)?,
+            None if replies.is_empty() => run.dossier.remove::<Vec<Reply>>(),
+            None => run.dossier.set(&replies),
         }
         let unanswered = jobs.iter().find(|job| job.reply.is_none());
         Ok(unanswered.map_or(Gate::Open, |job| halt::halt(run, &job.failures)))
@@ -130,27 +152,30 @@ fn ask<'a>(
     Ok(())
 }
 
+/// Redacted here whatever made them, since this is the last step before they leave.
+fn redacted(mut prompts: Vec<Prompt>) -> Result<Vec<Prompt>> {
+    for prompt in &mut prompts {
+        if prompt.user.trim().is_empty() {
+            return Err(unreadable("a prompt is empty, so nothing was sent"));
+        }
+        prompt.system = adl_secrets::redact(&prompt.system).into_owned();
+        prompt.user = adl_secrets::redact(&prompt.user).into_owned();
+    }
+    Ok(prompts)
+}
+
 impl Tool {
-    /// Redacted here whatever made them, since this is the last step before they leave.
     fn prompts(&self, run: &mut Run, is_planned: bool) -> Result<Vec<Prompt>> {
-        let mut prompts = match &self.prompt {
+        Ok(match &self.prompt {
             Some(file) => vec![Prompt { user: run.text_of(file)?, ..Prompt::default() }],
             None if is_planned => run.dossier.get_or_default()?,
             None => run.dossier.require("prompt-fit")?,
-        };
-        for prompt in &mut prompts {
-            if prompt.user.trim().is_empty() {
-                return Err(unreadable("a prompt is empty, so nothing was sent"));
-            }
-            prompt.system = adl_secrets::redact(&prompt.system).into_owned();
-            prompt.user = adl_secrets::redact(&prompt.user).into_owned();
-        }
-        Ok(prompts)
+        })
     }
 
     /// The providers to try, in order.
-    fn chain(&self, models: &Models, stage: Stage) -> Result<Vec<Model>> {
-        let route = models.route(stage)?;
+    fn chain(&self, models: &Models, task: Task) -> Result<Vec<Model>> {
+        let route = models.route(task)?;
         if let Some(yielded) = &route.yielded {
             events::yielded(yielded, route.primary.provider);
         }

@@ -1,9 +1,9 @@
-//! A stage's fixed text and its budget. Every prompt is counted whole before it leaves here.
+//! A task's fixed text and its budget. Every prompt is counted whole before it leaves here.
 
 use std::fmt;
 
 use adl_config::Model;
-use adl_dossier::{Coverage, Prompt, Stage};
+use adl_dossier::{Coverage, Prompt, Task};
 use adl_events::Event;
 use adl_tokens::Tokenizer;
 use anyhow::{Context, Result};
@@ -16,7 +16,7 @@ use crate::templates::Templates;
 pub(crate) struct Frame<'a> {
     pub tokenizer: Tokenizer,
     pub budget: usize,
-    stage: Stage,
+    task: Task,
     system: String,
     system_tokens: usize,
     user: &'a str,
@@ -57,7 +57,7 @@ impl<'a> Frame<'a> {
         Ok(Self {
             tokenizer,
             budget: model.input_budget(schema_tokens as u64) as usize,
-            stage: model.stage,
+            task: model.task,
             system_tokens: tokenizer.count(&system),
             system,
             user: templates.user,
@@ -78,7 +78,7 @@ impl<'a> Frame<'a> {
     ) -> Result<(Prompt, Coverage), TooLarge> {
         let least = self.tokens_with(fixed);
         let too_large = || TooLarge {
-            what: format!("the fixed text of the {} prompt", self.stage),
+            what: format!("the fixed text of the {} prompt", self.task),
             tokens: least,
         };
         let mut room = self.budget.checked_sub(least).ok_or_else(too_large)?;
@@ -106,7 +106,7 @@ impl<'a> Frame<'a> {
     fn prompt(&self, user: String, tokens: usize) -> Prompt {
         Prompt {
             id: adl_digest::digest([&self.system, &user]),
-            stage: Some(self.stage),
+            task: Some(self.task),
             system: self.system.clone(),
             user,
             tokens: tokens as u64,

@@ -1,4 +1,4 @@
-//! `prompt-fit`: fills a stage's prompt within a token budget, and records what it shows.
+//! `prompt-fit`: fills a task's prompt within a token budget, and records what it shows.
 
 mod allot;
 mod blocks;
@@ -14,7 +14,7 @@ mod templates;
 mod untrusted;
 
 use adl_config::{Loop, Models, ProtectedPaths};
-use adl_dossier::{Lesson, Plan, Stage, StopCode};
+use adl_dossier::{Lesson, Plan, StopCode, Task};
 use adl_runner::{Gate, Input, Run};
 use anyhow::{Result, anyhow};
 use clap::Parser;
@@ -26,7 +26,7 @@ use templates::{Templates, built_in};
 /// The guardrails know the rest of a longer list of protected paths.
 const MOST_NAMED_PATHS: usize = 30;
 
-/// Fill a stage's prompt within a token budget, and record what it shows
+/// Fill a task's prompt within a token budget, and record what it shows
 #[derive(Parser)]
 #[command(
     name = "prompt-fit",
@@ -34,8 +34,8 @@ const MOST_NAMED_PATHS: usize = 30;
 )]
 pub struct Tool {
     /// validation, generation, review, audit, autofix (or fix) or conflicts
-    stage: Stage,
-    /// The most tokens in one prompt [default: from models.yaml, for the stage's provider]
+    task: Task,
+    /// The most tokens in one prompt [default: from models.yaml, for the task's provider]
     #[arg(long, value_name = "N")]
     max_input_tokens: Option<u32>,
     /// Split a review into at most this many prompts [default: review_max_parts in models.yaml]
@@ -49,15 +49,15 @@ impl adl_runner::Tool for Tool {
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
-        let plan = run.dossier.get::<Plan>()?;
-        if self.stage == Stage::Audit && plan.as_ref().is_some_and(|plan| !plan.audit) {
+        if !run.dossier.needs(self.task)? {
             return Ok(Gate::Open);
         }
+        let plan = run.dossier.get::<Plan>()?;
         let mut models: Models = run.load()?;
         models.review_max_parts = self.max_parts.unwrap_or(models.review_max_parts);
-        let model = models.route(self.stage)?.primary;
+        let model = models.route(self.task)?.primary;
         let is_agent = plan.as_ref().is_some_and(|plan| plan.agent);
-        let templates = Templates::of(self.stage, built_in).for_agent(is_agent);
+        let templates = Templates::of(self.task, built_in).for_agent(is_agent);
         let mut frame = Frame::new(&model, &templates, &self.rules(run)?)?;
         frame.budget = self.max_input_tokens.map_or(frame.budget, |tokens| tokens as usize);
 
@@ -71,8 +71,7 @@ impl adl_runner::Tool for Tool {
             context,
         }) {
             Ok((prompts, coverage)) => {
-                run.dossier.set(&prompts);
-                run.dossier.set(&coverage);
+                run.dossier.set_prompts(self.task, prompts, Some(coverage))?
             }
             Err(error) if error.is::<TooLarge>() => {
                 let source = match self.max_input_tokens {
@@ -94,7 +93,7 @@ impl adl_runner::Tool for Tool {
 impl Tool {
     /// The values that the system prompt states as rules.
     fn rules(&self, run: &Run) -> Result<Vec<(&'static str, String)>> {
-        if !matches!(self.stage, Stage::Validation | Stage::Generation | Stage::Autofix) {
+        if !matches!(self.task, Task::Validation | Task::Generation | Task::Autofix) {
             return Ok(Vec::new());
         }
         let limits: Loop = run.load()?;

@@ -1,6 +1,6 @@
 //! The files of `prompts/`, built into the program so that no repository can supply its own.
 
-use adl_dossier::Stage;
+use adl_dossier::Task;
 
 use crate::placeholders::fill;
 
@@ -29,7 +29,7 @@ pub(crate) fn built_in(name: &str) -> Option<&'static str> {
     FILES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
-/// One stage's templates.
+/// One task's templates.
 pub(crate) struct Templates<'a> {
     system: &'a str,
     patch_rules: &'a str,
@@ -38,8 +38,8 @@ pub(crate) struct Templates<'a> {
 }
 
 impl<'a> Templates<'a> {
-    pub fn of(stage: Stage, file: impl Fn(&str) -> Option<&'a str>) -> Self {
-        let own = |ending| file(&format!("{stage}-{ending}"));
+    pub fn of(task: Task, file: impl Fn(&str) -> Option<&'a str>) -> Self {
+        let own = |ending| file(&format!("{task}-{ending}"));
         Self {
             system: own("system.md").unwrap_or_default(),
             patch_rules: file(PATCH_RULES).unwrap_or_default(),

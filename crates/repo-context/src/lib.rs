@@ -6,7 +6,7 @@ mod patch;
 mod review;
 mod tree;
 
-use adl_dossier::{Context, Note, Range, Stage};
+use adl_dossier::{Context, Note, Range, Task};
 use adl_events::Event;
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
@@ -22,7 +22,7 @@ use clap::Parser;
 )]
 pub struct Tool {
     /// generation, autofix or review; other stages need no context
-    stage: Stage,
+    task: Task,
 }
 
 impl adl_runner::Tool for Tool {
@@ -32,11 +32,11 @@ impl adl_runner::Tool for Tool {
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
-        let context: Context = match self.stage {
-            Stage::Generation => patch::for_issue(run, &head)?,
-            Stage::Autofix => patch::for_findings(run, &head)?,
-            Stage::Review => review::context(run, &head)?,
-            Stage::Validation | Stage::Audit | Stage::Conflicts => return Ok(Gate::Open),
+        let context: Context = match self.task {
+            Task::Generation => patch::for_issue(run, &head)?,
+            Task::Autofix => patch::for_findings(run, &head)?,
+            Task::Review => review::context(run, &head)?,
+            Task::Validation | Task::Audit | Task::Conflicts => return Ok(Gate::Open),
         };
         for problem in &context.problems {
             Event::warn("search_failed", problem).emit();

@@ -67,7 +67,7 @@ pub fn plan(facts: &Facts, stage: Stage, setting: &Setting) -> Planned {
             }
         }
         Stage::Conflicts => plan.round = state.conflict_attempts + 1,
-        Stage::Autofix | Stage::Audit => {
+        Stage::Autofix => {
             let selection = facts.select_feedback();
             plan.round = state.round.saturating_add(1);
             plan.audit = facts.over_budget;

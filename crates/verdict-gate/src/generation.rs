@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use adl_config::Loop;
 use adl_dossier::{
     AgainReason, Answer, Audit, Context, Decision, Disposition, Finding, Item, Patch, Plan,
-    Proposal, Reason, Source, Stage, StopCode, Verdict,
+    Proposal, Reason, Source, Stage, StopCode, Task, Verdict,
 };
 use adl_replies::{Change, PatchReply};
 use adl_runner::{Gate, Run};
@@ -23,7 +23,7 @@ struct Touched {
 }
 
 pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
-    let reply = adl_replies::patch_reply(&only_reply(run)?);
+    let reply = adl_replies::patch_reply(&only_reply(run, Task::Generation)?);
     let unwritable = run.dossier.get_or_default::<Context>()?.unwritable;
     if !unwritable.is_empty() {
         run.dossier.set(&reply.unwrap_or_default().proposal);

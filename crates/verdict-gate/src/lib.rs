@@ -10,7 +10,7 @@ mod validation;
 
 use std::path::PathBuf;
 
-use adl_dossier::Reply;
+use adl_dossier::{Reply, Task};
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -43,15 +43,32 @@ enum Contract {
     Outcome,
 }
 
+impl Contract {
+    /// The task whose reply it judges.
+    fn task(self) -> Task {
+        match self {
+            Self::Validation => Task::Validation,
+            Self::Generation => Task::Generation,
+            Self::Review => Task::Review,
+            Self::Audit => Task::Audit,
+            Self::Outcome => Task::Autofix,
+        }
+    }
+}
+
 impl adl_runner::Tool for Tool {
     fn input(&self) -> Input {
         Input::with_text_from(self.reply.as_deref())
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
+        let task = self.contract.task();
+        if !run.dossier.needs(task)? {
+            return Ok(Gate::Open);
+        }
         if let Some(file) = &self.reply {
             let text = run.text_of(file)?;
-            run.dossier.set(&vec![Reply { text, ..Reply::default() }]);
+            run.dossier.set_replies(task, vec![Reply { text, ..Reply::default() }])?;
         }
         match self.contract {
             Contract::Validation => validation::judge(run),

@@ -1,11 +1,16 @@
 //! What the contracts share: the one reply, and the answer to a broken one.
 
-use adl_dossier::{AgainReason, Decision, Reason, Reply, Verdict};
+use adl_dossier::{AgainReason, Decision, Reason, Reply, Task, Verdict};
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::Result;
 
-pub(crate) fn only_reply(run: &Run) -> Result<String> {
-    let replies: Vec<Reply> = run.dossier.require("llm-call, or pass --reply FILE,")?;
+pub(crate) fn only_reply(run: &Run, task: Task) -> Result<String> {
+    let replies = run.dossier.exchange(task)?.replies;
+    if replies.is_empty() {
+        return Err(unreadable(
+            "the dossier has no `replies`; pipe it through llm-call, or pass --reply FILE, first",
+        ));
+    }
     match <[Reply; 1]>::try_from(replies) {
         Ok([reply]) => Ok(reply.text),
         Err(replies) => {

@@ -1,7 +1,7 @@
 //! The model scores an issue; this decides whether it is ready.
 
 use adl_config::Loop;
-use adl_dossier::{Decision, Reason, Validation, Verdict};
+use adl_dossier::{Decision, Reason, Task, Validation, Verdict};
 use adl_runner::{Gate, Run};
 use anyhow::Result;
 use serde::Deserialize;
@@ -44,7 +44,7 @@ impl TryFrom<Written> for Score {
 }
 
 pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
-    let answer: Answer = match adl_replies::json_object(&only_reply(run)?) {
+    let answer: Answer = match adl_replies::json_object(&only_reply(run, Task::Validation)?) {
         Ok(answer) => answer,
         Err(error) => return broken(run, Reason::new(error.code(), error.to_string())),
     };

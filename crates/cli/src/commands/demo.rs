@@ -4,7 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
 use adl_config::{Config, Models};
-use adl_dossier::Stage;
+use adl_dossier::Task;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use signal_hook::consts::SIGPIPE;
@@ -89,7 +89,7 @@ impl Demo {
         if self.scripted {
             return Ok(None);
         }
-        let model = Config::default().load::<Models>()?.route(Stage::Generation)?.primary;
+        let model = Config::default().load::<Models>()?.route(Task::Generation)?.primary;
         Ok(model.missing_variable().is_none().then(|| crate::provider::name(&model)))
     }
 }

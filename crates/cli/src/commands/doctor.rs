@@ -6,7 +6,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 use adl_config::{ConfigFile, Models, ReviewEvidence};
-use adl_dossier::{CheckResult, Dossier, Evidence, Prompt, Range, Stage, Stop, TestStatus};
+use adl_dossier::{CheckResult, Dossier, Evidence, Prompt, Range, Stop, Task, TestStatus};
 use adl_events::Event;
 use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail};
@@ -17,14 +17,6 @@ use crate::{Exit, Options, provider};
 
 /// The first that can merge without a work tree.
 const OLDEST_GIT: (u32, u32) = (2, 38);
-const STAGES: [Stage; 6] = [
-    Stage::Validation,
-    Stage::Generation,
-    Stage::Review,
-    Stage::Audit,
-    Stage::Autofix,
-    Stage::Conflicts,
-];
 const OUTPUT_SHOWN: usize = 600;
 
 /// One thing that was looked at. `forge-call probe` reports in this form too.
@@ -118,8 +110,8 @@ fn config(launcher: &Launcher) -> Result<Vec<Probe>> {
 fn models(launcher: &Launcher) -> Result<Vec<Probe>> {
     let (config, mut seen, mut probes) =
         (launcher.config.load::<Models>()?, BTreeSet::new(), Vec::new());
-    for stage in STAGES {
-        let model = config.route(stage)?.primary;
+    for task in Task::all() {
+        let model = config.route(task)?.primary;
         let name = provider::name(&model);
         let missing = model.missing_variable();
         if !seen.insert(missing.map_or(name.clone(), String::from)) {
@@ -141,7 +133,7 @@ fn models(launcher: &Launcher) -> Result<Vec<Probe>> {
             None => {
                 let mut request = Dossier::default();
                 let user = "Reply with the one word: ready".into();
-                request.set(&vec![Prompt { stage: Some(stage), user, ..Prompt::default() }]);
+                request.set(&vec![Prompt { task: Some(task), user, ..Prompt::default() }]);
                 match ask(launcher, &["llm-call", "--deadline", "60"], &request) {
                     Ok(_) => Probe::fine("model", format!("{name} answers")),
                     Err(error) => Probe::fault(

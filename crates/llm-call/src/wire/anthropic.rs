@@ -198,14 +198,14 @@ fn take_block(block: Block, completion: &mut Completion) {
 #[cfg(test)]
 mod tests {
     use adl_config::{Config, Models, Provider};
-    use adl_dossier::Stage;
+    use adl_dossier::Task;
 
     use super::*;
 
     #[test]
     fn a_server_side_fallback_is_asked_for_in_the_body_and_a_header_or_in_neither() {
         let models: Models = Config::default().load().unwrap();
-        let model = models.model(Provider::Anthropic, Stage::Review).unwrap();
+        let model = models.model(Provider::Anthropic, Task::Review).unwrap();
         for wanted in [true, false] {
             let in_body = request(&model, &Prompt::default(), wanted)["fallbacks"] == "default";
             let in_header = headers(None, wanted).iter().any(|(name, _)| *name == "anthropic-beta");

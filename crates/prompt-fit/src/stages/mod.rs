@@ -1,4 +1,4 @@
-//! What each stage's prompt holds. Slots are listed in the order in which spare room is offered.
+//! What each task's prompt holds. Slots are listed in the order in which spare room is offered.
 
 mod audit;
 mod conflicts;
@@ -6,7 +6,7 @@ mod patch;
 mod review;
 
 use adl_config::{Model, Models};
-use adl_dossier::{Context, Coverage, Item, Plan, Prompt, Stage};
+use adl_dossier::{Context, Coverage, Item, Plan, Prompt, Task};
 use adl_runner::Run;
 use anyhow::Result;
 
@@ -25,13 +25,13 @@ pub(crate) struct Inputs<'a> {
 
 pub(crate) fn fit(inputs: &Inputs) -> Result<(Vec<Prompt>, Coverage)> {
     let alone = |(prompt, coverage)| (vec![prompt], coverage);
-    match inputs.model.stage {
-        Stage::Validation => validation(inputs).map(alone),
-        Stage::Generation => patch::generation(inputs).map(alone),
-        Stage::Autofix => patch::autofix(inputs).map(alone),
-        Stage::Audit => audit::fit(inputs).map(alone),
-        Stage::Review => review::fit(inputs),
-        Stage::Conflicts => conflicts::fit(inputs),
+    match inputs.model.task {
+        Task::Validation => validation(inputs).map(alone),
+        Task::Generation => patch::generation(inputs).map(alone),
+        Task::Autofix => patch::autofix(inputs).map(alone),
+        Task::Audit => audit::fit(inputs).map(alone),
+        Task::Review => review::fit(inputs),
+        Task::Conflicts => conflicts::fit(inputs),
     }
 }
 

@@ -140,9 +140,9 @@ fn gaps(account: &Account) -> String {
 
 fn prompt_impact(impacts: &[PromptImpact]) -> String {
     let row = |impact: &PromptImpact| {
-        let PromptImpact { stage, added_tokens, headroom, budget } = impact;
+        let PromptImpact { task, added_tokens, headroom, budget } = impact;
         let warning = if impact.is_low() { " (low)" } else { "" };
-        format!("| {stage} | {added_tokens:+} | {headroom} of {budget}{warning} |\n")
+        format!("| {task} | {added_tokens:+} | {headroom} of {budget}{warning} |\n")
     };
     match impacts.iter().map(row).collect::<String>().as_str() {
         "" => String::new(),

@@ -34,7 +34,7 @@ pub(crate) fn title(plan: &Plan) -> String {
         Stage::Validation => "Validation".into(),
         Stage::Generation => "Generation".into(),
         Stage::Review => "Review".into(),
-        Stage::Audit | Stage::Autofix => format!("Fix round {}", plan.round),
+        Stage::Autofix => format!("Fix round {}", plan.round),
         Stage::Conflicts => "Merge of the base branch".into(),
     }
 }

@@ -4,7 +4,7 @@ mod answer;
 mod rules;
 
 use adl_dossier::{
-    Coverage, Decision, Dossier, Finding, NumberedHunk, Plan, Reason, State, StopCode, Verdict,
+    Coverage, Decision, Dossier, Finding, Plan, Reason, State, StopCode, Task, Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -13,16 +13,12 @@ use crate::reply::{details, only_reply};
 use rules::validate;
 
 pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
-    let plan = run.dossier.get::<Plan>()?;
-    if plan.as_ref().is_some_and(|plan| !plan.audit) {
-        return Ok(Gate::Open);
-    }
     let findings: Vec<Finding> = run.dossier.get_or_default()?;
     let state: State = run.dossier.get_or_default()?;
-    let hunks = run.dossier.get_or_default::<Coverage>()?.hunks;
-    let checked = adl_replies::json_object(&only_reply(run)?)
+    let coverage = run.dossier.exchange(Task::Audit)?.coverage.unwrap_or_default();
+    let checked = adl_replies::json_object(&only_reply(run, Task::Audit)?)
         .map_err(|error| vec![Reason::new(error.code(), error.to_string())])
-        .and_then(|answer| validate(answer, &hunks, &findings, &state));
+        .and_then(|answer| validate(answer, &coverage.hunks, &findings, &state));
     let audit = match checked {
         Ok(audit) => audit,
         Err(reasons) => {
@@ -32,7 +28,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         }
     };
     if let Some(path) =
-        unnumbered(&run.dossier, &hunks)?.filter(|_| audit.verdict == Decision::Sound)
+        unnumbered(&run.dossier, &coverage)?.filter(|_| audit.verdict == Decision::Sound)
     {
         let cause = format!(
             "the audit's prompt had no room for every hunk of {path}, so it cannot find the change sound"
@@ -41,17 +37,13 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
             .set(&Verdict::new(Decision::Rejected, vec![Reason::new("unseen_hunk", &cause)]));
         return Ok(run.refuse(StopCode::PromptTooLarge, cause));
     }
-    if plan.is_some() {
-        // The audit's prompt and reply stay in the record, out of the fixer's way.
-        run.dossier.set_pass_aside(&[])?;
-    }
     run.dossier.set(&Verdict::new(audit.verdict, Vec::new()));
     run.dossier.set(&audit);
     Ok(match audit.verdict {
         Decision::Conflict => {
             run.refuse(StopCode::AuditConflict, audit.question.unwrap_or(audit.rationale))
         }
-        Decision::Sound if plan.is_some() && findings.is_empty() => run.skip(
+        Decision::Sound if run.dossier.has::<Plan>() && findings.is_empty() => run.skip(
             StopCode::NothingToDo,
             "the audit found the growth sound, and nothing critical is open",
         ),
@@ -60,10 +52,9 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
 }
 
 /// A file with a hunk that the prompt did not even list. Deleted and generated files are no growth.
-fn unnumbered(dossier: &Dossier, hunks: &[NumberedHunk]) -> Result<Option<String>> {
-    let (Some(diff), Some(coverage)) = (dossier.diff()?, dossier.get::<Coverage>()?) else {
-        return Ok(None);
-    };
+fn unnumbered(dossier: &Dossier, coverage: &Coverage) -> Result<Option<String>> {
+    let Some(diff) = dossier.diff()? else { return Ok(None) };
+    let hunks = &coverage.hunks;
     let classes = adl_classify::Measured::of(dossier.get_or_default()?);
     let is_unlisted = |file: &&adl_diff::FileDiff<'_>| {
         coverage.omitted.iter().any(|path| path == file.path())

@@ -7,7 +7,7 @@ mod report;
 
 use adl_config::Contracts;
 use adl_dossier::{
-    Decision, Entry, Finding, Outcome, Patch, Plan, Proposal, Reason, StopCode, Verdict,
+    Decision, Entry, Finding, Outcome, Patch, Plan, Proposal, Reason, StopCode, Task, Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -20,7 +20,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     if let (Some(plan), Some(patch)) = (run.dossier.get::<Plan>()?, run.dossier.get::<Patch>()?) {
         return candidate::judge(run, &plan, &patch);
     }
-    let verdict = match Report::read(&only_reply(run)?) {
+    let verdict = match Report::read(&only_reply(run, Task::Autofix)?) {
         Ok(report) => verdict(run, &report, &run.dossier.get_or_default::<Vec<Entry>>()?, false)?,
         Err(problem) => {
             Verdict::new(Decision::Refused, vec![Reason::new("report_malformed", problem)])

@@ -1,6 +1,6 @@
-//! The flat keys of `models.yaml`, `[provider_][stage_]setting`, and the values that each takes.
+//! The flat keys of `models.yaml`, `[provider_][task_]setting`, and the values that each takes.
 
-use adl_dossier::Stage;
+use adl_dossier::Task;
 use serde_json::Value;
 use strum::IntoEnumIterator;
 
@@ -80,15 +80,15 @@ impl Setting {
         if provider == Groq { TOKENS_PER_MINUTE } else { CONTEXT_TOKENS }
     }
 
-    /// A stage's model is named by the stage alone: `review`, `anthropic_review`.
-    pub fn key(&self, provider: Provider, stage: Option<Stage>) -> String {
+    /// A task's model is named by the task alone: `review`, `anthropic_review`.
+    pub fn key(&self, provider: Provider, task: Option<Task>) -> String {
         let prefix = (provider != Groq || !self.is_bare_for_groq).then(|| provider.to_string());
-        let name = (stage.is_none() || self.name != MODEL.name).then(|| self.name.to_owned());
-        let parts = [prefix, stage.map(|stage| stage.to_string()), name];
+        let name = (task.is_none() || self.name != MODEL.name).then(|| self.name.to_owned());
+        let parts = [prefix, task.map(|task| task.to_string()), name];
         parts.into_iter().flatten().collect::<Vec<_>>().join("_")
     }
 
-    /// The variable that replaces this setting in every stage, such as `GROQ_MODEL`.
+    /// The variable that replaces this setting in every task, such as `GROQ_MODEL`.
     pub fn variable(&self, provider: Provider) -> Option<String> {
         let has_one = self.name == MODEL.name || self.name.ends_with("effort");
         (has_one && self.providers.contains(&provider))
@@ -100,7 +100,7 @@ impl Setting {
         let named =
             Provider::iter().find_map(|provider| Some((provider, after(key, provider.into())?)));
         let (provider, rest) = named.unwrap_or((Groq, key));
-        let name = match Stage::iter().find_map(|stage| after(rest, &stage.to_string())) {
+        let name = match Task::iter().find_map(|task| after(rest, &task.to_string())) {
             Some("") => MODEL.name,
             Some(name) if name == MODEL.name => return None,
             name => name.unwrap_or(rest),

@@ -1,11 +1,11 @@
-//! `models.yaml`: which model each stage asks, and within what limits.
+//! `models.yaml`: which model each task asks, and within what limits.
 
 mod keys;
 mod route;
 
 use std::time::Duration;
 
-use adl_dossier::Stage;
+use adl_dossier::Task;
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -36,11 +36,11 @@ pub struct Models {
     settings: IndexMap<String, Value>,
 }
 
-/// One provider's settings for one stage.
+/// One provider's settings for one task.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub provider: Provider,
-    pub stage: Stage,
+    pub task: Task,
     pub name: String,
     pub max_tokens: u64,
     /// The name under which chat completions take `max_tokens`.
@@ -79,7 +79,7 @@ impl Model {
     /// The keys that set [`Self::input_budget`], for a message.
     pub fn input_budget_keys(&self) -> String {
         if self.max_input_tokens.is_some() {
-            return keys::MAX_INPUT_TOKENS.key(self.provider, Some(self.stage));
+            return keys::MAX_INPUT_TOKENS.key(self.provider, Some(self.task));
         }
         format!(
             "{} less {}",
@@ -89,24 +89,24 @@ impl Model {
     }
 
     pub fn max_tokens_key(&self) -> String {
-        keys::MAX_TOKENS.key(self.provider, Some(self.stage))
+        keys::MAX_TOKENS.key(self.provider, Some(self.task))
     }
 }
 
 impl Models {
     /// Needs no key, so that a prompt can be fitted where none is set.
-    pub fn route(&self, stage: Stage) -> Result<Route> {
-        self.route_in(stage, &adl_events::variable)
+    pub fn route(&self, task: Task) -> Result<Route> {
+        self.route_in(task, &adl_events::variable)
     }
 
     /// A provider's settings whether or not it is the one in use.
-    pub fn model(&self, provider: Provider, stage: Stage) -> Result<Model> {
-        self.model_in(provider, stage, &adl_events::variable)
+    pub fn model(&self, provider: Provider, task: Task) -> Result<Model> {
+        self.model_in(provider, task, &adl_events::variable)
     }
 
-    fn route_in(&self, stage: Stage, env: Environment) -> Result<Route> {
-        let (primary, fallback, yielded) = route::choose(stage, env)?;
-        let model = |provider| self.model_in(provider, stage, env);
+    fn route_in(&self, task: Task, env: Environment) -> Result<Route> {
+        let (primary, fallback, yielded) = route::choose(task, env)?;
+        let model = |provider| self.model_in(provider, task, env);
         Ok(Route { primary: model(primary)?, fallback: fallback.map(model).transpose()?, yielded })
     }
 
@@ -115,11 +115,12 @@ impl Models {
         &self,
         setting: &Setting,
         provider: Provider,
-        stage: Stage,
+        task: Task,
         env: Environment,
     ) -> Result<(Value, String)> {
         let from_variable = setting.variable(provider).and_then(|name| Some((env(&name)?, name)));
-        let mut keys = [Some(stage), None].into_iter().map(|stage| setting.key(provider, stage));
+        let tasks = [task].into_iter().chain(task.settings_from()).map(Some).chain([None]);
+        let mut keys = tasks.map(|task| setting.key(provider, task));
         let set = |key: String| {
             Some((self.settings.get(&key).filter(|value| !value.is_null())?.clone(), key))
         };
@@ -131,12 +132,11 @@ impl Models {
         }
     }
 
-    fn model_in(&self, provider: Provider, stage: Stage, env: Environment) -> Result<Model> {
+    fn model_in(&self, provider: Provider, task: Task, env: Environment) -> Result<Model> {
         let get =
-            |setting: Setting| self.find(&setting, provider, stage, env).map(|(value, _)| value);
+            |setting: Setting| self.find(&setting, provider, task, env).map(|(value, _)| value);
         let name = get(keys::MODEL)?.as_str().map(str::to_owned);
-        let (effort, effort_source) =
-            self.find(&Setting::effort(provider), provider, stage, env)?;
+        let (effort, effort_source) = self.find(&Setting::effort(provider), provider, task, env)?;
         let effort = effort.as_str().map(str::to_lowercase);
         if let Some(name) =
             name.as_deref().filter(|name| ALWAYS_THINKING.iter().any(|m| name.starts_with(m)))
@@ -162,7 +162,7 @@ impl Models {
             if own_server && !is_reasoning_model { "max_tokens" } else { "max_completion_tokens" };
         Ok(Model {
             provider,
-            stage,
+            task,
             name: name.unwrap_or_else(|| provider.to_string()),
             max_tokens: get(keys::MAX_TOKENS)?.as_u64().unwrap_or(4096),
             max_tokens_field: get(keys::MAX_TOKENS_FIELD)?
@@ -215,9 +215,8 @@ impl ConfigFile for Models {
         for provider in Provider::iter() {
             for setting in [keys::MODEL, Setting::effort(provider)] {
                 let Some(variable) = setting.variable(provider) else { continue };
-                let stages = Stage::iter().map(Some).chain([None]);
-                overrides
-                    .extend(stages.map(|stage| (setting.key(provider, stage), variable.clone())));
+                let tasks = Task::iter().map(Some).chain([None]);
+                overrides.extend(tasks.map(|task| (setting.key(provider, task), variable.clone())));
             }
         }
         overrides
@@ -229,13 +228,13 @@ mod tests {
     use super::*;
     use crate::Config;
 
-    fn route(yaml: &str, stage: Stage, variables: &str) -> Result<Route> {
+    fn route(yaml: &str, task: Task, variables: &str) -> Result<Route> {
         let env = |name: &str| {
             variables
                 .split(' ')
                 .find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
         };
-        Config::of_files([("models.yaml", yaml)]).load::<Models>()?.route_in(stage, &env)
+        Config::of_files([("models.yaml", yaml)]).load::<Models>()?.route_in(task, &env)
     }
 
     #[test]
@@ -256,25 +255,25 @@ mod tests {
             (format!("{KEYS} AI_PROVIDER_REVIEW=openai"), Groq, Some(Anthropic)),
             ("AI_PROVIDER=groq ANTHROPIC_API_KEY=a".into(), Anthropic, None),
         ] {
-            let route = route("", Stage::Audit, &variables).unwrap();
+            let route = route("", Task::Audit, &variables).unwrap();
             let chosen = (route.primary.provider, route.fallback.map(|model| model.provider));
             assert_eq!(chosen, (primary, fallback), "{variables}");
         }
     }
 
     #[test]
-    fn a_variable_beats_a_stage_key_which_beats_a_general_one() {
+    fn a_variable_beats_a_task_key_which_beats_a_general_one() {
         let yaml =
             "review: mine\ntemperature: null\nmax_input_tokens: 9\nreview_max_input_tokens: 7\n";
-        let review = route(yaml, Stage::Review, "").unwrap().primary;
+        let review = route(yaml, Task::Review, "").unwrap().primary;
         assert_eq!(
             (review.name.as_str(), review.temperature, review.input_budget(0)),
             ("mine", None, 7)
         );
-        let fix = route(yaml, Stage::Autofix, "").unwrap().primary;
+        let fix = route(yaml, Task::Autofix, "").unwrap().primary;
         assert_eq!((fix.name.as_str(), fix.input_budget(0)), ("openai/gpt-oss-120b", 9));
         let other =
-            route(yaml, Stage::Review, "GROQ_MODEL=x GROQ_REASONING_EFFORT=OFF").unwrap().primary;
+            route(yaml, Task::Review, "GROQ_MODEL=x GROQ_REASONING_EFFORT=OFF").unwrap().primary;
         assert_eq!((other.name.as_str(), other.effort), ("x", None));
     }
 
@@ -290,7 +289,7 @@ mod tests {
             ("", "GROQ_REASONING_EFFORT=max", "GROQ_REASONING_EFFORT: expected one of"),
             ("", "AI_PROVIDER=anthropic ANTHROPIC_EFFORT=off", "ANTHROPIC_EFFORT is `off`"),
         ] {
-            let error = route(yaml, Stage::Review, variables).unwrap_err().to_string();
+            let error = route(yaml, Task::Review, variables).unwrap_err().to_string();
             assert!(error.starts_with(start), "{error}");
         }
     }

@@ -1,6 +1,6 @@
-//! Which provider a stage uses, and which it falls back to. Only the environment decides that.
+//! Which provider a task uses, and which it falls back to. Only the environment decides that.
 
-use adl_dossier::Stage;
+use adl_dossier::Task;
 use anyhow::{Result, anyhow};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
@@ -45,15 +45,14 @@ pub struct Yielded {
 const FALLBACK: &str = "AI_PROVIDER_FALLBACK";
 
 pub(super) fn choose(
-    stage: Stage,
+    task: Task,
     env: Environment,
 ) -> Result<(Provider, Option<Provider>, Option<Yielded>)> {
     let has = |provider: Provider| env(provider.credential()).is_some();
-    // The audit opens a fix round, so it goes where that round's code may go.
-    let stages = [Some(stage), (stage == Stage::Audit).then_some(Stage::Autofix)];
-    let by_stage =
-        stages.into_iter().flatten().map(|stage| format!("AI_PROVIDER_{stage}").to_uppercase());
-    let named = by_stage.chain(["AI_PROVIDER".into()]).find_map(|name| Some((env(&name)?, name)));
+    let tasks = [Some(task), task.provider_from()];
+    let by_task =
+        tasks.into_iter().flatten().map(|task| format!("AI_PROVIDER_{task}").to_uppercase());
+    let named = by_task.chain(["AI_PROVIDER".into()]).find_map(|name| Some((env(&name)?, name)));
     let primary = match &named {
         Some((value, variable)) => parse(variable, value)?,
         None => [Provider::Groq, Provider::Anthropic, Provider::Command]
