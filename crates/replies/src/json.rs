@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
-use crate::spans::{EDIT_OPENS, first_line, is_fence, object_length, opens_object};
+use crate::spans::{EDIT_OPENS, first_line, is_fence, line_of, object_length, opens_object};
 use crate::without_reasoning;
 
 /// The longest reply that is read. Nesting is limited to 128 levels.
@@ -58,7 +58,7 @@ impl std::error::Error for ReplyError {}
 #[derive(Debug, PartialEq, Eq)]
 pub struct Header<'reply, T> {
     pub value: T,
-    /// What follows the object and the fence around it, if any: a suffix of the reply.
+    /// What follows the object and the fence around it, if any, to the end of the answer.
     pub rest: &'reply str,
     /// The reply's line, from 1, on which `rest` starts.
     pub rest_line: usize,
@@ -86,7 +86,7 @@ pub fn json_header<T: DeserializeOwned>(reply: &str) -> Result<Header<'_, T>, Re
         rest = rest.trim_start().trim_start_matches(['`', '~']);
     }
     found.check_against(&rest[..first_line(rest, |line| opens_edit(line) || is_fence(line))])?;
-    let rest_line = reply[..reply.len() - rest.len()].matches('\n').count() + 1;
+    let rest_line = line_of(reply, rest);
     Ok(Header { value: found.value, rest, rest_line })
 }
 

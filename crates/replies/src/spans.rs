@@ -51,3 +51,8 @@ pub(crate) fn object_length(text: &str) -> Option<usize> {
 pub(crate) fn first_line(text: &str, wanted: impl Fn(&str) -> bool) -> usize {
     text.split_inclusive('\n').take_while(|line| !wanted(line)).map(str::len).sum()
 }
+
+/// The line of `reply`, from 1, on which `part`, a slice of it, starts.
+pub(crate) fn line_of(reply: &str, part: &str) -> usize {
+    reply[..part.as_ptr().addr() - reply.as_ptr().addr()].matches('\n').count() + 1
+}

@@ -25,7 +25,7 @@ pub(super) const TARGET: Target = Target {
 fn check(input: &[u8]) -> bool {
     let reply = String::from_utf8_lossy(input);
     if let Ok(header) = json_header::<Span>(&reply) {
-        assert!(reply.ends_with(header.rest));
+        assert!(reply.contains(header.rest));
     }
     let span = json_object::<Span>(&reply).ok();
     if let Some(saved) = saved_on_windows(input) {

@@ -10,6 +10,7 @@ use std::fmt;
 
 use adl_dossier::Proposal;
 
+use crate::spans::line_of;
 use crate::{ReplyError, json_header, json_object, without_reasoning};
 use header::Header;
 
@@ -134,9 +135,4 @@ fn refuse_early_deletion(reply: &str, rest: &str) -> Result<(), PatchError> {
         )),
         None => Ok(()),
     }
-}
-
-/// The line of `reply` on which its `suffix` starts.
-fn line_of(reply: &str, suffix: &str) -> usize {
-    reply[..reply.len() - suffix.len()].matches('\n').count() + 1
 }
