@@ -49,7 +49,11 @@ impl Config {
         // People spell a name in several ways, and ignoring one would drop a safeguard.
         let known = name.to_lowercase().replace(".yml", ".yaml").replace('_', "-");
         let is_config = [".yaml", ".json", ".md"].iter().any(|ending| known.ends_with(ending));
-        if !is_config || name.starts_with('.') {
+        if name.starts_with('.') {
+            return Ok(());
+        }
+        crate::files::check_name(&self.origin, &known)?;
+        if !is_config {
             return Ok(());
         }
         let (bytes, origin) = (read()?, &self.origin);

@@ -53,16 +53,23 @@ const FILES: [File; 11] = [
     file::<Conflicts>(),
 ];
 
-pub(crate) fn check(config: &Config) -> Result<()> {
-    for name in config.files.keys().filter(|name| name.ends_with(".yaml")) {
-        // Passing over a misspelt name would drop its safeguards without a word.
-        let Some(file) = FILES.iter().find(|file| file.name == name) else {
-            let known = FILES.map(|file| file.name).join(", ");
-            bail!("{}{name}: adl reads no such file\n  help: it reads {known}", config.origin);
-        };
-        (file.check)(config)?;
+/// Passing over a misspelt name would drop its safeguards without a word.
+pub(crate) fn check_name(origin: &str, name: &str) -> Result<()> {
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_known = |name: &str| FILES.iter().any(|file| file.name == name);
+    let is_meant_as_config =
+        ending == "yaml" || (ending != "md" && is_known(&format!("{stem}.yaml")));
+    if is_meant_as_config && !is_known(name) {
+        let known = FILES.map(|file| file.name).join(", ");
+        bail!("{origin}{name}: adl reads no such file\n  help: it reads {known}");
     }
     Ok(())
+}
+
+pub(crate) fn check(config: &Config) -> Result<()> {
+    config.files.keys().try_for_each(|name| check_name(&config.origin, name))?;
+    let mut own = FILES.iter().filter(|file| config.files.contains_key(file.name));
+    own.try_for_each(|file| (file.check)(config))
 }
 
 pub(crate) fn settings(config: &Config) -> Result<Vec<Setting>> {
