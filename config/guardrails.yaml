@@ -13,12 +13,14 @@ new_area: warn
 
 # Every rule refuses a machine's patch. `review` says what it does to a person's: block or warn.
 # A rule also takes `enabled: false`, `paths: [globs]` to apply only there, and `ignore: [globs]`.
-# None of the three lifts unsafe_path, or the built-in part of protected_path.
+# None of the three lifts unsafe_path, the built-in part of protected_path, or hidden_file on a
+# machine's patch.
 rules:
   unsafe_path: { review: warn }
   protected_path: { review: warn }
   non_regular_target: { review: warn }
   secret: { review: block }
+  hidden_file: { review: warn }
   conflict_marker: { review: block }
   withheld_file: { review: warn }
   unshown_file: { review: warn }

@@ -25,15 +25,18 @@ pub fn bundle(repo: &Repo, patch: &Patch) -> Result<Bytes> {
     Ok(Bytes([header.into_bytes(), adl_git::run(&mut pack, revisions.as_bytes())?].concat()))
 }
 
-/// The first file to which the candidate adds a well-known key or one of this process's own.
-pub fn path_with_secret(patch: &Patch) -> Result<Option<String>> {
-    let files = adl_diff::parse(&patch.diff.0)?;
-    let adds_secret = |file: &&FileDiff| {
+/// How the candidate could carry a secret off this machine: it adds a well-known key or one of this
+/// process's own, or writes a file that is never shown.
+pub fn leak(patch: &Patch) -> Result<Option<String>> {
+    let leak = |file: &FileDiff| {
         let added = file.lines().filter(|line| line.kind == LineKind::Added).map(|line| line.text);
-        let added = bstr::join("\n", added);
-        adl_secrets::holds_key(&added.to_str_lossy())
+        match file.hidden.filter(|_| file.new_path.is_some() && patch.merged.is_none()) {
+            Some(why) => Some(format!("writes {} ({})", file.path(), why.reason())),
+            None => adl_secrets::holds_key(&bstr::join("\n", added).to_str_lossy())
+                .then(|| format!("adds a secret to {}", file.path())),
+        }
     };
-    Ok(files.iter().find(adds_secret).map(|file| file.path().to_owned()))
+    Ok(adl_diff::parse(&patch.diff.0)?.iter().find_map(leak))
 }
 
 /// Takes the objects and the commit's id from `claimed`, and works out all the rest from git.

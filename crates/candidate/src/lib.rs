@@ -1,8 +1,11 @@
-//! What every candidate commit shares, whoever made it: its message, and its travel between jobs.
+//! What every candidate commit shares, whoever made it: its message, git's filters, and its
+//! travel between jobs.
 
 mod bundle;
+mod filters;
 
-pub use bundle::{adopt, bundle, path_with_secret};
+pub use bundle::{adopt, bundle, leak};
+pub use filters::unfiltered;
 
 const SUBJECT_CHARACTERS: usize = 72;
 const MESSAGE_CHARACTERS: usize = 4000;

@@ -1,6 +1,6 @@
 //! Takes each conflicted file as far up the ladder as it can go with no model and no network.
 
-use adl_git::{Objects, Repo};
+use adl_git::{AttributesByPath, Objects, Repo};
 use anyhow::Result;
 
 use crate::hunks::{Conflicted, Sides};
@@ -43,9 +43,16 @@ pub enum Rung {
 pub fn climb(repo: &Repo, ours: &str, theirs: &str, rules: &Rules) -> Result<Climb> {
     let merged = trees::merge(repo, ours, theirs)?;
     let (mut objects, mut files) = (repo.objects()?, Vec::new());
+    let paths = || merged.unmerged.keys().map(String::as_str);
+    let attributes =
+        [repo.attributes(Some(theirs), paths())?, repo.attributes(Some(ours), paths())?];
     for (path, unmerged) in merged.unmerged {
         let marked = format!("{}:{path}", merged.tree);
-        let (versions, conflicts, rung) = match read(&mut objects, &unmerged, &marked, ours)? {
+        let lines = match why_hidden(&mut objects, &path, &unmerged, &attributes)? {
+            Some(why) => Err(format!("only a person can see or write this file ({why})")),
+            None => read(&mut objects, &unmerged, &marked, ours)?,
+        };
+        let (versions, conflicts, rung) = match lines {
             Ok((versions, conflicted)) => {
                 let file = File { path: &path, kind: rules.kind(&path), versions: &versions };
                 let conflicts = conflicted.conflicts().cloned().collect();
@@ -64,6 +71,21 @@ pub fn climb(repo: &Repo, ours: &str, theirs: &str, rules: &Rules) -> Result<Cli
         });
     }
     Ok(Climb { tree: merged.tree, files })
+}
+
+fn why_hidden(
+    objects: &mut Objects,
+    path: &str,
+    unmerged: &Unmerged,
+    attributes: &[AttributesByPath],
+) -> Result<Option<&'static str>> {
+    let ids: Vec<&String> = unmerged.stages.iter().flatten().map(|(_, id)| id).collect();
+    let mut why = None;
+    objects.read_each(&ids, |_, version| {
+        let content = version.map(|version| version.bytes).unwrap_or_default();
+        why = why.or(attributes.iter().find_map(|side| side.of(path).hides(path, &content)));
+    })?;
+    Ok(why.map(|why| why.reason()))
 }
 
 /// The three versions and git's merge of them, or why this is no conflict between lines.

@@ -43,6 +43,7 @@ impl adl_runner::Tool for Tool {
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let range = run.dossier.get::<Range>()?;
+        let unchecked = run.stream.is_some().then(|| run.repo.clone());
         let diff = match run.stream.take() {
             Some(stream) => Some(stream),
             None => diff_to_measure(run, range.as_ref())?
@@ -50,7 +51,7 @@ impl adl_runner::Tool for Tool {
         };
         // The config is read while the diff is counted.
         let (scan, objects, rules) = std::thread::scope(|scope| {
-            let scan = diff.map(|diff| scope.spawn(|| Scan::of(diff)));
+            let scan = diff.map(|diff| scope.spawn(|| Scan::of(diff, unchecked.as_ref())));
             let (objects, rules) = (objects_of(&run.repo), run.load::<GrowthRules>());
             (scan.map(|scan| scan.join().expect("counting does not panic")), objects, rules)
         });

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use adl_classify::OldAttributes;
 use adl_diff::{FileDiff, Piece};
 use adl_dossier::FileGrowth;
+use adl_git::Repo;
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -21,11 +22,15 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn of(diff: impl Read + Send) -> Result<Self> {
+    /// `unchecked` is the repository of a diff whose end nothing has looked at yet.
+    pub fn of(diff: impl Read + Send, unchecked: Option<&Repo>) -> Result<Self> {
         let rust_files = AtomicUsize::new(0);
         let count = |piece: io::Result<Piece>| {
-            let mut scan = Self::default();
-            piece?.for_each_file(|file| scan.add(file, &rust_files))?;
+            let (mut scan, mut piece) = (Self::default(), piece?);
+            if let Some((repo, end)) = unchecked.zip(piece.end_of_diff()) {
+                repo.check_diff_end(end)?;
+            }
+            piece.for_each_file(|file| scan.add(file, &rust_files))?;
             anyhow::Ok(scan)
         };
         // Most diffs are one piece, and start no threads.

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::cursor::{Cursor, split_at_byte};
 use crate::names::{self, Name};
-use crate::{DAMAGED, Error, FileDiff, Mode, Status};
+use crate::{DAMAGED, Error, FileDiff, Hidden, Mode, Status};
 
 /// The id of the empty blob, in SHA-1 and SHA-256 repositories.
 const EMPTY_BLOBS: [&str; 2] = [
@@ -20,10 +20,12 @@ pub(crate) fn git<'a>(cursor: &mut Cursor<'a>) -> Result<FileDiff<'a>, Error> {
     while extended_line(cursor, &mut file)? {}
     let labels = labels(cursor).map(|(old, new)| (names::labelled(old), names::labelled(new)));
     let labelled = labels.is_some();
-    file.binary = cursor.at("GIT binary patch") || cursor.at("Binary files ");
-    if file.binary {
-        cursor.take();
-    }
+    file.hidden = Hidden::take(cursor);
+    file.binary = file.hidden.is_some()
+        || cursor
+            .take_after("GIT binary patch")
+            .or_else(|| cursor.take_after("Binary files "))
+            .is_some();
     name_sides(&mut file, title, labels).map_err(|problem| start.error(problem, DAMAGED))?;
     if !file.binary && !cursor.at("@@") && (labelled || promises_hunks(&file)) {
         return Err(start.error(format!("the changes to {:?} are missing", file.path()), DAMAGED));
@@ -45,7 +47,15 @@ pub(crate) fn plain<'a>(cursor: &mut Cursor<'a>) -> Option<FileDiff<'a>> {
     } else if new_path.is_none() || (at_epoch(new) && cursor.peek().contains_str(" +0,0 @@")) {
         (status, new_path) = (Status::Deleted, None);
     }
-    Some(FileDiff { old_path, new_path, status, ..FileDiff::default() })
+    let hidden = Hidden::take(cursor);
+    Some(FileDiff {
+        old_path,
+        new_path,
+        status,
+        hidden,
+        binary: hidden.is_some(),
+        ..FileDiff::default()
+    })
 }
 
 /// Reads the one line that plain `diff` prints for a binary file, if it is at the cursor.
@@ -54,7 +64,13 @@ pub(crate) fn plain_binary<'a>(cursor: &mut Cursor<'a>) -> Option<FileDiff<'a>> 
     let (old, new) = names::pair(both, " and ")?;
     let (old_path, new_path) = names::paths(Some(&old), Some(&new));
     cursor.take();
-    Some(FileDiff { old_path, new_path, binary: true, ..FileDiff::default() })
+    Some(FileDiff {
+        old_path,
+        new_path,
+        binary: true,
+        hidden: Hidden::take(cursor),
+        ..FileDiff::default()
+    })
 }
 
 fn labels<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a [u8], &'a [u8])> {

@@ -6,6 +6,7 @@
 mod clean;
 mod cursor;
 mod header;
+mod hidden;
 mod hunk;
 mod names;
 mod rebuild;
@@ -15,6 +16,7 @@ mod stream;
 use std::fmt;
 
 pub use clean::clean;
+pub use hidden::Hidden;
 pub use hunk::{Hunk, Line, LineKind};
 pub use rebuild::Mismatch;
 pub use sections::parse;
@@ -34,6 +36,8 @@ pub struct FileDiff<'a> {
     pub old_blob: Option<&'a str>,
     pub new_blob: Option<&'a str>,
     pub binary: bool,
+    /// Why its lines were taken out. It then counts as binary.
+    pub hidden: Option<Hidden>,
     pub added: usize,
     pub removed: usize,
     /// The whole section, from its first header line to the end of its last hunk.

@@ -5,6 +5,9 @@ use bstr::ByteSlice;
 use crate::cursor::Cursor;
 use crate::{DAMAGED, Error, FileDiff, header, hunk};
 
+const UNENDED: &str =
+    "produce the diff again; after `$(git diff)`, pass it on with `printf '%s\\n'`";
+
 /// Parses a diff. Blank input is an empty diff; any other input without a file is an error.
 pub fn parse(input: &[u8]) -> Result<Vec<FileDiff<'_>>, Error> {
     let mut cursor = Cursor::new(input);
@@ -38,7 +41,7 @@ fn section<'a>(cursor: &mut Cursor<'a>) -> Result<Option<FileDiff<'a>>, Error> {
     let mut file = if cursor.at("diff --git ") {
         header::git(cursor)?
     } else if let Some(file) = header::plain(cursor) {
-        if !cursor.at("@@") {
+        if !file.binary && !cursor.at("@@") {
             return Err(start.error("a file header has no hunk under it", DAMAGED));
         }
         file
@@ -63,7 +66,18 @@ fn section<'a>(cursor: &mut Cursor<'a>) -> Result<Option<FileDiff<'a>>, Error> {
         refuse_surplus(*cursor, &file)?;
     }
     file.raw = cursor.since(start);
+    if is_cut(file.raw) {
+        return Err(cursor.error("the last line has no line end, so it may be cut short", UNENDED));
+    }
     Ok(Some(file))
+}
+
+/// Git and diff end every line. These two say nothing that a cut could take away.
+fn is_cut(section: &[u8]) -> bool {
+    let last = section.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_note = last.starts_with(b"\\")
+        || (last.starts_with(b"Binary files ") && last.ends_with(b" differ"));
+    !last.is_empty() && !is_note
 }
 
 fn skip_binary_payload(cursor: &mut Cursor) {

@@ -17,9 +17,15 @@ const BOUNDARY: &[u8] = b"\ndiff --git ";
 pub struct Piece {
     bytes: Vec<u8>,
     lines_before: usize,
+    is_last: bool,
 }
 
 impl Piece {
+    /// Its bytes, if the diff ends with them.
+    pub fn end_of_diff(&mut self) -> Option<&mut Vec<u8>> {
+        self.is_last.then_some(&mut self.bytes)
+    }
+
     /// Hands `visit` this piece's share of what [`clean`] and [`parse`] give for the whole input.
     pub fn for_each_file(&self, visit: impl FnMut(&FileDiff)) -> Result<(), Error> {
         let in_whole = |error: Error| Error { line: error.line + self.lines_before, ..error };
@@ -29,7 +35,7 @@ impl Piece {
 
 /// At least one piece, and none after an error.
 pub fn pieces(mut input: impl Read) -> impl Iterator<Item = io::Result<Piece>> {
-    let mut next = Some(Piece { bytes: Vec::new(), lines_before: 0 });
+    let mut next = Some(Piece { bytes: Vec::new(), lines_before: 0, is_last: true });
     let mut room = MAX_BYTES;
     std::iter::from_fn(move || {
         let mut piece = next.take()?;
@@ -37,7 +43,8 @@ pub fn pieces(mut input: impl Read) -> impl Iterator<Item = io::Result<Piece>> {
         if let Ok(Some(cut)) = cut {
             let bytes = piece.bytes.split_off(cut);
             let lines = memchr::memchr_iter(b'\n', &piece.bytes).count();
-            next = Some(Piece { bytes, lines_before: piece.lines_before + lines });
+            next = Some(Piece { bytes, lines_before: piece.lines_before + lines, is_last: true });
+            piece.is_last = false;
         }
         Some(cut.map(|_| piece))
     })

@@ -141,7 +141,7 @@ fn plain_diff_output_is_read() {
         "diff -ruN old/a b.c new/a b.c\n--- old/a b.c{epoch}\n+++ new/a b.c{date}\n@@ -0,0 +1 @@\n+a\n\
          --- old/d{date}\n+++ new/d{epoch}\n@@ -1 +0,0 @@\n-a\n\
          Binary files old/this and that and new/this and that differ\n\
-         --- f.orig{date}\n+++ f{date}\n@@ -1,2 +1,2 @@\n\n-a\n+b"
+         --- f.orig{date}\n+++ f{date}\n@@ -1,2 +1,2 @@\n\n-a\n+b\n"
     );
     let expected = [
         "Added a b.c +1 -0",

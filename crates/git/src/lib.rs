@@ -1,11 +1,15 @@
 //! Runs git so that the user's settings cannot change what it prints or run a hook, and so that
 //! the work tree, the index and the branches stay as they are.
 
+mod attributes;
 mod batch;
 mod branches;
 mod credentials;
 mod database;
+mod diff_end;
 mod files;
+mod filters;
+mod hiding;
 mod objects;
 mod process;
 mod snapshot;
@@ -17,6 +21,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
+pub use attributes::{Attributes, AttributesByPath, SHOW};
 pub use branches::Branch;
 pub use credentials::{authenticate, github_server, github_token};
 use database::Database;
@@ -140,12 +145,15 @@ impl Repo {
         Ok(self.ask(args)?.is_some())
     }
 
-    /// The patch between two commits or trees, with renames and whole blob ids.
+    /// The patch between two commits or trees, with renames and whole blob ids. Of a file that is
+    /// [never shown](Attributes::hides) it holds the name alone.
     pub fn diff(&self, base: &str, head: &str) -> Result<Vec<u8>> {
-        run(self.diff_tree(base).args(["--end-of-options", base, head, "--"]), &[])
+        let diff = run(self.diff_tree(base).args(["--end-of-options", base, head, "--"]), &[])?;
+        self.hide_files(diff, Some([base, head]))
     }
 
-    /// The same, for a child of `base` that is yet to be made. It waits for a line with that id.
+    /// The same, for a child of `base` that is yet to be made. It waits for a line with that id,
+    /// and what it prints has still to pass [`Repo::hide_files`].
     pub fn start_diff(&self, base: &str) -> Result<Started> {
         let mut command = self.diff_tree(base);
         command.args(["--stdin", "--no-commit-id"]);

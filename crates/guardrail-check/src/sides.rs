@@ -39,6 +39,9 @@ pub(crate) fn load(
 }
 
 fn from_diff_alone(file: &FileDiff) -> Option<Result<Sides>> {
+    if let Some(hidden) = file.hidden {
+        return Some(Ok(Err(format!("it is never shown ({})", hidden.reason()))));
+    }
     if file.binary {
         return Some(Ok(Err("git shows it as binary".into())));
     }

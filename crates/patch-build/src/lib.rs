@@ -51,8 +51,9 @@ impl adl_runner::Tool for Tool {
                 let reply = patch_reply(&run.text_of(file)?).map_err(unreadable)?;
                 self.build(run, &reply)?
             }
+            None if self.bundle => Gate::Open,
             // An agent or a merge has made the candidate.
-            None if self.bundle || run.dossier.has::<Patch>() => Gate::Open,
+            None if run.dossier.has::<Patch>() => check_filters(run)?,
             None => {
                 let reply = run.dossier.require::<Vec<Reply>>("llm-call")?.pop();
                 match patch_reply(&reply.unwrap_or_default().text) {
@@ -106,7 +107,7 @@ impl Tool {
         let (import, diff) = (commit::start(&run.repo)?, run.repo.start_diff(head)?);
         let mut base = Base::open(&run.repo, head)?;
         let coverage = run.dossier.get::<Coverage>()?;
-        let files = match resolve::resolve(&mut base, edits, coverage.as_ref())? {
+        let files = match resolve::resolve(&run.repo, &mut base, edits, coverage.as_ref())? {
             Ok(files) if files.is_empty() => {
                 return self.miss(run, "The edits leave every file as it is.".into(), Vec::new());
             }
@@ -118,7 +119,8 @@ impl Tool {
         };
         let commit = commit::write(import, &base.commit, &files, &proposal.summary)?;
         record(run, Ok(&commit))?;
-        let diff = Bytes(diff.finish(format!("{commit}\n").as_bytes())?);
+        let diff = diff.finish(format!("{commit}\n").as_bytes())?;
+        let diff = Bytes(run.repo.hide_files(diff, Some([&base.commit, &commit]))?);
         run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
         Ok(Gate::Open)
     }
@@ -141,18 +143,22 @@ impl Tool {
         // A bundle is compressed, so redacting the dossier before its upload would not reach a key.
         let guardrails = run.dossier.get_or_default::<Guardrails>()?;
         let is_cleared = guardrails.passed && guardrails.commit.as_ref() == Some(&patch.commit);
-        if !is_cleared && let Some(path) = adl_candidate::path_with_secret(&patch)? {
+        if !is_cleared && let Some(leak) = adl_candidate::leak(&patch)? {
             run.dossier.remove::<Patch>();
-            run.refuse(
-                StopCode::Guardrail,
-                format!("the candidate adds a secret to {path}, so it was discarded"),
-            );
+            run.refuse(StopCode::Guardrail, format!("the candidate {leak}, so it was discarded"));
             return Ok(());
         }
         let bundle = Some(adl_candidate::bundle(&run.repo, &patch)?);
         run.dossier.set(&Patch { bundle, ..patch });
         Ok(())
     }
+}
+
+/// A merge holds only what its parents stored.
+fn check_filters(run: &mut Run) -> Result<Gate> {
+    let patch = run.dossier.get::<Patch>()?.filter(|patch| patch.merged.is_none());
+    let problem = patch.map(|patch| adl_candidate::unfiltered(&run.repo, &patch)).transpose()?;
+    Ok(problem.flatten().map_or(Gate::Open, |why| run.refuse(StopCode::Guardrail, why)))
 }
 
 fn planned_head(range: Option<&Range>) -> &str {

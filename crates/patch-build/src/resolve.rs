@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use adl_diff::Mode;
 use adl_dossier::Coverage;
+use adl_git::{Attributes, Repo};
 use adl_replies::{Change, Edit};
 use adl_secrets::REDACTED;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::base::{Base, Entry, FOLDER};
+use crate::base::{Base, FOLDER};
 use crate::edit::{self, Miss};
 use crate::paths;
 
@@ -39,6 +40,7 @@ impl Problem {
 
 /// With no `coverage`, as for a reply piped in, every file counts as shown.
 pub fn resolve(
+    repo: &Repo,
     base: &mut Base,
     edits: &[Edit],
     coverage: Option<&Coverage>,
@@ -48,16 +50,12 @@ pub fn resolve(
         by_path.entry(&edit.path).or_default().push(&edit.change);
     }
     let (mut files, mut problems) = (Files::new(), Vec::new());
+    let attributes = repo.attributes(Some(&base.commit), by_path.keys().copied())?;
     for (path, mut changes) in by_path {
         changes.dedup();
         let outcome = match paths::unsafe_because(path) {
             Some(why) => Err(refusal(path, &why)),
-            None => match base.entry(path)? {
-                None => new_file(path, &changes),
-                Some(entry) => {
-                    old_file(base, path, &entry, &changes, shown(coverage, path).as_deref())?
-                }
-            },
+            None => file(repo, base, path, attributes.of(path), &changes, coverage)?,
         };
         match outcome {
             Ok(Outcome::Same) => {}
@@ -83,11 +81,54 @@ enum Outcome {
 const MIXED: &str =
     "a whole file or a DELETE cannot be combined with other blocks for the same file";
 
-fn new_file(path: &str, changes: &[&Change]) -> Result<Outcome, Vec<Problem>> {
-    match changes {
-        [Change::Create(content) | Change::Whole(content)] => {
-            Ok(Outcome::Written(Mode::FILE, content.as_bytes().to_vec()))
+fn file(
+    repo: &Repo,
+    base: &mut Base,
+    path: &str,
+    attributes: &Attributes,
+    changes: &[&Change],
+    coverage: Option<&Coverage>,
+) -> Result<Result<Outcome, Vec<Problem>>> {
+    let refuse = |why: &str| Ok(Err(refusal(path, why)));
+    let (mode, old) = match base.entry(path)? {
+        None => (Mode::FILE, None),
+        Some(entry) => match entry.mode {
+            FOLDER => return refuse("it is a folder"),
+            Mode::SUBMODULE => return refuse("it is a submodule"),
+            _ if changes == [&Change::Delete] => return Ok(Ok(Outcome::Deleted)),
+            Mode::SYMLINK => {
+                return refuse("it is a symbolic link; edit the file that it points to");
+            }
+            mode => (mode, Some(base.content(&entry)?)),
+        },
+    };
+    let unhidden = |content: &[u8]| match attributes.hides(path, content) {
+        None => Ok(()),
+        Some(why) => {
+            let why = format!("only a person can see or write this file ({})", why.reason());
+            Err(refusal(path, &why))
         }
+    };
+    let new = match &old {
+        None => created(path, changes),
+        // Before any search, whose answer would tell what the file holds.
+        Some(old) => unhidden(old)
+            .and_then(|()| edited(path, old, changes, shown(coverage, path).as_deref())),
+    };
+    let new = match new.and_then(|new| unhidden(&new).map(|()| new)) {
+        Ok(new) => new,
+        Err(problems) => return Ok(Err(problems)),
+    };
+    match repo.as_stored(&base.commit, path, attributes, old.as_deref().unwrap_or_default(), new)? {
+        Ok(new) if Some(&new) == old.as_ref() => Ok(Ok(Outcome::Same)),
+        Ok(new) => Ok(Ok(Outcome::Written(mode, new))),
+        Err(why) => refuse(&why),
+    }
+}
+
+fn created(path: &str, changes: &[&Change]) -> Result<Vec<u8>, Vec<Problem>> {
+    match changes {
+        [Change::Create(content) | Change::Whole(content)] => Ok(content.as_bytes().to_vec()),
         _ if changes
             .iter()
             .any(|change| matches!(change, Change::Create(_) | Change::Whole(_))) =>
@@ -96,28 +137,6 @@ fn new_file(path: &str, changes: &[&Change]) -> Result<Outcome, Vec<Problem>> {
         }
         _ => Err(refusal(path, "there is no such file; paths start at the repository's root")),
     }
-}
-
-fn old_file(
-    base: &mut Base,
-    path: &str,
-    entry: &Entry,
-    changes: &[&Change],
-    shown: Option<&[Range<usize>]>,
-) -> Result<Result<Outcome, Vec<Problem>>> {
-    let why = match entry.mode {
-        FOLDER => "it is a folder",
-        Mode::SUBMODULE => "it is a submodule",
-        _ if changes == [&Change::Delete] => return Ok(Ok(Outcome::Deleted)),
-        Mode::SYMLINK => "it is a symbolic link; edit the file that it points to",
-        mode => {
-            let old = base.content(entry)?;
-            let written =
-                |new| if new == old { Outcome::Same } else { Outcome::Written(mode, new) };
-            return Ok(edited(path, &old, changes, shown).map(written));
-        }
-    };
-    Ok(Err(refusal(path, why)))
 }
 
 fn edited(

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use adl_classify::Measured;
 use adl_diff::{FileDiff, Hunk, LineKind, Mode, Status};
-use adl_dossier::Class;
+use adl_dossier::{Class, Range};
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
@@ -20,6 +20,10 @@ const CONTEXT_CHARS: usize = 200;
 pub(crate) fn with_changes<T>(run: &Run, with: impl FnOnce(Vec<Change>) -> Result<T>) -> Result<T> {
     let diff =
         run.dossier.diff()?.ok_or_else(|| unreadable("the dossier has no `diff`; pipe one in"))?;
+    // A dossier that was written by hand, or by an earlier release, may still hold such a file.
+    let diff = run
+        .repo
+        .hide_files(diff.into_owned(), sides(run)?.as_ref().map(|[base, head]| [&**base, head]))?;
     let diff = adl_diff::clean(&diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
     let measured = Measured::of(run.dossier.get_or_default()?);
@@ -29,6 +33,13 @@ pub(crate) fn with_changes<T>(run: &Run, with: impl FnOnce(Vec<Change>) -> Resul
         .collect();
     changes.sort_by_key(|change| change.class);
     with(changes)
+}
+
+/// The commits that the diff lies between, if they are here.
+fn sides(run: &Run) -> Result<Option<[String; 2]>> {
+    let Range { base, head, .. } = run.dossier.get_or_default()?;
+    let commit = |name: &str| run.repo.commit(name).ok().flatten();
+    Ok(base.and_then(|base| Some([commit(&base)?, commit(&head)?])))
 }
 
 pub(crate) struct Change<'a> {
@@ -44,8 +55,9 @@ impl<'a> Change<'a> {
 
     /// Why the file is named but never shown, if it is.
     pub fn only_named(&self) -> Option<&'static str> {
-        match self.class {
-            Class::Generated => Some("generated"),
+        match (self.file.hidden, self.class) {
+            (Some(hidden), _) => Some(hidden.reason()),
+            (_, Class::Generated) => Some("generated"),
             _ if self.file.binary => Some("binary"),
             _ => None,
         }

@@ -1,10 +1,12 @@
-//! The regular files of one commit. Symlinks and submodules are never followed.
+//! The regular files of one commit. Symlinks and submodules are never followed, and a file that
+//! is never shown has no text.
 
 use std::cell::RefCell;
 
-use adl_git::{Object, Objects, Repo};
+use adl_git::{AttributesByPath, Object, Objects, Repo};
 use adl_paths::{folder_of, name_of};
 use anyhow::Result;
+use bstr::ByteSlice;
 
 const LARGEST_FILE: usize = 1 << 20;
 /// Files asked for at once, and so the most that are read past a byte limit.
@@ -19,20 +21,31 @@ pub struct Tree {
     /// Sorted by path.
     pub entries: Vec<Entry>,
     objects: RefCell<Objects>,
+    attributes: AttributesByPath,
 }
 
 impl Tree {
     pub fn of(repo: &Repo, commit: &str) -> Result<Self> {
-        Self::through(repo.objects()?, commit)
+        Self::through(repo, repo.objects()?, commit)
     }
 
     /// The same, with a reader that is already running.
-    pub fn through(mut objects: Objects, commit: &str) -> Result<Self> {
+    pub fn through(repo: &Repo, mut objects: Objects, commit: &str) -> Result<Self> {
         let regular = objects.tree(commit)?.into_iter().filter(|entry| entry.is_regular());
         let entries = regular.filter_map(|entry| {
             Some(Entry { path: String::from_utf8(entry.path.into()).ok()?, id: entry.id })
         });
-        Ok(Self { entries: entries.collect(), objects: objects.into() })
+        let entries: Vec<Entry> = entries.collect();
+        // Asking git about every path takes long in a large repository, and is seldom needed.
+        let mut attributes = AttributesByPath::default();
+        if attributes_hide(&entries, &mut objects)? {
+            attributes = repo.attributes(Some(commit), entries.iter().map(|entry| &*entry.path))?;
+        }
+        Ok(Self { entries, objects: objects.into(), attributes })
+    }
+
+    fn shown(&self, path: &str, object: Option<Object>) -> Option<Vec<u8>> {
+        text_of(object).filter(|text| self.attributes.of(path).hides(path, text).is_none())
     }
 
     pub fn get(&self, path: &str) -> Option<&Entry> {
@@ -48,7 +61,7 @@ impl Tree {
     }
 
     pub fn text(&self, path: &str) -> Option<Vec<u8>> {
-        text_of(self.objects.borrow_mut().read(&self.get(path)?.id).ok()?)
+        self.shown(path, self.objects.borrow_mut().read(&self.get(path)?.id).ok()?)
     }
 
     /// Hands over each text file in turn until `most_bytes` are spent, and says how many entries
@@ -69,7 +82,7 @@ impl Tree {
                 if bytes < most_bytes {
                     done += 1;
                     bytes += object.as_ref().map_or(0, |object| object.bytes.len());
-                    if let Some(text) = text_of(object) {
+                    if let Some(text) = self.shown(&batch[index].path, object) {
                         visit(batch[index], text);
                     }
                 }
@@ -77,6 +90,17 @@ impl Tree {
         }
         Ok(done)
     }
+}
+
+/// Whether an attribute may decide what is shown. An LFS pointer is known without one.
+fn attributes_hide(entries: &[Entry], objects: &mut Objects) -> Result<bool> {
+    let files = entries.iter().filter(|entry| name_of(&entry.path) == ".gitattributes");
+    let (ids, mut hide): (Vec<&str>, _) = (files.map(|entry| &*entry.id).collect(), false);
+    objects.read_each(&ids, |_, file| {
+        let text = file.map(|file| file.bytes).unwrap_or_default().replace("filter=lfs", "");
+        hide |= text.contains_str("filter=") || text.contains_str(adl_git::SHOW);
+    })?;
+    Ok(hide)
 }
 
 /// The content of a blob that is neither binary nor too large to search.

@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 
 use adl_dossier::Dossier;
+use adl_git::Repo;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::{Run, unreadable};
@@ -88,8 +89,14 @@ pub(crate) fn read(input: Input, allow_empty: bool, only: bool) -> Result<Run> {
         (Input::Text, _) | (Input::DossierOrList, Some(b'[')) => {
             return Ok(Run::of(Dossier::default(), Some(bytes)));
         }
-        (Input::DossierOrDiff, Some(first)) if *first != b'{' => Dossier::of_diff(bytes),
+        (Input::DossierOrDiff, Some(first)) if *first != b'{' => return of_diff(bytes),
         _ => Dossier::parse(json)?,
     };
     Ok(Run::of(dossier, None))
+}
+
+fn of_diff(mut diff: Vec<u8>) -> Result<Run> {
+    let repo = Repo::here();
+    repo.check_diff_end(&mut diff)?;
+    Ok(Run::of(Dossier::of_diff(repo.hide_files(diff, None)?), None))
 }

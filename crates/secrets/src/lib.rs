@@ -93,6 +93,13 @@ pub fn find(text: &[u8]) -> Vec<Found> {
     found
 }
 
+/// Whether a key has the marks of the stand-ins that documentation uses.
+pub fn is_sample_key(key: &[u8]) -> bool {
+    ["EXAMPLE", "xxxxxxxx", "XXXXXXXX"]
+        .iter()
+        .any(|mark| memmem::find(key, mark.as_bytes()).is_some())
+}
+
 fn keys(text: &str) -> Vec<Range<usize>> {
     find(text.as_bytes()).into_iter().map(|found| found.at).chain(values::places(text)).collect()
 }

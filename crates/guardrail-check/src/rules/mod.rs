@@ -4,6 +4,7 @@ mod check_config;
 mod conflict_marker;
 mod elided_code;
 mod exported_signature;
+mod hidden_file;
 mod mass_deletion;
 mod module_system;
 mod non_regular_target;
@@ -24,11 +25,12 @@ pub(crate) use secret::mask_added_secrets;
 use crate::change::Change;
 use crate::patch::Patch;
 
-pub(crate) const RULES: [Rule; 17] = [
+pub(crate) const RULES: [Rule; 18] = [
     unsafe_path::RULE,
     protected_path::RULE,
     non_regular_target::RULE,
     secret::RULE,
+    hidden_file::RULE,
     conflict_marker::RULE,
     withheld_file::RULE,
     unshown_file::RULE,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use adl_diff::LineKind;
+use adl_diff::{Hidden, LineKind};
 use bstr::ByteSlice;
 
 use super::{Report, Rule};
@@ -14,11 +14,11 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// Marks of the stand-ins that documentation uses.
-const STAND_INS: [&str; 3] = ["EXAMPLE", "xxxxxxxx", "XXXXXXXX"];
-
 fn check(patch: &Patch, report: &mut Report) {
     for change in patch.changes {
+        if change.diff.hidden == Some(Hidden::NewKey) {
+            report.accuse(change.path, None, "a secret was added (in a file of credentials)");
+        }
         let added = bstr::join("\n", change.added.iter().map(|(_, text)| text));
         let found = adl_secrets::find(&added);
         if found.is_empty() {
@@ -31,7 +31,7 @@ fn check(patch: &Patch, report: &mut Report) {
         let line_ends: Vec<usize> = added.find_iter("\n").collect();
         for key in found.into_iter().filter(|key| !already_there.contains(&added[key.at.clone()])) {
             let (line, _) = change.added[line_ends.partition_point(|&end| end < key.at.start)];
-            if STAND_INS.iter().any(|mark| added[key.at.clone()].contains_str(mark)) {
+            if adl_secrets::is_sample_key(&added[key.at.clone()]) {
                 report.skip(
                     change.path,
                     format!(

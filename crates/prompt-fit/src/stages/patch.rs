@@ -116,6 +116,8 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
     }
     let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
     let mut objects = run.repo.objects()?;
+    let attributes =
+        run.repo.attributes(Some(&head), context.files.iter().map(|file| &*file.path))?;
     let mut folders = HashMap::new();
     let mut files = Vec::new();
     for wanted in &context.files {
@@ -128,8 +130,11 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
             None => File::withheld(path, "it does not exist"),
             Some(entry) if !entry.is_regular() => File::withheld(path, "not a regular file"),
             Some(entry) => match objects.read(&entry.id)? {
-                Some(blob) => File::new(path, &blob.bytes, &wanted.excerpts)
-                    .only_excerpts(wanted.excerpts_only),
+                Some(blob) => match attributes.of(&path).hides(&path, &blob.bytes) {
+                    Some(why) => File::withheld(path, why.reason()),
+                    None => File::new(path, &blob.bytes, &wanted.excerpts)
+                        .only_excerpts(wanted.excerpts_only),
+                },
                 None => File::withheld(path, "not in this clone"),
             },
         });

@@ -88,8 +88,9 @@ impl<'a> Change<'a> {
 }
 
 pub fn read_sides(changes: &mut [Change], objects: &mut Objects) -> Result<()> {
-    let is_read =
-        |change: &&mut Change| change.class != Class::Generated && change.file.old_blob.is_some();
+    let is_read = |change: &&mut Change| {
+        change.class != Class::Generated && !change.file.binary && change.file.old_blob.is_some()
+    };
     let mut edited: Vec<&mut Change> = changes.iter_mut().filter(is_read).take(MOST_READ).collect();
     let blobs: Vec<&str> = edited.iter().filter_map(|change| change.file.old_blob).collect();
     objects.read_each(&blobs, |index, object| {

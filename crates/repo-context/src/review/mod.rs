@@ -64,7 +64,7 @@ fn search(
     let (tree, code, documents, exports) = std::thread::scope(|scope| {
         // Parsing the changed files and reading the others take about as long as each other.
         let parsing = scope.spawn(|| change::exports(changes));
-        let tree = Tree::through(objects, head)?;
+        let tree = Tree::through(&run.repo, objects, head)?;
         let mut read = |what, entries: Vec<&Entry>, most: usize, texts: &mut Vec<Text>| {
             let spent: usize = texts.iter().map(|text| text.bytes.len()).sum();
             let allowed = &entries[..most.saturating_sub(texts.len()).min(entries.len())];

@@ -16,6 +16,7 @@ pub fn is_credential_file(path: &str, content: &[u8]) -> bool {
     match name {
         Name::Credentials => true,
         Name::Settings => shapes::sets_secret(text) || shapes::is_known(text),
+        Name::Other if shapes::is_only_variables(text) && shapes::sets_secret(text) => true,
         _ => shapes::is_known(text),
     }
 }
@@ -105,6 +106,7 @@ mod tests {
             ("secret.yaml", "kind: Secret\ndata:\n  password: {{ .Values.password }}\n"),
             ("build.sh", "API_TOKEN=abc1\nOUT=$(make)\n"),
             ("start.sh", "API_TOKEN=abc1 ./serve\n"),
+            ("tests/static/config.toml", "SECRET_KEY=\"config\"\n"),
             ("versions.conf", "NODE=22\nCACHE_KEY=v1\n"),
         ] {
             assert!(!is_credential_file(path, text.as_bytes()), "{path}");

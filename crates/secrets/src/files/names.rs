@@ -26,6 +26,8 @@ pub(super) enum Name {
     Settings,
     /// Only its shape can tell.
     Other,
+    /// The same, among tests, where a made-up password is usual.
+    Fixture,
     /// Code, prose or an example.
     Ordinary,
 }
@@ -53,6 +55,7 @@ impl Name {
         match is_for_credentials {
             true if !is_for_tests => Self::Credentials,
             true => Self::Settings,
+            false if is_for_tests => Self::Fixture,
             false if has(SETTINGS, name) || says(SETTINGS_WORDS) => Self::Settings,
             false => Self::Other,
         }

@@ -28,7 +28,6 @@ pub(super) fn is_known(text: &str) -> bool {
         || (has_line("aws_secret_access_key") && sets_secret(text))
         || (has_line("kind:") && is_kind("Config") && sets_secret(text))
         || (has_line("kind:") && is_kind("Secret") && has_literal_data(text))
-        || (is_only_variables(text) && sets_secret(text))
 }
 
 pub(super) fn sets_secret(text: &str) -> bool {
@@ -96,7 +95,7 @@ fn has_literal_data(text: &str) -> bool {
 }
 
 /// Whether it sets variables and runs nothing, as a dotenv file under another name does.
-fn is_only_variables(text: &str) -> bool {
+pub(super) fn is_only_variables(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
     lines.all(|line| {
         let Some((name, value)) = line.trim_start_matches("export ").split_once('=') else {

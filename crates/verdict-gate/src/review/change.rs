@@ -70,9 +70,14 @@ impl<'a> Change<'a> {
             coverage.omitted.iter().map(|p| &**p).chain(unlisted).collect();
         let is_code = |path: &&str| {
             let is_picture = is_media(path) && self.file(path).is_none_or(|file| file.binary);
-            self.classes.class(path) == Class::Src && !is_picture
+            self.classes.class(path) == Class::Src && !is_picture && !self.holds_credentials(path)
         };
         unseen.into_iter().filter(is_code).collect()
+    }
+
+    /// No review will ever see such a file, so it withholds nothing. A guardrail tells the person.
+    fn holds_credentials(&self, path: &str) -> bool {
+        self.file(path).and_then(|file| file.hidden).is_some_and(|why| why.is_credentials())
     }
 
     /// Whether this review saw the whole of this file's change.
@@ -85,7 +90,9 @@ impl<'a> Change<'a> {
 
     pub fn shows_everything(&self) -> bool {
         self.coverage.as_ref().is_none_or(|coverage| {
-            let is_never_shown = |path: &String| self.classes.class(path) == Class::Generated;
+            let is_never_shown = |path: &String| {
+                self.classes.class(path) == Class::Generated || self.holds_credentials(path)
+            };
             coverage.unchanged.is_empty() && coverage.omitted.iter().all(is_never_shown)
         })
     }
