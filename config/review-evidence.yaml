@@ -14,6 +14,15 @@ setup_timeout_seconds: 900
 # Formats a candidate in place, such as `cargo fmt`.
 format:
 format_timeout_seconds: 300
-# Untracked paths that stay between runs, as in .gitignore; all others are deleted. List only what
-# notices a changed source by itself. They go too when a manifest, a lock file or `setup` changes.
+# Untracked paths that stay between runs, as in .gitignore; all others are deleted. They stay as
+# `setup` left them, and go when a manifest, a lock file or `setup` changes.
 cache: [node_modules/, .venv/, "**/target/debug/", "**/target/release/", .gradle/]
+# Those of them that stay as the checks left them. List only what notices a changed source by itself.
+builds: [target/, .gradle/]
+
+# What the commands above, and an agent, get beyond their clone, the system and your toolchains.
+sandbox:
+  read: [] # files and folders, such as ~/.npmrc
+  write: []
+  env: [] # the names of variables, whose values are then redacted
+  unix_sockets: false # true opens all of them, Docker's and the session bus too, and so a way out

@@ -27,7 +27,7 @@ fn workspace() -> (BTreeMap<String, Vec<String>>, BTreeSet<String>) {
             tools.extend(
                 binaries
                     .map(|binary| format!("adl-{}", name(&binary)))
-                    .filter(|tool| tool != "adl-adl"),
+                    .filter(|tool| !tool.starts_with("adl-adl")),
             );
         }
     }

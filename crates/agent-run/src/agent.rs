@@ -1,35 +1,19 @@
 //! Runs the agent in its clone, and collects what it changed.
 
-use std::time::Duration;
-
 use adl_config::ReviewEvidence;
 use adl_events::variable;
 use adl_git::Repo;
-use adl_scratch::{Cache, Scratch};
-use adl_subprocess::{Finished, Limits};
+use adl_scratch::{Author, Job, Ran, Scratch};
+use adl_subprocess::Finished;
 use anyhow::{Context, Result, ensure};
 
+use crate::login::Login;
 use crate::transcript::Transcript;
 
 const DEFAULT_SECONDS: u32 = 1800;
 const OUTPUT_BYTES: usize = 8 << 20;
 const QUOTED_CHARS: usize = 1500;
-
-/// The only credentials that an agent keeps, unless `ADL_AGENT_KEEP_ENV` names more.
-const MODEL_KEYS: [&str; 11] = [
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-    "CODEX_API_KEY",
-    "DASHSCOPE_API_KEY",
-    "DEEPSEEK_API_KEY",
-    "GEMINI_API_KEY",
-    "GROQ_API_KEY",
-    "MISTRAL_API_KEY",
-    "OPENAI_API_KEY",
-    "OPENROUTER_API_KEY",
-];
-const FORGE_PREFIXES: [&str; 4] = ["ACTIONS_", "AI_PR_", "GH_", "GITHUB_"];
+const TASK_FILE: &str = "adl-task.md";
 
 /// What agents and the tests they run leave behind, in repositories that do not ignore it.
 const LITTER: [&str; 6] = [
@@ -44,7 +28,9 @@ const LITTER: [&str; 6] = [
 pub(crate) struct Agent {
     script: String,
     seconds: u32,
-    kept: Vec<String>,
+    login: Login,
+    kept_variables: Vec<String>,
+    kept_paths: Vec<String>,
 }
 
 pub(crate) struct Work {
@@ -62,17 +48,16 @@ impl Agent {
         let seconds = variable("ADL_AGENT_TIMEOUT_SECONDS")
             .map_or(Ok(DEFAULT_SECONDS), |text| text.trim().parse());
         let seconds = seconds.context("ADL_AGENT_TIMEOUT_SECONDS must be a whole number")?;
-        let more = variable("ADL_AGENT_KEEP_ENV").unwrap_or_default();
-        let kept: Vec<String> =
-            more.split([',', ' ']).chain(MODEL_KEYS).map(String::from).collect();
-        for name in &kept {
-            let is_forge = FORGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        let kept_variables = list("ADL_AGENT_KEEP_ENV", &[',', ' ']);
+        for name in &kept_variables {
+            let is_forge = !adl_config::may_be_passed(name) && !name.starts_with("ADL_");
             ensure!(
                 !is_forge,
                 "ADL_AGENT_KEEP_ENV names {name}, and an agent gets no forge credential"
             );
         }
-        Ok(Self { script, seconds, kept })
+        let (login, kept_paths) = (Login::of(&script), list("ADL_AGENT_KEEP_PATHS", &[',', ':']));
+        Ok(Self { script, seconds, login, kept_variables, kept_paths })
     }
 
     /// The program's name, for run records. Leading assignments may hold a key.
@@ -88,30 +73,24 @@ impl Agent {
         task: &str,
         config: &ReviewEvidence,
     ) -> Result<Work> {
-        let mut scratch = Scratch::open(repo, "agent")?;
-        let setup = config.setup.as_ref().map(|setup| setup.0.as_str());
-        let cache = Cache { paths: &config.cache, filled_by: setup.unwrap_or_default() };
-        scratch.checkout(head, &cache)?;
+        let mut scratch = Scratch::open(repo, "agent", config, Author::ModelOrStranger)?;
+        scratch.checkout(head)?;
+        scratch.remove_credential_files()?;
         // A failed setup may be the very thing to fix, so the agent runs all the same.
-        if let Some(setup) = setup {
-            let limits = limits(config.setup_timeout_seconds);
-            adl_subprocess::run(&mut scratch.shell(setup, |_| false), b"", &limits)?;
-        }
+        scratch.set_up(0)?;
         let litter: Vec<&str> = config.cache.iter().map(String::as_str).chain(LITTER).collect();
         let before = scratch.snapshot(&litter)?;
 
-        let task_file = scratch.dir().join(".git/adl-task.md");
-        std::fs::write(&task_file, task)?;
-        let mut command =
-            scratch.shell(&self.script, |name| self.kept.iter().any(|kept| kept == name));
-        command.env("ADL_TASK_FILE", task_file);
-        let finished = adl_subprocess::run(&mut command, task.as_bytes(), &limits(self.seconds));
-        let finished = finished.context("cannot start ADL_AGENT_COMMAND")?;
+        let Ran { finished, denied, missed } = self.run(&scratch, task)?;
+        let withheld = if denied.is_empty() { missed } else { denied };
         let tree = match self.failure(&finished) {
-            Some(failure) => Err(failure),
+            Some(failure) if withheld.is_empty() => Err(failure),
+            Some(failure) => {
+                Err(format!("{failure}\n{}", adl_scratch::advice("the agent", &withheld)))
+            }
             None if repo.changed_paths(head, &before)?.is_empty() => Ok(scratch.snapshot(&litter)?),
             None => {
-                // What the setup wrote is no part of the change.
+                // What the setup wrote, and the files kept from the agent, are no part of the change.
                 let after = scratch.snapshot(&litter)?;
                 let own = repo.changed_paths(&before, &after)?;
                 Ok(scratch.graft(head, &after, &own)?)
@@ -124,6 +103,35 @@ impl Agent {
             transcript: Transcript::read(&stdout, &finished.stderr.text()),
             ms: finished.took.as_millis() as u64,
         })
+    }
+
+    fn run(&self, scratch: &Scratch, task: &str) -> Result<Ran> {
+        let mut writable = self.login.lend(scratch)?;
+        for named in &self.kept_paths {
+            let path = scratch.users_path(named).filter(|path| path.exists());
+            let path = path.with_context(|| {
+                format!("ADL_AGENT_KEEP_PATHS: {named} has to start with / or ~/, and to exist")
+            })?;
+            scratch.link_from_home(&path)?;
+            writable.push(path);
+        }
+        scratch.home().write(TASK_FILE.as_ref(), task.as_bytes())?;
+        let mut variables = self.login.variables(&self.kept_variables);
+        let kept_values = self.kept_variables.iter().filter_map(|name| variable(name));
+        kept_values.for_each(|value| adl_secrets::hide_value(&value));
+        variables.push(("ADL_TASK_FILE".into(), scratch.home().path().join(TASK_FILE).into()));
+        let (script, input, seconds) = (&self.script, task.as_bytes(), self.seconds);
+        let ran = scratch.run(&Job {
+            script,
+            input,
+            seconds,
+            output_bytes: OUTPUT_BYTES,
+            variables,
+            writable,
+            folder: "",
+        });
+        self.login.take_back(scratch)?;
+        ran
     }
 
     /// Half-done work is never a candidate.
@@ -141,6 +149,11 @@ impl Agent {
     }
 }
 
-fn limits(seconds: u32) -> Limits {
-    Limits { timeout: Duration::from_secs(seconds.into()), output_bytes: OUTPUT_BYTES }
+fn list(name: &str, separators: &[char]) -> Vec<String> {
+    let text = variable(name).unwrap_or_default();
+    text.split(separators)
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(String::from)
+        .collect()
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod answer;
+mod login;
 mod spend;
 mod transcript;
 
@@ -20,7 +21,7 @@ use transcript::Transcript;
 const PROVIDER: &str = "agent";
 const USED_UP: &str = "the token cap leaves nothing for the agent";
 
-/// Let the coding agent in ADL_AGENT_COMMAND make the candidate, in a separate clone
+/// Let the coding agent in ADL_AGENT_COMMAND make the candidate, in a separate clone and a sandbox
 #[derive(Parser)]
 #[command(
     name = "agent-run",

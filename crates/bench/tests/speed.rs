@@ -24,6 +24,9 @@ fn every_tool_and_every_command_has_a_row_that_works() {
         expected.insert(main.expect("a main").file_name().display().to_string().replace(".rs", ""));
     }
 
+    // The rows of `check-run` time it.
+    assert!(expected.remove("adl-sandbox"));
+
     let table = stdout(Command::new(BENCH).args(["speed", "--runs", "1"]));
     let has_row =
         |name: &String| ["`", " "].iter().any(|end| table.contains(&format!("| `{name}{end}")));

@@ -41,12 +41,12 @@ pub(crate) fn bites(
     if !changes_code || test_files.is_empty() && grafts.is_empty() {
         return Ok(None);
     }
-    workshop.checkout(&base)?;
+    workshop.scratch.checkout(&base)?;
     workshop.scratch.overlay(&patch.commit, &test_files)?;
     for (path, text) in grafts {
         workshop.scratch.write(path, &text)?;
     }
-    let runs = workshop.run_all(checks);
+    let runs = workshop.run_all(checks)?;
     Ok(match runs.iter().all(|ran| ran.is(Pass)) {
         true => (!leaves_tests_out).then_some(false),
         false => (!is_setup(&runs) && runs.iter().any(|ran| ran.is(Fail))).then_some(true),

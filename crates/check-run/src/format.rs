@@ -7,7 +7,7 @@ use adl_runner::{Gate, Run};
 use anyhow::Result;
 
 use crate::subject::Subject;
-use crate::workshop::Workshop;
+use crate::workshop::{Workshop, denial};
 
 pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> {
     let (Some(command), Some(patch)) = (config.format.clone(), run.dossier.get::<Patch>()?) else {
@@ -17,20 +17,21 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
     if patch.merged.is_some() {
         return Ok(Gate::Open);
     }
-    let unformatted = Subject::of(run)?.commit;
-    let mut workshop = Workshop::open(&run.repo, config)?;
-    workshop.checkout(&unformatted)?;
+    let Subject { commit: unformatted, author, .. } = Subject::of(run)?;
+    let mut workshop = Workshop::open(&run.repo, config, author)?;
+    workshop.scratch.checkout(&unformatted)?;
     let timeout_seconds = config.format_timeout_seconds;
     let formatter = Check { command, timeout_seconds, paths: Vec::new() };
     // Some formatters say with status 1 that they changed a file, so a second run decides.
-    let mut runs = workshop.run_all(&[("format", &formatter)]);
+    let mut runs = workshop.run_all(&[("format", &formatter)])?;
     if runs.iter().any(|ran| ran.is(CheckResult::Fail)) {
-        runs = workshop.run_all(&[("format", &formatter)]);
+        runs = workshop.run_all(&[("format", &formatter)])?;
     }
     if let Some(failed) = runs.iter().find(|ran| !ran.is(CheckResult::Pass)) {
         let (name, result) = (&failed.check.name, failed.check.result);
-        let said =
-            format!("the candidate stays unformatted: {name}: {result}\n{}", failed.check.output());
+        let why = denial(std::slice::from_ref(&failed.check));
+        let why = why.unwrap_or_else(|| failed.check.output());
+        let said = format!("the candidate stays unformatted: {name}: {result}\n{why}");
         Event::warn("format_failed", said.trim_end()).emit();
         return Ok(Gate::Open);
     }

@@ -19,7 +19,7 @@ use subject::{Selection, Subject};
 const FORBIDDEN: &str =
     "the checks would run someone else's code on this machine; read it, then pass --run-checks";
 
-/// Run the repository's checks on a commit, in a separate clone with no credentials
+/// Run the repository's checks on a commit, in a separate clone and a sandbox
 #[derive(Parser)]
 #[command(
     name = "check-run",
@@ -72,7 +72,8 @@ fn unverified(problem: String) -> Evidence {
 
 /// Keeps the results of the configured checks alone, and notices one that is left out.
 fn adopted(theirs: Evidence, selection: &Selection) -> Evidence {
-    let mut evidence = Evidence { bites: theirs.bites, ..Evidence::default() };
+    let mut evidence =
+        Evidence { bites: theirs.bites, sandbox: theirs.sandbox.clone(), ..Evidence::default() };
     let result = |name: &str| {
         let found = theirs.checks.iter().find(|check| check.name == name)?;
         let (stdout, stderr) = (workshop::excerpt(&found.stdout), workshop::excerpt(&found.stderr));
@@ -104,6 +105,7 @@ fn record(
         evidence.checks.extend(ci::results(&run.dossier, &config.ci_checks)?);
     }
     evidence.commit = subject.commit.clone();
+    evidence.problem = workshop::denial(&evidence.checks).unwrap_or(evidence.problem);
     evidence.status = status(&evidence);
     evidence.self_modified = selection.controlling_files(config);
     let red = evidence.checks.iter().filter(|check| check.result != CheckResult::Pass);

@@ -17,10 +17,11 @@ pub(crate) fn checks(
     subject: &Subject,
     selection: &Selection,
 ) -> Result<Evidence> {
-    let mut workshop = Workshop::open(repo, config)?;
+    let mut workshop = Workshop::open(repo, config, subject.author)?;
     // Every run starts from a checkout, or a check that repairs files would pass the second time.
-    let mut run_on =
-        |commit: &str, checks: Checks| workshop.checkout(commit).map(|()| workshop.run_all(checks));
+    let mut run_on = |commit: &str, checks: Checks| {
+        workshop.scratch.checkout(commit).and_then(|()| workshop.run_all(checks))
+    };
     let mut runs = run_on(&subject.commit, &selection.checks)?;
     if is_setup(&runs) && runs[0].is(Fail) {
         runs = run_on(&subject.commit, &selection.checks)?;
@@ -44,6 +45,15 @@ pub(crate) fn checks(
             mark_preexisting(&mut runs, &run_on(base, checks)?);
         }
     }
+    // A failure that is not the change's, and that names something withheld, is laid to that.
+    for ran in runs.iter_mut().filter(|ran| {
+        ran.check.preexisting || ran.is(Error) || ran.is(Fail) && selection.base.is_none()
+    }) {
+        if ran.check.denied.is_empty() && !ran.missed.is_empty() {
+            (ran.check.result, ran.check.preexisting) = (Error, false);
+            ran.check.denied = std::mem::take(&mut ran.missed);
+        }
+    }
     let bites = match &subject.patch {
         Some(patch) if patch.merged.is_none() && runs.iter().all(|ran| ran.is(Pass)) => {
             bites(repo, &mut workshop, patch, &selection.checks)?
@@ -53,6 +63,7 @@ pub(crate) fn checks(
     Ok(Evidence {
         checks: runs.into_iter().map(|ran| ran.check).collect(),
         bites,
+        sandbox: workshop.scratch.confinement().cloned(),
         ..<_>::default()
     })
 }

@@ -4,6 +4,7 @@ use adl_config::{Check, ReviewEvidence};
 use adl_dossier::{Patch, Range};
 use adl_git::Repo;
 use adl_runner::{Run, unreadable};
+use adl_scratch::Author;
 use anyhow::{Context, Result};
 
 /// Files that decide what a check command runs, by the start of their name.
@@ -28,6 +29,7 @@ const CONTROLLING: [&str; 15] = [
 pub(crate) struct Subject {
     pub commit: String,
     pub patch: Option<Patch>,
+    pub author: Author,
     range: Option<Range>,
 }
 
@@ -50,7 +52,7 @@ impl Subject {
         let is_id = matches!(named.len(), 40 | 64) && named.bytes().all(|b| b.is_ascii_hexdigit());
         let commit = if is_id { Some(named.to_owned()) } else { run.repo.commit(named)? };
         let commit = commit.ok_or_else(|| unreadable(format!("`{named}` is not a commit here")))?;
-        Ok(Self { commit, patch, range })
+        Ok(Self { commit, patch, range, author: Author::of(&run.dossier)? })
     }
 
     pub fn select<'a>(&self, repo: &Repo, config: &'a ReviewEvidence) -> Result<Selection<'a>> {

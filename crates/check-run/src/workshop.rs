@@ -1,13 +1,11 @@
 //! Runs the configured commands in the separate clone.
 
-use std::time::Duration;
-
-use adl_config::{Check, ReviewEvidence, Script};
-use adl_dossier::{CheckResult, CheckRun};
+use adl_config::{Check, ReviewEvidence};
+use adl_dossier::{CheckResult, CheckRun, Denial};
 use adl_events::Event;
 use adl_git::Repo;
-use adl_scratch::{Cache, Scratch};
-use adl_subprocess::{Captured, Limits};
+use adl_scratch::{Author, Job, Scratch};
+use adl_subprocess::Captured;
 use anyhow::Result;
 
 /// Of each stream: what is read to compare two failures, and what is recorded.
@@ -25,6 +23,8 @@ pub(crate) struct Ran {
     pub check: CheckRun,
     /// Both streams, unless they were too long to keep.
     pub whole_output: Option<String>,
+    /// What a failure speaks of and the sandbox did not give it.
+    pub missed: Vec<Denial>,
 }
 
 impl Ran {
@@ -39,48 +39,39 @@ pub(crate) fn is_setup(runs: &[Ran]) -> bool {
 }
 
 impl<'a> Workshop<'a> {
-    pub fn open(repo: &Repo, config: &'a ReviewEvidence) -> Result<Self> {
-        Ok(Self { scratch: Scratch::open(repo, "checks")?, config })
-    }
-
-    pub fn checkout(&mut self, commit: &str) -> Result<()> {
-        let filled_by = self.config.setup.as_ref().map_or("", |setup| &setup.0);
-        self.scratch.checkout(commit, &Cache { paths: &self.config.cache, filled_by })
+    pub fn open(repo: &Repo, config: &'a ReviewEvidence, author: Author) -> Result<Self> {
+        Ok(Self { scratch: Scratch::open(repo, "checks", config, author)?, config })
     }
 
     /// The checks in order, since one may build what the next one tests; or else the failed setup.
-    pub fn run_all(&self, checks: Checks) -> Vec<Ran> {
-        let seconds = self.config.setup_timeout_seconds;
-        let setup = self.config.setup.as_ref();
-        match setup.map(|script| self.run(ReviewEvidence::SETUP, script, seconds)) {
-            Some(setup) if !setup.is(CheckResult::Pass) => vec![setup],
-            _ => {
-                let run = |(name, check): &(&str, &Check)| {
-                    self.run(name, &check.command, check.timeout_seconds)
-                };
-                checks.iter().map(run).collect()
+    pub fn run_all(&self, checks: Checks) -> Result<Vec<Ran>> {
+        if let Some((ran, script)) =
+            self.scratch.set_up(COMPARED_BYTES)?.zip(self.config.setup.as_ref())
+        {
+            let setup = self.read(ReviewEvidence::SETUP, &script.0, ran);
+            if !setup.is(CheckResult::Pass) {
+                return Ok(vec![setup]);
             }
         }
+        let run = |(name, check): &(&str, &Check)| {
+            let (script, seconds) = (&check.command.0, check.timeout_seconds);
+            let job = Job { script, seconds, output_bytes: COMPARED_BYTES, ..Job::default() };
+            Ok(self.read(name, script, self.scratch.run(&job)?))
+        };
+        checks.iter().map(run).collect()
     }
 
-    fn run(&self, name: &str, script: &Script, seconds: u32) -> Ran {
-        let mut check = CheckRun { name: name.into(), command: script.0.clone(), ..<_>::default() };
-        let timeout = Duration::from_secs(seconds.into());
-        let limits = Limits { timeout, output_bytes: COMPARED_BYTES };
-        let mut command = self.scratch.shell(&script.0, |_| false);
-        let finished = match adl_subprocess::run(&mut command, b"", &limits) {
-            Ok(finished) => finished,
-            Err(error) => {
-                check.stderr = format!("cannot start bash: {error}");
-                return Ran { check, whole_output: None };
-            }
-        };
+    fn read(&self, name: &str, script: &str, ran: adl_scratch::Ran) -> Ran {
+        let adl_scratch::Ran { finished, denied, missed } = ran;
+        let mut check =
+            CheckRun { name: name.into(), command: script.into(), denied, ..<_>::default() };
         check.exit_code = finished.status.and_then(|status| status.code());
         check.result = match (finished.status, check.exit_code) {
             (None, _) => CheckResult::Timeout,
             (_, Some(0)) => CheckResult::Pass,
             // The shell's codes for a command that is not executable or not found.
             (_, Some(126 | 127)) => CheckResult::Error,
+            _ if !check.denied.is_empty() => CheckResult::Error,
             _ => CheckResult::Fail,
         };
         // Paths read as the repository's own, which is how a fixer has to name them.
@@ -95,10 +86,16 @@ impl<'a> Workshop<'a> {
             .took(finished.took)
             .emit();
         let is_whole = !finished.stdout.cut && !finished.stderr.cut;
-        Ran { check, whole_output: is_whole.then(|| format!("{stdout}\n{stderr}")) }
+        Ran { check, missed, whole_output: is_whole.then(|| format!("{stdout}\n{stderr}")) }
     }
 }
 
 pub(crate) fn excerpt(output: &str) -> String {
     adl_escape::tail(&adl_secrets::redact(output), RECORDED_CHARS).into_owned()
+}
+
+/// What to do about the first check that was denied something.
+pub(crate) fn denial(checks: &[CheckRun]) -> Option<String> {
+    let check = checks.iter().find(|check| !check.denied.is_empty())?;
+    Some(adl_scratch::advice(&format!("`{}`", check.name), &check.denied))
 }

@@ -61,6 +61,7 @@ impl Launcher {
             ("ADL_FORGE", "github", options.forge == Some(Forge::Github)),
             ("ADL_DRY_RUN", "1", options.dry_run),
             ("ADL_RUN_CHECKS", "1", options.run_checks),
+            ("ADL_SANDBOX", "off", options.no_sandbox),
         ];
         let given = flags.into_iter().filter(|(.., given)| *given);
         variables.extend(given.map(|(name, value, _)| (name, value.into())));

@@ -10,6 +10,7 @@ mod launcher;
 mod lock;
 mod progress;
 mod provider;
+mod sandbox;
 mod stage_run;
 
 use std::io::Write;
@@ -55,6 +56,9 @@ struct Options {
     /// Let the checks of someone else's pull request run on this machine
     #[arg(long, global = true)]
     run_checks: bool,
+    /// Run checks and agents unconfined, able to read and change all that you can
+    #[arg(long, global = true)]
+    no_sandbox: bool,
 }
 
 /// How a command ended, as its exit status.

@@ -1,11 +1,8 @@
 //! Has a conflicted lock file written anew by its own tool.
 
-use std::time::Duration;
-
-use adl_config::LockTool;
+use adl_config::{Config, LockTool};
 use adl_git::Repo;
-use adl_scratch::{Cache, Scratch};
-use adl_subprocess::Limits;
+use adl_scratch::{Author, Job, Scratch};
 use anyhow::Result;
 
 use crate::hunks::{Conflicted, looks_like_marker};
@@ -37,21 +34,25 @@ pub(crate) fn regenerate(
             "its tool was not run, since the branch changes settings in {setting}"
         )));
     }
-    let timeout = Duration::from_secs(rules.config.lock_timeout_seconds.into());
-    let mut scratch = Scratch::open(repo, "lock-files")?;
+    // The defaults: the tool gets none of what the checks are granted.
+    let mut scratch = match Scratch::open(
+        repo,
+        "lock-files",
+        &Config::default().load()?,
+        Author::ModelOrStranger,
+    ) {
+        Ok(scratch) => scratch,
+        Err(error) => return Ok(Err(format!("its tool was not run: {error:#}"))),
+    };
+    let (folder, seconds) = (adl_paths::split(file.path).0, rules.config.lock_timeout_seconds);
+    let job =
+        Job { script: &script.0, folder, seconds, output_bytes: QUOTED_BYTES, ..Job::default() };
     let mut said = String::new();
     // First with both sides' updates wherever they do not clash, so that none is undone.
     for start in [file.conflicted.join(|sides| sides.theirs.clone()), file.theirs.to_owned()] {
         let tree = trees::with_files(repo, tree, &[(file.path.to_owned(), Some(start))])?;
-        scratch.checkout(&repo.commit_tree(&tree, &[], "Lock")?, &Cache::default())?;
-        let lock_file = scratch.dir().join(file.path);
-        let mut command = scratch.shell(&script.0, |_| false);
-        command.current_dir(lock_file.parent().unwrap_or(scratch.dir()));
-        let finished = adl_subprocess::run(
-            &mut command,
-            b"",
-            &Limits { timeout, output_bytes: QUOTED_BYTES },
-        )?;
+        scratch.checkout(&repo.commit_tree(&tree, &[], "Lock")?)?;
+        let finished = scratch.run(&job)?.finished;
         let Some(status) = finished.status else {
             return Ok(Err(format!("`{}` timed out", script.0)));
         };

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, EnumIter};
 
 use crate::{is_default, section};
 
@@ -21,6 +21,9 @@ pub struct Evidence {
     /// Whether the candidate's changed tests fail without its source change, if that was tried.
     #[serde(skip_serializing_if = "is_default")]
     pub bites: Option<bool>,
+    /// What confined the checks. Absent if nothing did, or none ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sandbox: Option<Confinement>,
 }
 section!("evidence", Evidence);
 
@@ -57,6 +60,9 @@ pub struct CheckRun {
     /// Fails at the merge base too.
     #[serde(skip_serializing_if = "is_default")]
     pub preexisting: bool,
+    /// What it needed and the sandbox kept from it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub denied: Vec<Denial>,
 }
 
 impl CheckRun {
@@ -77,4 +83,38 @@ pub enum CheckResult {
     Timeout,
     #[default]
     Error,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Confinement {
+    /// The operating system's mechanism, and its version.
+    pub by: String,
+    pub enforced: Vec<Protection>,
+}
+
+/// One thing that a sandbox keeps commands from doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, EnumIter)]
+#[serde(rename_all = "snake_case")]
+pub enum Protection {
+    /// Reading, writing or deleting a file outside.
+    Files,
+    /// Emptying a file outside.
+    Truncation,
+    /// Signalling a process outside.
+    Signals,
+    /// Reaching a service through a Unix socket.
+    UnixSockets,
+    /// Leaving a process behind, even one that left its group.
+    Leftovers,
+}
+
+/// Named as the key of `sandbox` in `review-evidence.yaml` that would allow it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Denial {
+    Read(String),
+    Write(String),
+    Env(String),
+    UnixSockets,
 }

@@ -1,73 +1,132 @@
-//! A separate clone with no remote, in which a repository's code may run.
+//! A separate clone with no remote, and the sandbox in which a repository's code runs there.
 //!
 //! The files are written and read back by the user's repository, through an index of its own. The
 //! `.git` inside the clone is for the commands alone: it is made anew for every checkout and never
 //! read, so a hook or a setting that a command leaves there has no effect.
 
+mod denials;
 mod environment;
+mod files;
+mod home;
+mod installed;
+mod job;
+mod need;
 mod slot;
+mod system;
+mod toolchains;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use adl_config::ReviewEvidence;
+use adl_dossier::Confinement;
 use adl_git::{Repo, TreeEntry};
 use adl_manifests::Ecosystem::{Cargo, DotNet, Go, Jvm, Npm, Python};
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 
-use slot::{Slot, remove};
+pub use denials::advice;
+use files::{cleared, inside, remove};
+pub use home::Home;
+pub use job::{Job, Ran};
+pub use need::{Author, is_hosted_runner, sandbox_for};
+use slot::Slot;
 
 const SUBMODULE: u32 = 0o160_000;
+const LARGEST_CREDENTIAL_FILE: u64 = 4 << 20;
 const PATHS_ON_STDIN: [&str; 2] = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
-/// What may stay in the clone from one checkout to the next.
-#[derive(Default)]
-pub struct Cache<'a> {
-    /// Untracked paths, as in `.gitignore`.
-    pub paths: &'a [String],
-    /// What fills them. They are dropped when this, a manifest or a lock file changes.
-    pub filled_by: &'a str,
-}
-
 pub struct Scratch {
+    config: ReviewEvidence,
+    confinement: Option<Confinement>,
     git_dir: PathBuf,
     slot: Slot,
     tree: PathBuf,
+    home: Home,
+    users_home: PathBuf,
+    /// What stays hidden even where it lies in a system folder or a toolchain's.
+    private: Vec<PathBuf>,
     /// Of the commit that is checked out.
     entries: Vec<TreeEntry>,
 }
 
 impl Scratch {
     /// Locks a clone that no other process is using. Each `purpose` has clones of its own.
-    pub fn open(repo: &Repo, purpose: &str) -> Result<Self> {
+    pub fn open(
+        repo: &Repo,
+        purpose: &str,
+        config: &ReviewEvidence,
+        author: Author,
+    ) -> Result<Self> {
+        let confinement = sandbox_for(author)?;
         let git_dir = repo.common_dir()?;
         let slot = Slot::take(&git_dir, purpose)?;
-        let tree = slot.dir.join("tree");
+        let (tree, home) = (slot.dir.join("tree"), Home(slot.dir.join("home")));
         remove(&slot.dir.join("index.lock"))?;
-        Ok(Self { git_dir, slot, tree, entries: Vec::new() })
+        let users_home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let private = [repo.top_level().ok(), Some(git_dir.clone()), slot.root().map(Into::into)];
+        let private = private.into_iter().flatten().filter_map(|path| path.canonicalize().ok());
+        let private = private.chain(users_home.clone()).collect();
+        let (config, users_home) = (config.clone(), users_home.unwrap_or(home.0.clone()));
+        let entries = Vec::new();
+        Ok(Self { config, confinement, git_dir, slot, tree, home, users_home, private, entries })
     }
 
     pub fn dir(&self) -> &Path {
         &self.tree
     }
 
-    /// Leaves exactly the commit's files, and the cache.
-    pub fn checkout(&mut self, commit: &str, cache: &Cache) -> Result<()> {
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn temp(&self) -> PathBuf {
+        self.slot.dir.join("tmp")
+    }
+
+    /// `None` if commands run unconfined.
+    pub fn confinement(&self) -> Option<&Confinement> {
+        self.confinement.as_ref()
+    }
+
+    /// Leaves exactly the commit's files, what `setup` installed, builds and downloaded packages.
+    pub fn checkout(&mut self, commit: &str) -> Result<()> {
         self.entries = Repo::at(&self.git_dir).tree(commit)?;
-        let (key, key_file) = (self.cache_key(cache), self.slot.dir.join("cache-key"));
+        let (key, key_file) = (self.cache_key(), self.slot.dir.join("cache-key"));
         let still_valid = fs::read_to_string(&key_file).is_ok_and(|old| old == key);
+        let kept = if still_valid { &self.config.cache[..] } else { &[] };
         fs::create_dir_all(&self.tree)?;
-        remove(&self.tree.join(".git"))?;
-        self.git(&["read-tree", "--reset", "-u", "--end-of-options", commit], b"")?;
-        let kept = cache.paths.iter().filter(|_| still_valid).flat_map(|path| ["-e", path]);
-        self.git(&["clean", "-ffdxq"].into_iter().chain(kept).collect::<Vec<_>>(), b"")?;
-        for submodule in self.entries.iter().filter(|entry| entry.mode == SUBMODULE) {
-            let folder = self.tree.join(submodule.path.to_string());
-            remove(&folder)?;
-            fs::create_dir_all(folder)?;
+        self.replace_files(commit, kept).or_else(|_| {
+            files::make_writable(&self.tree);
+            self.replace_files(commit, kept)
+        })?;
+        if still_valid
+            && installed::restore(&self.installed()?, &self.installed_record())?
+                == installed::Found::ChangedInCache
+        {
+            remove(&self.home.0)?;
         }
+        self.home.reset()?;
+        remove(&self.temp())?;
+        fs::create_dir(self.temp())?;
         fs::write(key_file, key)?;
+        // A failing test may print what it has read.
+        self.credential_files().for_each(|(_, content)| adl_secrets::hide_values_in(&content));
         self.make_git_folder(commit).context("cannot set the separate clone up")
+    }
+
+    /// Runs `setup`, if there is one. What it leaves in the `cache` is kept as it is now.
+    pub fn set_up(&self, output_bytes: usize) -> Result<Option<Ran>> {
+        let Some(setup) = &self.config.setup else { return Ok(None) };
+        let seconds = self.config.setup_timeout_seconds;
+        let ran = self.run(&Job { script: &setup.0, seconds, output_bytes, ..Job::default() })?;
+        installed::note(&self.installed()?, &self.installed_record())?;
+        Ok(Some(ran))
+    }
+
+    /// For a command that sends what it reads to a model. Call it right after the checkout.
+    pub fn remove_credential_files(&self) -> Result<()> {
+        self.credential_files().try_for_each(|(file, _)| remove(&file))
     }
 
     /// Replaces some paths with another commit's version of them, or deletes those it lacks.
@@ -80,10 +139,10 @@ impl Scratch {
         self.git(&[&restore[..], &PATHS_ON_STDIN].concat(), paths.join("\0").as_bytes()).map(drop)
     }
 
-    /// Replaces a tracked file, without following it if it is a link.
+    /// Replaces a tracked file, without following a link.
     pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
-        let file = self.tree.join(path);
-        remove(&file)?;
+        let file = cleared(&self.tree, path.as_ref())?;
+        let file = file.with_context(|| format!("{path} lies behind a link"))?;
         fs::write(&file, content).with_context(|| format!("cannot write {}", file.display()))
     }
 
@@ -93,6 +152,7 @@ impl Scratch {
         let patterns = self.slot.dir.join("unwanted");
         fs::write(&patterns, unwanted.join("\n"))?;
         let excludes = format!("core.excludesFile={}", patterns.display());
+        self.disown_submodules()?;
         self.git(&["-c", &excludes, "add", "--all"], b"")?;
         self.git(&["write-tree"], b"")
     }
@@ -100,6 +160,7 @@ impl Scratch {
     /// Stores the commit's tree with these paths as they now are, and nothing else changed.
     pub fn snapshot_of(&self, paths: &[&str]) -> Result<String> {
         let listed: String = paths.iter().map(|path| format!("{path}\0")).collect();
+        self.disown_submodules()?;
         self.git(&["update-index", "--remove", "-z", "--stdin"], listed.as_bytes())?;
         self.git(&["write-tree"], b"")
     }
@@ -114,16 +175,69 @@ impl Scratch {
         self.git(&["write-tree"], b"")
     }
 
-    /// A command line that runs in the clone with no credentials but those for which `keep` is true.
-    pub fn shell(&self, script: &str, keep: impl Fn(&str) -> bool) -> Command {
-        let mut command = adl_subprocess::shell(script);
-        command.current_dir(&self.tree);
-        adl_subprocess::strip_environment(&mut command, keep);
-        environment::point_at_clone(&mut command, &self.tree, &self.entries);
-        command
+    fn replace_files(&self, commit: &str, kept: &[String]) -> Result<()> {
+        remove(&self.tree.join(".git"))?;
+        self.git(&["read-tree", "--reset", "-u", "--end-of-options", commit], b"")?;
+        let kept = kept.iter().flat_map(|path| ["-e", path]);
+        self.git(&["clean", "-ffdxq"].into_iter().chain(kept).collect::<Vec<_>>(), b"")?;
+        for submodule in self.entries.iter().filter(|entry| entry.mode == SUBMODULE) {
+            let folder = cleared(&self.tree, &submodule.path.to_path_lossy())?;
+            folder.map_or(Ok(()), fs::create_dir)?;
+        }
+        Ok(())
     }
 
-    fn cache_key(&self, cache: &Cache) -> String {
+    fn credential_files(&self) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
+        self.entries.iter().filter(|entry| entry.is_regular()).filter_map(|entry| {
+            let path = entry.path.to_str_lossy();
+            let file =
+                adl_secrets::may_be_credential_file(&path).then(|| self.tree.join(&*path))?;
+            let is_small = fs::metadata(&file).ok()?.len() <= LARGEST_CREDENTIAL_FILE;
+            let content = is_small.then(|| fs::read(&file).ok())??;
+            adl_secrets::is_credential_file(&path, &content).then_some((file, content))
+        })
+    }
+
+    /// The untracked paths that match `cache` and are no `builds`.
+    fn installed(&self) -> Result<Vec<PathBuf>> {
+        if self.config.cache.is_empty() {
+            return Ok(Vec::new());
+        }
+        let list = ["ls-files", "-z", "--others", "--ignored", "--directory"];
+        let patterns = self.config.cache.iter().flat_map(|path| ["-x", path]);
+        let listed = self.git_bytes(&list.into_iter().chain(patterns).collect::<Vec<_>>(), b"")?;
+        let listed: Vec<&[u8]> = listed.split_str("\0").filter(|path| !path.is_empty()).collect();
+        let builds = adl_classify::glob_set(&self.config.builds)?;
+        // Git also lists a folder that holds nothing but matches, just before them.
+        let holds_next = |index: usize| {
+            let path = listed[index];
+            path.ends_with(b"/") && listed.get(index + 1).is_some_and(|next| next.starts_with(path))
+        };
+        let matches =
+            (0..listed.len()).filter(|index| !holds_next(*index)).map(|index| listed[index]);
+        let installed = matches.filter(|path| !builds.is_match(path.to_path_lossy()));
+        Ok(installed
+            .map(|path| self.tree.join(path.to_path_lossy()).components().collect())
+            .collect())
+    }
+
+    fn installed_record(&self) -> PathBuf {
+        self.slot.dir.join("installed")
+    }
+
+    /// Git would run in each submodule to see if it changed, under settings that a command wrote.
+    fn disown_submodules(&self) -> Result<()> {
+        let index = self.git_bytes(&["ls-files", "-z", "--stage"], b"")?;
+        let submodules = index.split_str("\0").filter(|entry| entry.starts_with(b"160000 "));
+        for (_, path) in submodules.filter_map(|entry| entry.split_once_str("\t")) {
+            let own = inside(&self.tree, &path.to_path_lossy().join(".git"));
+            own.map_or(Ok(()), |own| remove(&own))?;
+        }
+        Ok(())
+    }
+
+    /// The `cache` is dropped when `setup`, a manifest or a lock file changes.
+    fn cache_key(&self) -> String {
         let declares_dependencies = |entry: &&TreeEntry| {
             let path = entry.path.to_string();
             let name = adl_paths::name_of(&path);
@@ -131,14 +245,13 @@ impl Scratch {
                 || [Npm, Python, Cargo, Go, Jvm, DotNet].iter().any(|kind| kind.is_manifest(name))
         };
         let ids = self.entries.iter().filter(declares_dependencies).map(|entry| entry.id.as_str());
-        adl_digest::digest(ids.chain([cache.filled_by]))
+        adl_digest::digest(ids.chain(self.config.setup.iter().map(|setup| setup.0.as_str())))
     }
 
     /// History and tags are borrowed, since builds often ask git for their version.
     fn make_git_folder(&self, commit: &str) -> Result<()> {
         let format = if commit.len() == 64 { "sha256" } else { "sha1" };
-        let mut init = Repo::at(&self.tree).command(["init", "-q", "--template="]);
-        adl_subprocess::strip_environment(&mut init, |_| false);
+        let mut init = Repo::apart(&self.tree).command(["init", "-q", "--template="]);
         init.envs([("GIT_DEFAULT_HASH", format), ("GIT_DEFAULT_REF_FORMAT", "files")]);
         adl_git::run(&mut init, b"")?;
         let tags = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"];
@@ -154,6 +267,10 @@ impl Scratch {
     }
 
     fn git(&self, args: &[&str], input: &[u8]) -> Result<String> {
+        self.git_bytes(args, input).map(|bytes| adl_git::line(&bytes))
+    }
+
+    fn git_bytes(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let settings = [
             "core.autocrlf=false",
             "core.ignoreStat=false",
@@ -169,6 +286,6 @@ impl Scratch {
         command.env("GIT_INDEX_FILE", self.slot.dir.join("index"));
         let help =
             || format!("in the separate clone {}, which is safe to delete", self.tree.display());
-        adl_git::run(&mut command, input).map(|bytes| adl_git::line(&bytes)).with_context(help)
+        adl_git::run(&mut command, input).with_context(help)
     }
 }

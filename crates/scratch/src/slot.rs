@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
@@ -20,6 +19,11 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    /// The folder of all clones, other repositories' too.
+    pub fn root(&self) -> Option<&Path> {
+        self.dir.ancestors().nth(2)
+    }
+
     pub fn take(git_dir: &Path, purpose: &str) -> Result<Self> {
         let (root, owner) = (root()?, git_dir.as_os_str().as_bytes());
         let clones = root.join(digest([owner]));
@@ -35,7 +39,7 @@ impl Slot {
             fs::create_dir_all(&dir)?;
             let lock = File::create(dir.join("lock"))?;
             match lock.try_lock() {
-                Ok(()) => return Ok(Self { dir, _lock: lock }),
+                Ok(()) => return Ok(Self { dir: dir.canonicalize()?, _lock: lock }),
                 Err(TryLockError::WouldBlock) => number += 1,
                 Err(TryLockError::Error(error)) => {
                     return Err(error).with_context(|| format!("cannot lock {}", dir.display()));
@@ -63,17 +67,7 @@ fn remove_orphans(root: &Path) {
         // The user may have chosen a folder that holds other things too.
         let is_ours = clones.file_name() == *digest([&owner]);
         if is_ours && matches!(fs::exists(OsStr::from_bytes(&owner)), Ok(false)) {
-            let _ = fs::remove_dir_all(clones.path());
+            let _ = crate::files::remove(&clones.path());
         }
     }
-}
-
-/// Removes a file, a link or a folder, if it is there.
-pub(crate) fn remove(path: &Path) -> Result<()> {
-    let removed = match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        _ => fs::remove_file(path),
-    };
-    removed.with_context(|| format!("cannot remove {}", path.display()))
 }

@@ -14,6 +14,11 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 /// How long to wait for output from a process that left the group and kept the pipe.
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
 
+const TIME_TO_END: Duration = Duration::from_secs(30);
+
+/// How a command line is run, less the line itself.
+pub const SHELL: [&str; 4] = ["bash", "-o", "pipefail", "-c"];
+
 static GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 pub struct Limits {
@@ -45,85 +50,65 @@ impl Captured {
 
 /// A command line as the user wrote it in config or the environment.
 pub fn shell(script: &str) -> Command {
-    let mut command = Command::new("bash");
-    command.args(["-o", "pipefail", "-c", script]);
+    let mut command = Command::new(SHELL[0]);
+    command.args(&SHELL[1..]).arg(script);
     command
 }
 
-/// Removes credentials, the loop's own settings and the ways to reach a later CI step or the
-/// user's repository. Variables for which `keep` is true stay.
-pub fn strip_environment(command: &mut Command, keep: impl Fn(&str) -> bool) {
-    const PREFIXES: [&str; 3] = ["ADL_", "ACTIONS_", "GIT_CONFIG_"];
-    const NAMES: [&str; 17] = [
-        "BASH_ENV",
-        "ENV",
-        "GITHUB_ENV",
-        "GITHUB_OUTPUT",
-        "GITHUB_PATH",
-        "GITHUB_STATE",
-        "GITHUB_STEP_SUMMARY",
-        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-        "GIT_ASKPASS",
-        "GIT_COMMON_DIR",
-        "GIT_DIR",
-        "GIT_INDEX_FILE",
-        "GIT_OBJECT_DIRECTORY",
-        "GIT_WORK_TREE",
-        "SHELLOPTS",
-        "SSH_ASKPASS",
-        "SSH_AUTH_SOCK",
-    ];
-    for (name, _) in std::env::vars_os() {
-        let text = name.to_string_lossy();
-        let unsafe_to_pass = adl_secrets::is_credential_name(&text)
-            || NAMES.contains(&&*text)
-            || PREFIXES.iter().any(|prefix| text.starts_with(prefix));
-        if unsafe_to_pass && !keep(&text) {
-            command.env_remove(&name);
-        }
-    }
+/// Runs `adl-sandbox` with `input` on its stdin. On a timeout it is asked to end, since it then has
+/// to end all that it started.
+pub fn run_guard(command: &mut Command, input: &[u8], limits: &Limits) -> io::Result<Finished> {
+    supervise(command, input, limits, Kind::Guard)
 }
 
-/// Runs the command with `input` on its stdin. Whatever it started ends with it, on a timeout, and
-/// when this process is interrupted.
-pub fn run(command: &mut Command, input: &[u8], limits: &Limits) -> io::Result<Finished> {
-    supervise(command, input, limits, false)
-}
-
-/// As [`run`], for a command whose stdout is of use only whole: it is ended once that is too long.
+/// Runs a program whose stdout is of use only whole. Its process group ends with it, on a timeout,
+/// once the output is too long, and when this process is interrupted.
 pub fn run_for_stdout(
     command: &mut Command,
     input: &[u8],
     limits: &Limits,
 ) -> io::Result<Finished> {
-    supervise(command, input, limits, true)
+    supervise(command, input, limits, Kind::Filter)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Guard,
+    Filter,
 }
 
 fn supervise(
     command: &mut Command,
     input: &[u8],
     limits: &Limits,
-    needs_whole_stdout: bool,
+    kind: Kind,
 ) -> io::Result<Finished> {
-    end_groups_on_interrupt();
+    // A guard notices by itself that this process has ended.
+    let is_filter = kind == Kind::Filter;
+    if is_filter {
+        end_groups_on_interrupt();
+    }
     let started = Instant::now();
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut groups = lock(&GROUPS);
     let mut child = command.spawn()?;
     let group = Pid::from_child(&child);
-    groups.push(group);
+    groups.extend(is_filter.then_some(group));
     drop(groups);
 
     let (stdin, input) = (child.stdin.take(), input.to_vec());
     // A command may well exit without reading its input.
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-    let ended_when_full = needs_whole_stdout.then_some(group);
+    let ended_when_full = is_filter.then_some(group);
     let stdout = Capture::start(child.stdout.take(), limits.output_bytes, ended_when_full);
     let stderr = Capture::start(child.stderr.take(), limits.output_bytes, None);
     let (exited, exit) = mpsc::channel();
     thread::spawn(move || exited.send(child.wait()));
 
     let status = exit.recv_timeout(limits.timeout).ok();
+    if status.is_none() && !is_filter && kill_process_group(group, Signal::TERM).is_ok() {
+        let _ = exit.recv_timeout(TIME_TO_END);
+    }
     // This fails only when the group is already gone.
     let _ = kill_process_group(group, Signal::KILL);
     lock(&GROUPS).retain(|other| *other != group);
@@ -208,7 +193,8 @@ mod tests {
     #[test]
     fn keeps_the_end_of_both_streams() {
         let limits = Limits { timeout: Duration::from_secs(60), output_bytes: 4 };
-        let done = run(&mut shell("cat; echo no >&2; exit 3"), b"0123456789", &limits).unwrap();
+        let done =
+            run_guard(&mut shell("cat; echo no >&2; exit 3"), b"0123456789", &limits).unwrap();
         assert_eq!(done.status.and_then(|status| status.code()), Some(3));
         assert_eq!((done.stdout.text().as_str(), done.stdout.cut), ("6789", true));
         assert_eq!((done.stderr.text().as_str(), done.stderr.cut), ("no\n", false));
@@ -217,6 +203,11 @@ mod tests {
     #[test]
     fn a_timeout_has_no_status() {
         let limits = Limits { timeout: Duration::from_millis(50), output_bytes: 99 };
-        assert!(run(&mut shell("sleep 600 & sleep 600"), b"", &limits).unwrap().status.is_none());
+        assert!(
+            run_for_stdout(&mut shell("sleep 600 & sleep 600"), b"", &limits)
+                .unwrap()
+                .status
+                .is_none()
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -17,7 +18,10 @@ macro_rules! sandbox {
 
 pub struct Sandbox {
     root: TempDir,
+    binaries: PathBuf,
     variables: Vec<(String, String)>,
+    /// Who runs the commands, if not the test's own user.
+    user: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -33,8 +37,12 @@ impl Ran {
     }
 }
 
+const NOBODY: u32 = 65534;
+
 /// Fixed names and dates make commit ids repeatable.
-const FIXED: [(&str, &str); 9] = [
+const FIXED: [(&str, &str); 10] = [
+    // The suite also runs on machines that have no sandbox.
+    ("ADL_SANDBOX", "optional"),
     ("GIT_AUTHOR_NAME", "tester"),
     ("GIT_AUTHOR_EMAIL", "tester@example.com"),
     ("GIT_AUTHOR_DATE", "2027-01-01T00:00:00Z"),
@@ -52,7 +60,8 @@ impl Sandbox {
         let temp = std::env::temp_dir().canonicalize().expect("a temporary folder");
         let root = tempfile::tempdir_in(temp).expect("a temporary folder");
         let binaries = Path::new(adl_binary).parent().expect("the binaries' folder");
-        let mut sandbox = Self { root, variables: Vec::new() };
+        let mut sandbox =
+            Self { root, binaries: binaries.into(), variables: Vec::new(), user: None };
         let inherited = std::env::var("PATH").unwrap_or_default();
         sandbox.set("PATH", format!("{}:{inherited}", binaries.display()));
         sandbox.set("HOME", sandbox.root().join("home").display());
@@ -67,6 +76,27 @@ impl Sandbox {
         }
         sandbox.ok("git init -q --template= -b main");
         sandbox
+    }
+
+    /// Runs later commands as a user with no privileges, who gets the named programs. False unless
+    /// the test runs as root.
+    pub fn become_ordinary_user(&mut self, programs: &[&str]) -> bool {
+        if self.ok("id -u") != "0" {
+            return false;
+        }
+        // The build folder may be closed to that user.
+        let own = self.root().join("bin");
+        std::fs::create_dir(&own).expect("a folder");
+        for program in programs {
+            let (built, copy) = (self.binaries.join(program), own.join(program));
+            let copied = std::fs::hard_link(&built, &copy)
+                .or_else(|_| std::fs::copy(&built, &copy).map(drop));
+            copied.expect("a program");
+        }
+        self.set("PATH", format!("{}:/usr/local/bin:/usr/bin:/bin", own.display()));
+        self.set("LLVM_PROFILE_FILE", "/dev/null");
+        self.user = Some(NOBODY);
+        true
     }
 
     pub fn root(&self) -> &Path {
@@ -100,6 +130,13 @@ impl Sandbox {
     pub fn command(&self, script: &str) -> Command {
         let mut command = Command::new("bash");
         command.args(["-o", "pipefail", "-c", script]).current_dir(self.repo());
+        if let Some(user) = self.user {
+            // The test itself writes as root.
+            let mut chown = Command::new("chown");
+            chown.args(["-hR", &format!("{user}:{user}")]).args(["home", "repo", "tmp"]);
+            assert!(chown.current_dir(self.root()).status().expect("chown").success());
+            command.uid(user).gid(user);
+        }
         command
             .env_clear()
             .envs(FIXED)

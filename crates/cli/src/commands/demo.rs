@@ -59,6 +59,10 @@ impl Demo {
         demo.env("PATH", path_with_siblings()?).env("ADL_FORGE", "local");
         demo.env("ADL_CLONE_DIR", folder.join("clones"));
 
+        if options.no_sandbox {
+            demo.env("ADL_SANDBOX", "off");
+        }
+
         match self.chosen_model()? {
             Some(model) => {
                 tell(format!("This run asks {model}. With --scripted it asks no model."))
@@ -74,6 +78,9 @@ impl Demo {
                     demo.env_remove(name);
                 }
                 demo.env("AI_PROVIDER", "command").env("ADL_LLM_COMMAND", "bash ../model.sh");
+                if !options.no_sandbox {
+                    demo.env("ADL_SANDBOX", "optional");
+                }
             }
         }
         let status = demo.status().context(NO_BASH)?;

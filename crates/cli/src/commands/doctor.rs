@@ -6,8 +6,11 @@ use std::io::Write;
 use std::process::Stdio;
 
 use adl_config::{ConfigFile, Models, ReviewEvidence};
-use adl_dossier::{CheckResult, Dossier, Evidence, Prompt, Range, Stop, Task, TestStatus};
+use adl_dossier::{
+    CheckResult, Dossier, Evidence, Prompt, Protection, Range, Stop, Task, TestStatus,
+};
 use adl_events::Event;
+use adl_scratch::{Author, sandbox_for};
 use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -76,8 +79,13 @@ pub fn run(options: &Options) -> Result<Exit> {
     match Launcher::open(options) {
         Err(error) => report("config", Err(error)),
         Ok(launcher) => {
-            let examinations: [(&str, Examination); 4] =
-                [("config", config), ("model", models), ("github", github), ("checks", checks)];
+            let examinations: [(&str, Examination); 5] = [
+                ("config", config),
+                ("model", models),
+                ("github", github),
+                ("sandbox", sandbox),
+                ("checks", checks),
+            ];
             for (name, examine) in examinations {
                 report(name, examine(&launcher));
             }
@@ -174,6 +182,47 @@ fn callers(launcher: &Launcher) -> Vec<String> {
     let own =
         files.flatten().filter(|file| file.file_name().as_encoded_bytes().starts_with(b"adl-"));
     own.filter_map(|file| fs::read_to_string(file.path()).ok()).collect()
+}
+
+fn sandbox(launcher: &Launcher) -> Result<Vec<Probe>> {
+    let confinement = match launcher.options.no_sandbox {
+        true => Ok(None),
+        false => sandbox_for(Author::ModelOrStranger),
+    };
+    let confinement = match confinement {
+        Ok(Some(confinement)) => confinement,
+        Ok(None) => {
+            let detail = "none is used, so checks and agents can read and change all that you can";
+            return Ok(vec![Probe::note(
+                "sandbox",
+                detail,
+                "unset ADL_SANDBOX, or drop --no-sandbox",
+            )]);
+        }
+        Err(error) if crate::sandbox::runs_code(launcher)? => return Err(error),
+        Err(error) => return Ok(vec![Probe::note("sandbox", format!("{error:#}"), "")]),
+    };
+    let protections = [
+        (Protection::Files, "reading or changing your files"),
+        (Protection::Truncation, "emptying them"),
+        (Protection::Signals, "signalling your programs"),
+        (Protection::UnixSockets, "reaching your services through Unix sockets"),
+        (Protection::Leftovers, "leaving a process behind"),
+    ];
+    let opens_sockets = launcher.config.load::<ReviewEvidence>()?.sandbox.unix_sockets;
+    let (mut stopped, mut open) = (Vec::new(), vec!["the network, local ports included"]);
+    for (protection, words) in protections {
+        let is_opened = protection == Protection::UnixSockets && opens_sockets;
+        let holds = confinement.enforced.contains(&protection) && !is_opened;
+        if holds { &mut stopped } else { &mut open }.push(words);
+    }
+    let detail = format!(
+        "{}\nstops: {}\ndoes not stop: {}",
+        confinement.by,
+        stopped.join("; "),
+        open.join("; ")
+    );
+    Ok(vec![Probe::fine("sandbox", detail)])
 }
 
 fn checks(launcher: &Launcher) -> Result<Vec<Probe>> {

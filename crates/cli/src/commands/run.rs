@@ -13,7 +13,7 @@ use clap::Args;
 use super::items::{self, Number};
 use crate::launcher::Launcher;
 use crate::stage_run::{StageRun, exit_of};
-use crate::{Exit, Options, progress, provider};
+use crate::{Exit, Options, progress, provider, sandbox};
 
 /// A stage that is skipped moves no counter, so no cap would end a row of them.
 const MOST_SKIPS_IN_A_ROW: u32 = 4;
@@ -87,6 +87,11 @@ impl Loop<'_> {
 
     fn run_stage(&mut self, stage: Stage, item: u64) -> Result<Dossier> {
         provider::check(self.launcher, stage)?;
+        // A valid issue goes on to generation, so that is what has to be possible.
+        sandbox::check(
+            self.launcher,
+            if stage == Stage::Validation { Stage::Generation } else { stage },
+        )?;
         let label = format!("{} #{item}", stage.command());
         let started = Instant::now();
         let run = StageRun::new(self.launcher, stage.command(), &label).of_stage(stage);

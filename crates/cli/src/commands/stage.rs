@@ -11,7 +11,7 @@ use clap::Args;
 use super::items::Number;
 use crate::launcher::Launcher;
 use crate::stage_run::{StageRun, exit_of};
-use crate::{Exit, Options, handover, provider};
+use crate::{Exit, Options, handover, provider, sandbox};
 
 #[derive(Args)]
 pub struct Single {
@@ -88,6 +88,9 @@ impl Job {
             run = run.with("ADL_DISPATCH", 1);
         }
         let run = run.in_workflow_run();
+        if self.phase.first().is_none_or(|first| first.name == "plan") {
+            sandbox::check(&launcher, stage)?;
+        }
         if !self.phase.is_empty() {
             return self.run_phases(&launcher, &run, stage, number);
         }

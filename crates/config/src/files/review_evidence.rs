@@ -16,6 +16,29 @@ pub struct ReviewEvidence {
     pub format: Option<Script>,
     pub format_timeout_seconds: u32,
     pub cache: Vec<String>,
+    pub builds: Vec<String>,
+    pub sandbox: Grants,
+}
+
+/// What commands get beyond the sandbox's defaults.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grants {
+    pub read: Vec<String>,
+    pub write: Vec<String>,
+    pub env: Vec<String>,
+    pub unix_sockets: bool,
+}
+
+/// Whether foreign code may get this variable: not a forge's credential, adl's own settings, or a
+/// way to reach a later step of a workflow.
+pub fn may_be_passed(name: &str) -> bool {
+    const WORKFLOW_FILES: [&str; 5] = ["ENV", "OUTPUT", "PATH", "STATE", "STEP_SUMMARY"];
+    let of_github = name.strip_prefix("GITHUB_").or(name.strip_prefix("GH_"));
+    !["ACTIONS_", "ADL_", "AI_PR_"].iter().any(|prefix| name.starts_with(prefix))
+        && !of_github.is_some_and(|rest| {
+            rest.contains("TOKEN") || rest == "PAT" || WORKFLOW_FILES.contains(&rest)
+        })
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -63,6 +86,26 @@ impl ConfigFile for ReviewEvidence {
         for (name, check) in &self.checks {
             timeout(&format!("checks.{name}.timeout_seconds"), check.timeout_seconds)?;
             require_globs(format!("checks.{name}.paths"), &check.paths)?;
+        }
+        require_globs("builds", &self.builds)?;
+        for (key, paths) in [("read", &self.sandbox.read), ("write", &self.sandbox.write)] {
+            let is_whole = |path: &String| path.starts_with('/') || path.starts_with("~/");
+            let help = "each path has to start with / or ~/; the clone itself needs none";
+            require(paths.iter().all(is_whole), format!("sandbox.{key}"), help)?;
+        }
+        for name in &self.sandbox.env {
+            let is_name =
+                !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            require(
+                is_name,
+                "sandbox.env",
+                &format!("`{name}` is not a variable's name; give values in the command"),
+            )?;
+            require(
+                may_be_passed(name),
+                "sandbox.env",
+                &format!("checks may not have {name}, which is the forge's or adl's own"),
+            )?;
         }
         timeout("setup_timeout_seconds", self.setup_timeout_seconds)?;
         timeout("format_timeout_seconds", self.format_timeout_seconds)

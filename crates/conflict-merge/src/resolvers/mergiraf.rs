@@ -14,7 +14,7 @@ const LIMITS: Limits = Limits { timeout: Duration::from_secs(30), output_bytes: 
 pub fn merge(path: &str, versions: &Sides) -> Option<String> {
     let folder = tempfile::tempdir().ok()?;
     let mut command = Command::new("mergiraf");
-    adl_subprocess::strip_environment(&mut command, |_| false);
+    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     // It keeps a copy of every merge under the home folder.
     command.current_dir(&folder).env("HOME", folder.path()).env("XDG_DATA_HOME", folder.path());
     command.arg("merge").arg(format!("--path-name={path}"));
@@ -24,7 +24,7 @@ pub fn merge(path: &str, versions: &Sides) -> Option<String> {
         fs::write(folder.path().join(name), text).ok()?;
         command.arg(name);
     }
-    let finished = adl_subprocess::run(&mut command, b"", &LIMITS).ok()?;
+    let finished = adl_subprocess::run_for_stdout(&mut command, b"", &LIMITS).ok()?;
     (finished.status?.success() && !finished.stdout.cut)
         .then(|| String::from_utf8(finished.stdout.bytes).ok())?
 }

@@ -125,7 +125,11 @@ fn node(top: &Top) -> Option<Toolchain> {
     } else if top.has("bun.lock") || top.has("bun.lockb") {
         ("bun", Some("npm install --global bun"), "bun install --frozen-lockfile")
     } else if top.has(".yarnrc.yml") {
-        ("yarn", Some("corepack enable"), "yarn install --immutable")
+        (
+            "yarn",
+            Some("corepack enable --install-directory ~/.local/bin"),
+            "yarn install --immutable",
+        )
     } else if top.has("yarn.lock") {
         ("yarn", None, "yarn install --frozen-lockfile")
     } else if top.has("package-lock.json") {

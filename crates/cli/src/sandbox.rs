@@ -1,0 +1,23 @@
+//! Finds a machine that has no sandbox before a model is paid for code that could not run.
+
+use adl_config::ReviewEvidence;
+use adl_dossier::Stage;
+use adl_scratch::{Author, is_hosted_runner, sandbox_for};
+use anyhow::Result;
+
+use crate::launcher::Launcher;
+
+pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
+    // A review's checks come before its model. On a hosted runner, other jobs run the code.
+    let writes_code = matches!(stage, Stage::Generation | Stage::Autofix);
+    if writes_code && !is_hosted_runner() && !launcher.options.no_sandbox && runs_code(launcher)? {
+        sandbox_for(Author::ModelOrStranger)?;
+    }
+    Ok(())
+}
+
+pub fn runs_code(launcher: &Launcher) -> Result<bool> {
+    let config: ReviewEvidence = launcher.config.load()?;
+    let has_agent = adl_events::variable("ADL_AGENT_COMMAND").is_some();
+    Ok(has_agent || config.format.is_some() || !config.checks.is_empty())
+}
