@@ -182,6 +182,13 @@ fn the_attribute_shows_or_hides_a_file_and_a_change_cannot_show_its_own() {
     let ran = sandbox.run("forge-call read --branch | prompt-fit review");
     assert_says(&ran, 0, "+size = 3");
     assert_says(&ran, 0, "local.py (holds credentials)");
+
+    sandbox.ok("git switch -qc topic");
+    sandbox.commit();
+    sandbox.write("../reply", edit(".env", "A=x"));
+    let fix = r#"{"range": {"head": "topic", "base_tip": "main"}, "item": {}, "context": {"files": [{"path": ".env"}]}}"#;
+    assert_says(&sandbox.pipe("prompt-fit generation", fix), 0, "File withheld");
+    assert_says(&sandbox.pipe("patch-build --reply ../reply", fix), 1, "only a person");
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub fn unfiltered(repo: &Repo, patch: &Patch) -> Result<Option<String>> {
             .filter(|file| file.hidden.is_none())
             .filter_map(|file| file.new_path.as_deref())
     };
-    let attributes = repo.attributes(Some(&patch.base), written())?;
+    let attributes = repo.attributes(&[&patch.base], written())?;
     for path in written() {
         if let Some(why) = repo.missing_filter(attributes.of(path))? {
             return Ok(Some(format!("{path}: {why}")));

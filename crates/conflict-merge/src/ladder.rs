@@ -1,6 +1,6 @@
 //! Takes each conflicted file as far up the ladder as it can go with no model and no network.
 
-use adl_git::{AttributesByPath, Objects, Repo};
+use adl_git::{Attributes, Objects, Repo};
 use anyhow::Result;
 
 use crate::hunks::{Conflicted, Sides};
@@ -43,12 +43,11 @@ pub enum Rung {
 pub fn climb(repo: &Repo, ours: &str, theirs: &str, rules: &Rules) -> Result<Climb> {
     let merged = trees::merge(repo, ours, theirs)?;
     let (mut objects, mut files) = (repo.objects()?, Vec::new());
-    let paths = || merged.unmerged.keys().map(String::as_str);
     let attributes =
-        [repo.attributes(Some(theirs), paths())?, repo.attributes(Some(ours), paths())?];
+        repo.attributes(&[theirs, ours], merged.unmerged.keys().map(String::as_str))?;
     for (path, unmerged) in merged.unmerged {
         let marked = format!("{}:{path}", merged.tree);
-        let lines = match why_hidden(&mut objects, &path, &unmerged, &attributes)? {
+        let lines = match why_hidden(&mut objects, &path, &unmerged, attributes.of(&path))? {
             Some(why) => Err(format!("only a person can see or write this file ({why})")),
             None => read(&mut objects, &unmerged, &marked, ours)?,
         };
@@ -77,13 +76,13 @@ fn why_hidden(
     objects: &mut Objects,
     path: &str,
     unmerged: &Unmerged,
-    attributes: &[AttributesByPath],
+    attributes: &Attributes,
 ) -> Result<Option<&'static str>> {
     let ids: Vec<&String> = unmerged.stages.iter().flatten().map(|(_, id)| id).collect();
     let mut why = None;
     objects.read_each(&ids, |_, version| {
         let content = version.map(|version| version.bytes).unwrap_or_default();
-        why = why.or(attributes.iter().find_map(|side| side.of(path).hides(path, &content)));
+        why = why.or(attributes.hides(path, &content));
     })?;
     Ok(why.map(|why| why.reason()))
 }

@@ -35,13 +35,16 @@ pub(crate) enum LineEnds {
 impl Attributes {
     /// Why this file is never shown or edited as text, if it is not. Every tool asks here.
     pub fn hides(&self, path: &str, content: &[u8]) -> Option<Hidden> {
-        let is_opaque = self.filter.as_deref().is_some_and(|name| !TIDYING_FILTERS.contains(&name));
         match self.show {
             Some(false) => Some(Hidden::Credentials),
             None if adl_secrets::is_credential_file(path, content) => Some(Hidden::Credentials),
-            None if is_opaque => Some(Hidden::Filtered),
+            None if self.has_opaque_filter() => Some(Hidden::Filtered),
             _ => content.starts_with(LFS_POINTER).then_some(Hidden::Filtered),
         }
+    }
+
+    fn has_opaque_filter(&self) -> bool {
+        self.filter.as_deref().is_some_and(|name| !TIDYING_FILTERS.contains(&name))
     }
 
     fn set(&mut self, name: &str, value: &str) {
@@ -60,7 +63,7 @@ impl Attributes {
     }
 }
 
-/// The attributes of some paths. One that is not listed has none.
+/// The attributes of some paths, which start at the root. One that is not listed has none.
 #[derive(Default)]
 pub struct AttributesByPath {
     listed: HashMap<String, Attributes>,
@@ -71,11 +74,43 @@ impl AttributesByPath {
     pub fn of(&self, path: &str) -> &Attributes {
         self.listed.get(path).unwrap_or(&self.none)
     }
+
+    /// Also hides whatever `other` does.
+    pub(crate) fn tighten(&mut self, other: &Self) {
+        for path in other.listed.keys() {
+            self.listed.entry(path.clone()).or_default();
+        }
+        for (path, own) in &mut self.listed {
+            let other = other.of(path);
+            own.show = match (own.show, other.show) {
+                (Some(false), _) | (_, Some(false)) => Some(false),
+                (own, other) => own.and(other),
+            };
+            if other.has_opaque_filter() && own.show != Some(true) {
+                own.filter.clone_from(&other.filter);
+            }
+        }
+    }
 }
 
 impl Repo {
-    /// As a commit or a tree gives them, or with none, the work tree. Paths are from the root.
+    /// As the first of these commits or trees gives them. Whatever another hides is hidden too, so
+    /// that a branch cannot show what its base hides. With none, as the work tree gives them.
     pub fn attributes<'p>(
+        &self,
+        commits: &[&str],
+        paths: impl IntoIterator<Item = &'p str> + Clone,
+    ) -> Result<AttributesByPath> {
+        let first = commits.first().copied();
+        let mut found = self.attributes_in(first, paths.clone())?;
+        for commit in commits.iter().filter(|commit| Some(**commit) != first && !commit.is_empty())
+        {
+            found.tighten(&self.attributes_in(Some(commit), paths.clone())?);
+        }
+        Ok(found)
+    }
+
+    fn attributes_in<'p>(
         &self,
         commit: Option<&str>,
         paths: impl IntoIterator<Item = &'p str>,

@@ -36,26 +36,24 @@ impl Repo {
         &self,
         files: &[FileDiff],
         sides: Option<[&str; 2]>,
-    ) -> Result<Vec<AttributesByPath>> {
+    ) -> Result<AttributesByPath> {
         let paths =
             || files.iter().flat_map(|file| [Some(file.path()), file.former_path()]).flatten();
-        let mut sources = vec![sides.map(|[base, _]| base)];
-        if paths().any(|path| path.ends_with(".gitattributes")) {
-            match sides {
-                Some([_, head]) => sources.push(Some(head)),
-                None if self.commit("HEAD").is_ok_and(|head| head.is_some()) => {
-                    sources.push(Some("HEAD"))
-                }
-                None => {}
-            }
+        let changes_them = paths().any(|path| path.ends_with(".gitattributes"));
+        if let Some(sides) = sides {
+            return self.attributes(if changes_them { &sides } else { &sides[..1] }, paths());
         }
-        sources.into_iter().map(|source| self.attributes(source, paths())).collect()
+        let mut found = self.attributes(&[], paths())?;
+        if changes_them && self.commit("HEAD").is_ok_and(|head| head.is_some()) {
+            found.tighten(&self.attributes(&["HEAD"], paths())?);
+        }
+        Ok(found)
     }
 }
 
 fn why_hidden(
     file: &FileDiff,
-    attributes: &[AttributesByPath],
+    attributes: &AttributesByPath,
     objects: Option<&mut Objects>,
 ) -> Option<Hidden> {
     if [file.old_mode, file.new_mode].into_iter().flatten().any(|mode| !mode.is_regular()) {
@@ -63,17 +61,10 @@ fn why_hidden(
     }
     let [old, new] = contents(file, objects);
     // Under both names, since a rename must not bring a file's old lines to light.
-    let sides = [
-        (&file.old_path, &old),
-        (&file.old_path, &new),
-        (&file.new_path, &old),
-        (&file.new_path, &new),
-    ];
-    let reasons = sides.into_iter().filter_map(|(path, content)| Some((path.as_ref()?, content)));
-    let reasons = reasons.flat_map(|(path, content)| {
-        attributes.iter().filter_map(move |attributes| attributes.of(path).hides(path, content))
-    });
-    let why = reasons.max_by_key(|why| why.is_credentials())?;
+    let names = [Some(file.path()), file.former_path()].into_iter().flatten();
+    let reasons =
+        names.flat_map(|path| [&old, &new].map(|side| attributes.of(path).hides(path, side)));
+    let why = reasons.flatten().max_by_key(|why| why.is_credentials())?;
     Some(if why.is_credentials() && gains_key(file) { Hidden::NewKey } else { why })
 }
 

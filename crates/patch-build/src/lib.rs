@@ -107,16 +107,23 @@ impl Tool {
         let (import, diff) = (commit::start(&run.repo)?, run.repo.start_diff(head)?);
         let mut base = Base::open(&run.repo, head)?;
         let coverage = run.dossier.get::<Coverage>()?;
-        let files = match resolve::resolve(&run.repo, &mut base, edits, coverage.as_ref())? {
-            Ok(files) if files.is_empty() => {
-                return self.miss(run, "The edits leave every file as it is.".into(), Vec::new());
-            }
-            Ok(files) => files,
-            Err(problems) => {
-                let wanted = problems.iter().take(TOLD).filter_map(Problem::wanted_file).collect();
-                return self.miss(run, feedback(&problems), wanted);
-            }
-        };
+        let base_tip = range.as_ref().map_or("", |range| &range.base_tip);
+        let files =
+            match resolve::resolve(&run.repo, &mut base, base_tip, edits, coverage.as_ref())? {
+                Ok(files) if files.is_empty() => {
+                    return self.miss(
+                        run,
+                        "The edits leave every file as it is.".into(),
+                        Vec::new(),
+                    );
+                }
+                Ok(files) => files,
+                Err(problems) => {
+                    let wanted =
+                        problems.iter().take(TOLD).filter_map(Problem::wanted_file).collect();
+                    return self.miss(run, feedback(&problems), wanted);
+                }
+            };
         let commit = commit::write(import, &base.commit, &files, &proposal.summary)?;
         record(run, Ok(&commit))?;
         let diff = diff.finish(format!("{commit}\n").as_bytes())?;

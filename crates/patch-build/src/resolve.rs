@@ -42,6 +42,7 @@ impl Problem {
 pub fn resolve(
     repo: &Repo,
     base: &mut Base,
+    base_tip: &str,
     edits: &[Edit],
     coverage: Option<&Coverage>,
 ) -> Result<Result<Files, Vec<Problem>>> {
@@ -50,7 +51,7 @@ pub fn resolve(
         by_path.entry(&edit.path).or_default().push(&edit.change);
     }
     let (mut files, mut problems) = (Files::new(), Vec::new());
-    let attributes = repo.attributes(Some(&base.commit), by_path.keys().copied())?;
+    let attributes = repo.attributes(&[&base.commit, base_tip], by_path.keys().copied())?;
     for (path, mut changes) in by_path {
         changes.dedup();
         let outcome = match paths::unsafe_because(path) {

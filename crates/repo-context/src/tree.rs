@@ -39,7 +39,7 @@ impl Tree {
         // Asking git about every path takes long in a large repository, and is seldom needed.
         let mut attributes = AttributesByPath::default();
         if attributes_hide(&entries, &mut objects)? {
-            attributes = repo.attributes(Some(commit), entries.iter().map(|entry| &*entry.path))?;
+            attributes = repo.attributes(&[commit], entries.iter().map(|entry| &*entry.path))?;
         }
         Ok(Self { entries, objects: objects.into(), attributes })
     }

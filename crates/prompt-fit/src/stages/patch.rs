@@ -114,10 +114,12 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
     if plan.agent || context.files.is_empty() {
         return Ok(Files(Vec::new()));
     }
-    let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
+    let range = run.dossier.get::<Range>()?;
+    let (head, base_tip) =
+        range.as_ref().map_or(("HEAD", ""), |range| (&range.head, &range.base_tip));
     let mut objects = run.repo.objects()?;
     let attributes =
-        run.repo.attributes(Some(&head), context.files.iter().map(|file| &*file.path))?;
+        run.repo.attributes(&[head, base_tip], context.files.iter().map(|file| &*file.path))?;
     let mut folders = HashMap::new();
     let mut files = Vec::new();
     for wanted in &context.files {

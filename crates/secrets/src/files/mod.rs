@@ -15,7 +15,9 @@ pub fn is_credential_file(path: &str, content: &[u8]) -> bool {
     let text = text.trim_start_matches('\u{feff}').trim_start();
     match name {
         Name::Credentials => true,
-        Name::Settings => shapes::sets_secret(text) || shapes::is_known(text),
+        Name::Settings => {
+            shapes::sets_secret(text) || shapes::is_lone_secret(text) || shapes::is_known(text)
+        }
         Name::Other if shapes::is_only_variables(text) && shapes::sets_secret(text) => true,
         _ => shapes::is_known(text),
     }
@@ -59,6 +61,13 @@ mod tests {
                 ".npmrc",
                 "//r.example.com/:_authToken=${NPM_TOKEN}",
                 "//r.example.com/:_authToken=abc1",
+            ),
+            ("db/password.txt", "Ask the team for it.", "db-q5n2g\n"),
+            (".m2/settings.xml", "<password>${env.PW}</password>", " <password>abc1</password>"),
+            (
+                "NuGet.Config",
+                r#"<add key="a" value="b" />"#,
+                r#"<add key="ClearTextPassword" value="abc1" />"#,
             ),
             (".envrc", "use flake", "export DB_PASS='abc1'"),
             (".pypirc", "[pypi]\nusername = me", "[pypi]\npassword = abc1"),

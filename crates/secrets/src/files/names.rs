@@ -2,13 +2,13 @@
 
 const CREDENTIALS: &str = ".netrc _netrc .pgpass .git-credentials .htpasswd .vault-token \
     .vault_pass .vault-password .s3cfg .boto .dockercfg .secrets .dev.vars kubeconfig credentials \
-    credentials.json credentials.toml .credentials.json master.key";
+    credentials.json credentials.toml .credentials.json";
 const CREDENTIAL_ENDINGS: &str =
     ".p12 .pfx .jks .keystore .kdbx .ppk .tfvars .tfvars.json .tfstate .kubeconfig";
 const SSH_KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519";
 const SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml .pypirc .envrc .flaskenv .my.cnf .terraformrc \
     pip.conf auth.json auth.toml gradle.properties local.properties key.properties \
-    keystore.properties local.settings.json rclone.conf";
+    keystore.properties local.settings.json rclone.conf settings.xml nuget.config";
 const SETTINGS_WORDS: &str = "secret secrets credential credentials creds kubeconfig";
 const EXAMPLE_WORDS: &str = "example examples sample template tmpl tpl dist schema j2 jinja";
 const TEST_FOLDERS: &str = "test tests __tests__ spec fixtures __fixtures__ testdata";
@@ -50,13 +50,16 @@ impl Name {
             || list(CREDENTIAL_ENDINGS).any(|ending| name.ends_with(ending))
             || (extension.is_empty() && list(SSH_KEYS).any(|key| name.starts_with(key)))
             || (extension == "json" && name.starts_with("client_secret"))
-            || (extension == "key" && folder.ends_with("credentials"))
+            || (extension == "key" && !says("pub public gpg"))
             || (name == "config" && folder.ends_with(".kube"));
         match is_for_credentials {
             true if !is_for_tests => Self::Credentials,
             true => Self::Settings,
             false if is_for_tests => Self::Fixture,
             false if has(SETTINGS, name) || says(SETTINGS_WORDS) => Self::Settings,
+            false if matches!(extension, "" | "txt") && says("password token key") => {
+                Self::Settings
+            }
             false => Self::Other,
         }
     }

@@ -37,6 +37,14 @@ pub(super) fn sets_secret(text: &str) -> bool {
         || !crate::find(text.as_bytes()).is_empty()
 }
 
+/// Whether the text is one word that could be a password, and nothing else.
+pub(super) fn is_lone_secret(text: &str) -> bool {
+    let word = text.trim_end().trim_end_matches('=');
+    word.len() >= 8
+        && word.contains(|c: char| c.is_ascii_digit())
+        && !word.contains(|c: char| c.is_whitespace() || "=:{<".contains(c))
+}
+
 /// The literal values of the settings that are named as secrets, and addresses with a password.
 pub(super) fn secrets(text: &str) -> impl Iterator<Item = &str> {
     let named = settings(text).filter(|(name, value)| names_secret(name) && is_literal(value));
@@ -44,11 +52,14 @@ pub(super) fn secrets(text: &str) -> impl Iterator<Item = &str> {
     named.chain(addresses::passwords(text).into_iter().map(|at| &text[at]))
 }
 
-/// Each `name = value` or `name: value`, as dotenv, INI, TOML, YAML and JSON write them.
+/// Each `name = value` or `name: value`, as dotenv, INI, TOML, YAML, JSON and XML write them.
 fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let is_json = text.starts_with('{');
     let parts = text.split(move |c| c == '\n' || (is_json && matches!(c, ',' | '{' | '}')));
     parts.filter_map(|part| {
+        if let Some(element) = part.trim_start().strip_prefix('<') {
+            return xml_setting(element);
+        }
         let sign = [part.find('='), part.find(": "), part.find("\":").map(|at| at + 1)];
         let (name, value) = part.split_at(sign.into_iter().flatten().min()?);
         let value = value[1..].trim();
@@ -58,6 +69,13 @@ fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
         };
         Some((name.trim().trim_matches(['"', '\'']), value))
     })
+}
+
+/// `name>value</name>` as Maven writes it, or `add key="name" value="value"` as NuGet does.
+fn xml_setting(element: &str) -> Option<(&str, &str)> {
+    let attribute = |name| element.split_once(name)?.1.split('"').next();
+    let content = || element.split_once("</")?.0.split_once('>');
+    attribute("key=\"").zip(attribute("value=\"")).or_else(content)
 }
 
 fn names_secret(name: &str) -> bool {
