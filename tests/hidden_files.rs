@@ -232,10 +232,18 @@ fn assert_filter_is_honoured(mut sandbox: Sandbox) {
     );
 
     sandbox.ok("git reset -q --hard; adl issue 'Add a plan' --body 'Under private.'");
-    sandbox.set("ADL_AGENT_COMMAND", "echo new > private/new.txt");
+    sandbox.set("ADL_AGENT_COMMAND", "mkdir -p private; echo new > private/new.txt");
     assert_says(&sandbox.run("adl run 1"), 1, "hidden_file");
     assert_eq!(sandbox.ok("git branch --list 'ai/*'"), "");
     assert_kept_secret(&sandbox);
+}
+
+#[test]
+fn an_agent_is_not_given_decrypted_files_and_they_stay_in_its_commit() {
+    let mut sandbox = encrypting();
+    sandbox.set("ADL_AGENT_COMMAND", "test ! -e private/plan.txt && echo 'STEP = 2' > app.py");
+    sandbox.ok("adl issue 'Advance the step' --body 'To 2.'; adl run 1");
+    assert_eq!(sandbox.ok("git diff --name-only main ai/issue-1"), "app.py");
 }
 
 #[test]

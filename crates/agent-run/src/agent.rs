@@ -75,7 +75,7 @@ impl Agent {
     ) -> Result<Work> {
         let mut scratch = Scratch::open(repo, "agent", config, Author::ModelOrStranger)?;
         scratch.checkout(head)?;
-        scratch.remove_credential_files()?;
+        scratch.remove_secret_files(head)?;
         // A failed setup may be the very thing to fix, so the agent runs all the same.
         scratch.set_up(0)?;
         let litter: Vec<&str> = config.cache.iter().map(String::as_str).chain(LITTER).collect();

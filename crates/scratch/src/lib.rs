@@ -15,6 +15,7 @@ mod slot;
 mod system;
 mod toolchains;
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -125,8 +126,21 @@ impl Scratch {
     }
 
     /// For a command that sends what it reads to a model. Call it right after the checkout.
-    pub fn remove_credential_files(&self) -> Result<()> {
-        self.credential_files().try_for_each(|(file, _)| remove(&file))
+    /// What a filter has decrypted goes too. What LFS holds is no secret, and tests may need it.
+    pub fn remove_secret_files(&self, commit: &str) -> Result<()> {
+        let files = self.entries.iter().filter(|entry| entry.is_regular());
+        let paths: Vec<&str> = files.filter_map(|entry| entry.path.to_str().ok()).collect();
+        let attributes = Repo::at(&self.git_dir).attributes(&[commit], paths.iter().copied())?;
+        let credentials: HashMap<_, _> = self.credential_files().collect();
+        for path in paths {
+            let (file, attributes) = (self.tree.join(path), attributes.of(path));
+            let content = credentials.get(&file).map_or(&[][..], Vec::as_slice);
+            let is_lfs = attributes.filter.as_deref() == Some("lfs");
+            if attributes.hides(path, content).is_some_and(|why| why.is_credentials() || !is_lfs) {
+                remove(&file)?;
+            }
+        }
+        Ok(())
     }
 
     /// Replaces some paths with another commit's version of them, or deletes those it lacks.
