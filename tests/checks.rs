@@ -46,6 +46,13 @@ fn what_a_check_does_to_its_clone_is_gone_by_the_next_run() {
 }
 
 #[test]
+fn colours_are_left_to_the_suite_and_out_of_the_record() {
+    let sandbox = with_check(r#"{command: 'printf "\033[31mred\033[0m[$NO_COLOR]"'}"#);
+    sandbox.commit();
+    assert_eq!(sandbox.ok("echo '{}' | check-run --jq '.evidence.checks[0].stdout'"), "red[]");
+}
+
+#[test]
 fn output_is_bounded_and_keeps_its_end() {
     let sandbox = with_check("{command: 'yes | head -c 9000000; echo the cause; exit 1'}");
     sandbox.commit();

@@ -7,8 +7,9 @@ fn added_by(place: &Sandbox, name: &str, script: &str) -> String {
     let script = script.replace("@/", &format!("{}/", place.root().display()));
     place.write(&format!("../home/bin/{name}"), format!("#!/usr/bin/env bash\n{script}\ntrue\n"));
     let task = r#"{"plan": {"agent": true}, "prompts": [{"user": "Work."}]}"#;
-    let run =
-        format!("echo '{task}' | ADL_AGENT_COMMAND='~/bin/{name} -p' agent-run --jq .patch.diff");
+    let run = format!(
+        "echo '{task}' | ADL_AGENT_COMMAND='~/bin/{name} --sandbox workspace-write' agent-run --jq .patch.diff"
+    );
     place.ok(&format!("{run} | sed -n '/^+++/d; s/^+//p'"))
 }
 
@@ -43,6 +44,16 @@ fn a_renewed_login_reaches_the_user() {
             assert_eq!(place.ok("cat ~/.codex/auth.json"), "2");
         });
     }
+}
+
+#[test]
+fn codex_keeps_its_own_sandbox_only_where_it_has_no_other() {
+    for_each_user(|mut place| {
+        place.commit();
+        assert_eq!(added_by(&place, "codex", "echo $2 > a"), "danger-full-access");
+        place.set("ADL_SANDBOX", "off");
+        assert_eq!(added_by(&place, "codex", "echo $2 > a"), "workspace-write");
+    });
 }
 
 #[test]

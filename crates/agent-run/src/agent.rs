@@ -119,8 +119,13 @@ impl Agent {
         let mut variables = self.login.variables(&self.kept_variables);
         let kept_values = self.kept_variables.iter().filter_map(|name| variable(name));
         kept_values.for_each(|value| adl_secrets::hide_value(&value));
+        variables.push(("NO_COLOR".into(), "1".into()));
         variables.push(("ADL_TASK_FILE".into(), scratch.home().path().join(TASK_FILE).into()));
-        let (script, input, seconds) = (&self.script, task.as_bytes(), self.seconds);
+        let script = &match scratch.confinement() {
+            Some(_) => self.login.without_own_sandbox(&self.script),
+            None => self.script.clone(),
+        };
+        let (input, seconds) = (task.as_bytes(), self.seconds);
         let ran = scratch.run(&Job {
             script,
             input,

@@ -83,6 +83,14 @@ impl Login {
         Self(names.find_map(|name| KNOWN.iter().find(|known| known.program == name)))
     }
 
+    /// Codex's own sandbox cannot start inside another, and then it runs no command at all.
+    pub fn without_own_sandbox(&self, script: &str) -> String {
+        match self.0.is_some_and(|known| known.program == "codex") {
+            true => script.replace("workspace-write", "danger-full-access"),
+            false => script.to_owned(),
+        }
+    }
+
     pub fn variables(&self, also: &[String]) -> Vec<(OsString, OsString)> {
         let own = self.0.map_or(&[][..], |known| known.variables);
         // One with a login of its own has no use for the other providers' keys.

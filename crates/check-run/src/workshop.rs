@@ -76,7 +76,7 @@ impl<'a> Workshop<'a> {
         };
         // Paths read as the repository's own, which is how a fixer has to name them.
         let prefix = format!("{}/", self.scratch.dir().display());
-        let text = |stream: &Captured| stream.text().replace(&prefix, "");
+        let text = |stream: &Captured| stream.without_colours().replace(&prefix, "");
         let (stdout, stderr) = (text(&finished.stdout), text(&finished.stderr));
         (check.stdout, check.stderr) = (excerpt(&stdout), excerpt(&stderr));
         check.ms = finished.took.as_millis() as u64;

@@ -11,8 +11,9 @@ use adl_git::TreeEntry;
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
 /// Who and where the user is, and which version of a toolchain is wanted.
-const INHERITED: [&str; 20] = [
+const INHERITED: [&str; 21] = [
     "CC",
+    "CGO_ENABLED",
     "CXX",
     "GITHUB_ACTIONS",
     "GOTOOLCHAIN",
@@ -54,11 +55,12 @@ pub(crate) fn allowed(home: &Path, temp: &Path) -> Variables {
         ("TMPDIR", temp.into()),
         ("PATH", searched.unwrap_or(path)),
         ("JAVA_TOOL_OPTIONS", java.into()),
+        // Or its read-only cache would stop `rm -r` on the clones.
+        ("GOFLAGS", "-modcacherw".into()),
         ("NPM_CONFIG_PREFIX", home.join(".local").into()),
         ("POETRY_VIRTUALENVS_IN_PROJECT", "true".into()),
         // Keeps test runners from watching for changes or writing new snapshots.
         ("CI", "true".into()),
-        ("NO_COLOR", "1".into()),
         ("GIT_TERMINAL_PROMPT", "0".into()),
         ("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring".into()),
     ];

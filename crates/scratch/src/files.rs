@@ -20,7 +20,7 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
     removed.with_context(|| format!("cannot remove {}", path.display()))
 }
 
-/// Go's module cache is read-only, and so is what some tests leave. Links below are not followed.
+/// Some tests leave folders that are locked. Links below are not followed.
 pub(crate) fn make_writable(folder: &Path) {
     // If this fails, so does the next step, with a better message.
     let _ = Command::new("chmod").args(["-R", "u+rwX"]).arg(folder).output();

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use adl_dossier::Denial;
 use adl_sandbox::Policy;
-use adl_subprocess::Finished;
+use adl_subprocess::{Captured, Finished};
 use anyhow::{Context, Result};
 
 use crate::environment::{self, Variables};
@@ -52,7 +52,7 @@ impl Scratch {
         if finished.status.is_some_and(|status| status.success()) {
             return Ok(Ran { finished, denied: Vec::new(), missed: Vec::new() });
         }
-        let output = format!("{}\n{}", finished.stdout.text(), finished.stderr.text());
+        let output = [&finished.stdout, &finished.stderr].map(Captured::without_colours).join("\n");
         let (private_home, users_home) = (&*self.home.0, &*self.users_home);
         let limits = denials::Limits { policy, variables: &variables, private_home, users_home };
         Ok(Ran { denied: limits.refused(&output), missed: limits.missed(&output), finished })

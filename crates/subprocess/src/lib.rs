@@ -46,6 +46,11 @@ impl Captured {
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.bytes).into_owned()
     }
+
+    /// Asking for none with `NO_COLOR` would fail the suites that test their own colours.
+    pub fn without_colours(&self) -> String {
+        anstream::adapter::strip_str(&self.text()).to_string()
+    }
 }
 
 /// A command line as the user wrote it in config or the environment.
