@@ -13,8 +13,8 @@ new_area: warn
 
 # Every rule refuses a machine's patch. `review` says what it does to a person's: block or warn.
 # A rule also takes `enabled: false`, `paths: [globs]` to apply only there, and `ignore: [globs]`.
-# None of the three lifts unsafe_path, the built-in part of protected_path, or hidden_file on a
-# machine's patch.
+# None of the three lifts unsafe_path, the built-in part of protected_path, hidden_file on a
+# machine's patch, or file_cap, which is `max_files` in loop.yaml.
 rules:
   unsafe_path: { review: warn }
   protected_path: { review: warn }
@@ -24,6 +24,7 @@ rules:
   conflict_marker: { review: block }
   withheld_file: { review: warn }
   unshown_file: { review: warn }
+  unread_file: { review: warn }
   elided_code: { review: warn }
   syntax_error: { review: block }
   mass_deletion: { review: warn }
@@ -34,3 +35,4 @@ rules:
   module_system: { review: block }
   unresolved_import: { review: block }
   check_config: { review: warn }
+  file_cap: { review: warn }

@@ -1,7 +1,8 @@
 # Which model each task asks, and within what limits. docs/providers.md explains every key.
 #
 # A key is [provider_][task_]setting, and one with a task wins over one without. The tasks are
-# validation, generation, review, audit, autofix and conflicts. `null` unsets a key.
+# validation, generation, review, audit, autofix, conflicts and permission, which takes review's
+# keys unless it has its own. `null` unsets a key.
 
 # No call is made that could take one stage run past this many dollars.
 max_cost_usd: 5

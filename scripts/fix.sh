@@ -3,7 +3,8 @@
 # Usage: fix.sh PULL [PHASE[=FILE]...]
 source "${BASH_SOURCE[0]%/*}/lib.sh"
 
-plan() { begin autofix | checkpoint | ask audit; }
+plan() { begin autofix | checkpoint | ask audit | forge-call resume; }
+agent() { round-plan pass | delegate autofix; }
 propose() { repeat draft autofix; }
 adopt_propose() { round-plan pass | draft autofix --adopt "$1"; }
 attempt() { heed | draft autofix | checkpoint | verify; }

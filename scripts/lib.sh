@@ -65,21 +65,30 @@ heed() {
   forge-call reread | round-plan heed
 }
 
-# ask CONTRACT
+# ask TASK
 ask() {
   prompt-fit "$1" | llm-call | verdict-gate "$1"
 }
 
-# draft STAGE [--adopt FILE]
+# delegate TASK [--adopt FILE]
+# All that an agent's job runs: its candidate is judged where the agent has no say.
+delegate() {
+  repo-context "$1" | prompt-fit "$1" | agent-run "${@:2}"
+}
+
+# draft TASK [--adopt FILE]
 draft() {
-  repo-context "$1" |
-    prompt-fit "$1" |
-    agent-run "${@:2}" |
+  delegate "$@" |
     llm-call |
     checkpoint |
     verdict-gate generation |
     patch-build |
-    guardrail-check
+    guard
+}
+
+# Before a refusal stands, a model reads whether a trusted person asked for the change.
+guard() {
+  guardrail-check --ask | ask permission | guardrail-check
 }
 
 # The formatter may rewrite the candidate, so the guardrails judge it again.

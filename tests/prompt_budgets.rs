@@ -56,6 +56,9 @@ fn fit(
         assert_eq!(added["stop"]["code"], "prompt_too_large");
         return None;
     }
+    if added["tasks"]["audit"].is_object() {
+        added = added["tasks"]["audit"].take();
+    }
     let prompts: Vec<Prompt> = serde_json::from_value(added["prompts"].take()).expect("prompts");
     for prompt in &prompts {
         let counted = Tokenizer::O200k.count(&prompt.system) + Tokenizer::O200k.count(&prompt.user);

@@ -43,7 +43,7 @@ jobs:
     uses: ./.github/workflows/job.yml
     with:
       name: agent
-      task: ${{ inputs.stage }} --phase propose
+      task: ${{ inputs.stage }} --phase agent
       number: ${{ inputs.number }}
       dossier: ${{ needs.plan.outputs.dossier }}
     secrets:
@@ -91,7 +91,7 @@ jobs:
     uses: ./.github/workflows/job.yml
     with:
       name: repair-agent
-      task: ${{ inputs.stage }} --phase verify=verified.json,heed,propose
+      task: ${{ inputs.stage }} --phase verify=verified.json,heed,agent
       number: ${{ inputs.number }}
       dossier: ${{ needs.propose.outputs.dossier }}
       verified: ${{ needs.verify.outputs.dossier }}

@@ -6,7 +6,7 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=cases");
     let mut rows = Vec::new();
-    for suite in ["validation", "review", "fix"] {
+    for suite in ["validation", "review", "fix", "permission"] {
         let entries = fs::read_dir(Path::new("cases").join(suite))?;
         let mut files =
             entries.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;

@@ -56,7 +56,7 @@ fn an_issue_gets_a_draft_once_however_often_it_is_applied(world: &World) {
     let pull = world.read(number);
     assert_eq!(
         pull["item"]["pull"]["issue"],
-        json!({"number": 1, "title": "Count further", "body": "Up to 61."})
+        json!({"number": 1, "title": "Count further", "body": "Up to 61.", "trusted": true})
     );
     assert_eq!(pull["item"]["pull"]["draft"], true);
     assert_eq!(pull["item"]["author"]["trusted"], true);

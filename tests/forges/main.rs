@@ -18,5 +18,6 @@ mod github_git;
 mod github_reading;
 mod github_writing;
 mod local_store;
+mod permissions;
 mod scenarios;
 mod world;

@@ -46,23 +46,23 @@ const CRITERIA: &str =
     "Count on in numbers.txt.\n\n## Acceptance criteria\n\n- [ ] It ends with 61.";
 
 impl World {
-    fn with_model(&self, behaviour: &str) {
+    pub fn with_model(&self, behaviour: &str) {
         self.sandbox.write("../home/model", MODEL);
         self.sandbox.write("../home/behaviour", behaviour);
         self.sandbox.write("../home/calls", "");
     }
 
-    fn adl(&self, arguments: &str) -> adl_testbed::Ran {
+    pub fn adl(&self, arguments: &str) -> adl_testbed::Ran {
         self.sandbox.run(&format!("AI_PROVIDER=command ADL_LLM_COMMAND='~/model' adl {arguments}"))
     }
 
     #[track_caller]
-    fn run_loop(&self, number: u64, status: i32) {
+    pub fn run_loop(&self, number: u64, status: i32) {
         let ran = self.adl(&format!("run {number} --run-checks"));
         assert_eq!(ran.status, status, "{}\n{}", ran.stdout, ran.stderr);
     }
 
-    fn calls(&self) -> String {
+    pub fn calls(&self) -> String {
         self.ok("paste -sd' ' ~/calls")
     }
 
@@ -70,7 +70,7 @@ impl World {
         self.open(&format!("--title 'Count further' --body '{CRITERIA}'"))
     }
 
-    fn the_pull(&self) -> (u64, Value) {
+    pub fn the_pull(&self) -> (u64, Value) {
         let number =
             self.ok("forge-call list --pulls --jq '.[].number'").parse().expect("one pull request");
         (number, self.read(number))

@@ -11,15 +11,12 @@ fn lost_code_is_refused_unless_it_moved_or_was_asked_for() {
         judge_with(&repo, &[("a.py", &functions(0..5)), ("b.py", &functions(5..20))], ""),
         ""
     );
-    assert_eq!(
-        judge_with(&repo, &[("a.py", &functions(0..12))], "--intent 'Remove _f12 and _f13'"),
-        ""
-    );
+    assert_eq!(judge_with(&repo, &[("a.py", &functions(0..12))], "--allow _f12 --allow _f13"), "");
     assert_eq!(
         judge_script(&repo, "rm a.py", "--intent 'Fix the rounding in a.py'"),
         "mass_deletion"
     );
-    assert_eq!(judge_script(&repo, "rm a.py", "--intent 'Delete a.py'"), "");
+    assert_eq!(judge_script(&repo, "rm a.py", "--allow a.py"), "");
 }
 
 #[test]
@@ -131,7 +128,7 @@ fn test_cases_are_followed_in_every_language() {
             judge_with(
                 &repo,
                 &[(path, &kept)],
-                "--intent 'drop rounds_halves, test_rounds_halves, Test_rounds_halves'"
+                "--allow rounds_halves --allow test_rounds_halves --allow Test_rounds_halves"
             ),
             "",
             "{path}"

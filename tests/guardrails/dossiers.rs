@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use crate::{functions, repository, summary};
 
 /// Runs the gate on `dossier`, with the newest commit as its candidate.
-fn gate(repo: &Sandbox, mut dossier: Value) -> Value {
+pub fn gate(repo: &Sandbox, mut dossier: Value) -> Value {
     let id = |revision: &str| {
         repo.run(&format!("git rev-parse -q --verify {revision}")).stdout.trim().to_owned()
     };
@@ -15,11 +15,11 @@ fn gate(repo: &Sandbox, mut dossier: Value) -> Value {
     repo.pipe("guardrail-check", dossier.to_string()).json()
 }
 
-fn findings(repo: &Sandbox, dossier: Value) -> String {
+pub fn findings(repo: &Sandbox, dossier: Value) -> String {
     summary(&gate(repo, dossier)["guardrails"])
 }
 
-fn candidate(before: &[(&str, &str)], after: &[(&str, &str)]) -> Sandbox {
+pub fn candidate(before: &[(&str, &str)], after: &[(&str, &str)]) -> Sandbox {
     let repo = repository(before);
     after.iter().for_each(|(path, text)| repo.write(path, text));
     repo.commit();
@@ -50,23 +50,35 @@ fn a_model_may_edit_only_what_it_saw_and_gets_one_more_pass() {
 }
 
 #[test]
-fn only_people_and_a_drift_audit_waive_a_deletion() {
+fn only_people_and_a_drift_audit_allow_a_deletion() {
     let repo = candidate(&[("a.py", &functions(0..20))], &[("a.py", &functions(0..12))]);
-    let words = "Remove _f12 and _f13";
+    let words = "Allow: _f12, _f13";
+    let writer = json!({"login": "writer", "trusted": true});
+    let said = |comment: Value| json!({"thread": {"logins": ["writer"], "comments": [comment]}});
+    let marked = format!("{words}\n\n<!-- adl-comment key=k -->");
     let audit = |verdict: &str| json!({"audit": {"verdict": verdict, "untraceable": [{"path": "a.py", "span": {"start": 37, "end": 60}}]}});
-    let waiving = [
-        json!({"item": {"body": words}}),
-        json!({"item": {"author": {"bot": true}, "pull": {"issue": {"body": words}}}}),
+    let allowing = [
+        json!({"item": {"body": words, "author": writer}}),
+        json!({"item": {"number": 1, "body": words, "author": writer, "pull": {}}}),
+        said(json!({"body": words, "author": writer})),
+        json!({"item": {"author": {"bot": true}, "pull": {"issue": {"body": words, "trusted": true}}}}),
         json!({"findings": [{"source": "person", "message": words}]}),
         audit("drift"),
     ];
-    for dossier in waiving {
+    for dossier in allowing {
         assert_eq!(findings(&repo, dossier.clone()), "", "{dossier}");
     }
     let powerless = [
+        json!({"item": {"body": words}, "state": {"vouched_at": "2027-01-01T00:00:00Z"}}),
+        json!({"item": {"number": 1, "author": writer, "pull": {"issue": {"body": words}}}}),
+        json!({"item": {"body": "Remove _f12 and _f13", "author": writer}}),
+        json!({"item": {"body": marked, "author": writer}}),
+        said(json!({"body": words})),
+        said(json!({"body": words, "author": writer, "editor": "another"})),
+        said(json!({"body": marked, "author": writer})),
         json!({"proposal": {"summary": words}}),
         json!({"item": {"body": words, "author": {"bot": true}, "pull": {}}}),
-        json!({"item": {"body": words, "pull": {"branch": "ai/issue-1", "issue": {}}}}),
+        json!({"item": {"number": 1, "body": words, "author": writer, "pull": {"branch": "ai/issue-1", "issue": {}}}}),
         json!({"findings": [{"source": "review", "message": words}]}),
         json!({"findings": [{"source": "check", "message": words}]}),
         audit("sound"),

@@ -4,6 +4,7 @@ mod code;
 mod dossiers;
 mod imports;
 mod paths;
+mod permissions;
 
 use adl_testbed::Sandbox;
 use serde_json::Value;

@@ -101,9 +101,10 @@ fn a_thousand_files_are_all_judged() {
 #[test]
 fn a_file_is_generated_only_if_it_was_marked_so_before_the_change() {
     let repo = repository(&[(".gitattributes", "api/*.py linguist-generated\n")]);
-    assert_eq!(judge(&repo, "api/a.py", "def (\n"), "");
+    let review = "--profile review";
+    assert_eq!(judge_with(&repo, &[("api/a.py", "def (\n")], review), "");
     let exempting = [(".gitattributes", "*.py linguist-generated\n"), ("a.py", "def (\n")];
-    assert_eq!(judge_with(&repo, &exempting, ""), "protected_path:1 syntax_error:1");
+    assert_eq!(judge_with(&repo, &exempting, review), "~protected_path:1 syntax_error:1");
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn a_job_that_runs_untrusted_code_can_write_nothing_and_holds_no_key_but_its_own
             let (name, phases) =
                 (value("name: "), value("task: ").split("--phase ").nth(1).unwrap());
             let runs_checks = phases.split([',', ' ']).any(|phase| phase == "verify");
-            let runs_agent = body == "change" && phases.ends_with("propose");
+            let runs_agent = body == "change" && phases.ends_with("agent");
             if runs_checks || runs_agent {
                 assert!(job.contains("contents: read") && !job.contains(": write"), "{job}");
                 let secrets = job.lines().filter(|line| line.contains("secrets."));

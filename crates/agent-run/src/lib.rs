@@ -34,7 +34,7 @@ pub struct Tool {}
 impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let plan = run.dossier.get_or_default::<Plan>()?;
-        if !plan.agent {
+        if !plan.agent || plan.resumed {
             return Ok(Gate::Open);
         }
         if plan.checks_forbidden {
@@ -78,7 +78,7 @@ impl adl_runner::Tool for Tool {
 
     fn adopt(&self, run: &mut Run, untrusted: &Dossier) -> Result<Gate> {
         let plan = run.dossier.get_or_default::<Plan>()?;
-        if !plan.agent {
+        if !plan.agent || plan.resumed {
             return Ok(Gate::Open);
         }
         if spend::is_used_up(run, &plan)? {

@@ -52,6 +52,14 @@ impl Classifier {
         self.overridden(path).unwrap_or_else(|| by_convention(path))
     }
 
+    /// The class of a file that a machine wrote, which is never "generated" unless it is a lock file.
+    pub fn classify_as_written(&self, path: &str) -> Class {
+        match self.classify(path) {
+            Class::Generated if !is_lock_file(path) => conventions::as_written_by_hand(path),
+            class => class,
+        }
+    }
+
     /// The class that config or an attribute gives in place of the convention's.
     pub fn overridden(&self, path: &str) -> Option<Class> {
         if let Some((class, _)) = self.globs.iter().find(|(_, set)| set.is_match(path)) {

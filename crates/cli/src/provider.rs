@@ -1,7 +1,7 @@
 //! Finds a provider that is not set up before a run is started and counted.
 
 use adl_config::{Config, Model, Models, Provider};
-use adl_dossier::Stage;
+use adl_dossier::{Stage, Task};
 use anyhow::{Result, bail};
 
 use crate::launcher::Launcher;
@@ -10,19 +10,19 @@ pub const HOW_TO_SET_UP: &str = "set ANTHROPIC_API_KEY or GROQ_API_KEY; or AI_PR
     OPENAI_BASE_URL and OPENAI_MODEL; or AI_PROVIDER=command with ADL_LLM_COMMAND";
 
 pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
-    check_config(&launcher.config, stage)
+    check_config(&launcher.config, stage.task())
 }
 
-pub fn check_config(config: &Config, stage: Stage) -> Result<()> {
-    let route = config.load::<Models>()?.route(stage.task())?;
+pub fn check_config(config: &Config, task: Task) -> Result<()> {
+    let route = config.load::<Models>()?.route(task)?;
     match route.primary.missing_variable() {
         // Most conflicts are resolved without a model.
-        Some(variable) if stage != Stage::Conflicts => {
+        Some(variable) if task != Task::Conflicts => {
             let lack = match adl_events::variable("AI_PROVIDER") {
                 Some(_) => format!("{variable} is not set"),
                 None => "none is set up".to_owned(),
             };
-            bail!("{} needs a model, and {lack}\n  help: {HOW_TO_SET_UP}", stage.command())
+            bail!("{} needs a model, and {lack}\n  help: {HOW_TO_SET_UP}", task.stage().command())
         }
         _ => Ok(()),
     }

@@ -65,8 +65,15 @@ impl adl_runner::Tool for Tool {
         let mut growth = ManuallyDrop::new(Growth { budget, ..Growth::default() });
         if let Some(scan) = scan {
             let trusted = range.as_ref().map(|range| range.base_tip.as_str());
-            growth.files =
-                classified(scan.map_err(unreadable)?, rules.classifier()?, objects, trusted)?;
+            let pull = run.dossier.get::<Item>()?.and_then(|item| item.pull);
+            let is_machines = pull.is_some_and(|pull| pull.is_the_loops());
+            growth.files = classified(
+                scan.map_err(unreadable)?,
+                rules.classifier()?,
+                objects,
+                trusted,
+                is_machines,
+            )?;
             let baseline = run.dossier.get::<State>()?.map(|state| state.baseline);
             tally::total(&mut growth, baseline);
         }
@@ -86,6 +93,7 @@ fn classified(
     mut classifier: Classifier,
     mut objects: Option<Objects>,
     trusted: Option<&str>,
+    is_machines: bool,
 ) -> Result<Vec<FileGrowth>> {
     if let Some(objects) = &mut objects {
         let paths = scan.files.iter().map(|file| file.path.as_str());
@@ -93,7 +101,10 @@ fn classified(
             classifier.with_attributes_of(objects, trusted, paths, &scan.old_attributes)?;
     }
     for file in &mut scan.files {
-        file.class = classifier.overridden(&file.path).map_or(file.class, Into::into);
+        // A review leaves generated files out, so a machine's name for a file does not make it one.
+        let as_written = || is_machines.then(|| classifier.classify_as_written(&file.path));
+        file.class =
+            classifier.overridden(&file.path).or_else(as_written).map_or(file.class, Into::into);
     }
     if let Some(objects) = &mut objects {
         inline_tests::count(objects, &mut scan)?;

@@ -23,6 +23,8 @@ pub enum Action {
         body: String,
     },
     MarkReady,
+    /// Stores the commit of `kept` on the forge, on no branch.
+    Keep,
     /// Posts a comment, or rewrites the loop's comment that has the same key.
     Comment(Post),
     /// Answers a comment on a line in its thread, once per key.
@@ -91,6 +93,8 @@ pub enum Topic {
     Heard(Verb),
     /// A person is needed, for the reason in `next`.
     Handoff,
+    /// A patch is kept from a run that calls no person.
+    Kept,
     /// Where a long takeover stands.
     Milestone,
     /// A takeover has ended in success.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{is_default, section};
+use crate::{Lift, Permission, is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -39,6 +39,9 @@ pub struct Finding {
     /// The comment in whose thread it is answered.
     #[serde(skip_serializing_if = "is_default")]
     pub comment: Option<String>,
+    /// Set on a guardrail's finding that a permission can lift.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lift: Option<Lift>,
 }
 
 // What a fix round has to answer.
@@ -126,6 +129,9 @@ pub struct Guardrails {
     pub commit: Option<String>,
     pub findings: Vec<Finding>,
     pub skipped: Vec<SkippedRule>,
+    /// The permissions that the patch used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub permissions: Vec<Permission>,
 }
 section!("guardrails", Guardrails);
 

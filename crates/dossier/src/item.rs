@@ -109,6 +109,9 @@ pub struct LinkedIssue {
     pub number: u64,
     pub title: String,
     pub body: String,
+    /// A person with write access wrote it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trusted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
-use crate::{AgainReason, Command, Finding, Task, Timestamp, is_default, section};
+use crate::{AgainReason, Command, Finding, Kept, Task, Timestamp, is_default, section};
 
 /// A step of the loop.
 #[derive(
@@ -97,6 +97,12 @@ pub struct Plan {
     /// An earlier run pushed the branch, so this one only opens its pull request.
     #[serde(skip_serializing_if = "is_default")]
     pub only_open: bool,
+    /// The refused patch that `/adl allow` has accepted.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kept: Option<Kept>,
+    /// This pass's candidate is that patch, so no model or agent is asked for one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resumed: bool,
     /// Commands that this run answers before any work.
     #[serde(skip_serializing_if = "is_default")]
     pub commands: Vec<Command>,

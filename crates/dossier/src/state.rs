@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{
-    Decision, Finding, LinkedIssue, Size, Spend, StopCode, Timestamp, is_default, section,
+    Decision, Finding, Kept, LinkedIssue, Permission, Size, Spend, StopCode, Timestamp,
+    TrustedText, is_default, section,
 };
 
 /// A hidden `<!-- name key=value -->` line that closes one of the loop's comments.
@@ -94,6 +95,21 @@ pub struct State {
     /// An outsider's issue as it stood when the work was allowed.
     #[serde(skip_serializing_if = "is_default")]
     pub issue: Option<LinkedIssue>,
+    /// What trusted people had said under the issue, when its pull request has a thread of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub issue_comments: Vec<TrustedText>,
+    /// Digests of the criteria that a model suggested, which permit nothing once they are taken.
+    #[serde(skip_serializing_if = "is_default")]
+    pub suggested: Vec<String>,
+    /// What `/adl allow NAME` has allowed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub allowed: Vec<Permission>,
+    /// The permissions that pushed patches used, so that a review does not hold them against it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub permitted: Vec<Permission>,
+    /// The last refused patch, until another run has made or refused one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kept: Option<Kept>,
 }
 section!("state", State);
 
@@ -171,6 +187,19 @@ pub struct Command {
     /// `/adl takeover from N` starts the round count at N.
     #[serde(default, skip_serializing_if = "is_default")]
     pub from_round: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allow: Option<Allow>,
+}
+
+/// What one `/adl allow` says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Allow {
+    pub by: String,
+    /// With none, it allows what the kept patch was refused for.
+    pub names: Vec<String>,
+    /// The `seq` of the kept patch that its author could see.
+    pub kept: Option<u32>,
 }
 
 #[derive(
@@ -186,6 +215,7 @@ pub enum Verb {
     Review,
     Stop,
     Reset,
+    Allow,
     /// Also what a command that is not known gets.
     Help,
 }

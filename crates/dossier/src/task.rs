@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
-use crate::{Coverage, Dossier, Malformed, Plan, Prompt, Reply, Stage, is_default, section};
+use crate::{
+    Coverage, Dossier, Malformed, Plan, Prompt, Refusal, Reply, Stage, is_default, section,
+};
 
 #[derive(
     Clone,
@@ -42,11 +44,24 @@ pub enum Task {
     #[strum(to_string = "autofix", serialize = "fix")]
     Autofix,
     Conflicts,
+    /// Reads whether a trusted person asked for a change that a gate refused.
+    Permission,
 }
 
 impl Task {
     pub fn all() -> impl Iterator<Item = Self> {
         Self::iter()
+    }
+
+    /// The first stage that runs it.
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Validation => Stage::Validation,
+            Self::Generation | Self::Permission => Stage::Generation,
+            Self::Review => Stage::Review,
+            Self::Audit | Self::Autofix => Stage::Autofix,
+            Self::Conflicts => Stage::Conflicts,
+        }
     }
 
     /// The task whose provider this one takes unless it has its own.
@@ -69,8 +84,8 @@ impl Task {
     }
 
     /// Whether a stage runs it beside its main task.
-    fn is_extra(self) -> bool {
-        Stage::iter().all(|stage| stage.task() != self)
+    pub fn is_extra(self) -> bool {
+        self.stage().task() != self
     }
 }
 
@@ -97,6 +112,8 @@ impl Dossier {
     pub fn needs(&self, task: Task) -> Result<bool, Malformed> {
         Ok(match task {
             Task::Audit => self.get::<Plan>()?.is_none_or(|plan| plan.audit),
+            Task::Permission => self.has::<Refusal>(),
+            Task::Generation | Task::Autofix => !self.get_or_default::<Plan>()?.resumed,
             _ => true,
         })
     }

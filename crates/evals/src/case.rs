@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adl_dossier::{Dossier, Finding, Item, LinkedIssue, Plan, Range, Stage, Verdict};
+use adl_dossier::{Dossier, Finding, Item, LinkedIssue, Plan, Range, Stage, Task, Verdict};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
@@ -12,7 +12,8 @@ pub(crate) type Files = BTreeMap<String, String>;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    pub stage: Stage,
+    #[serde(rename = "stage")]
+    pub task: Task,
     /// For a stage that judges.
     pub expect: Option<Expect>,
     /// The reason for the label. The model never sees it.
@@ -36,6 +37,12 @@ pub struct Case {
     /// The files that the pull request adds or changes.
     #[serde(default, skip_serializing_if = "Files::is_empty")]
     pub after: Files,
+    /// The files that it deletes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deleted: Vec<String>,
+    /// What maintainers said under the issue.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<String>,
     /// Files that pass the hidden test, which shows that it can be passed.
     #[serde(default, skip_serializing_if = "Files::is_empty")]
     pub solution: Files,
@@ -67,7 +74,7 @@ impl Case {
         let stage = dossier.get::<Plan>()?.map(|plan| plan.stage).or(judged).unwrap_or_default();
         let needs_code = stage != Stage::Validation;
         let case = Self {
-            stage,
+            task: stage.task(),
             expect,
             hidden_test,
             title: item.title,
@@ -85,9 +92,10 @@ impl Case {
     }
 
     fn check(&self) -> Result<()> {
-        let (stage, given) = (self.stage, (self.expect.is_some(), self.hidden_test.is_some()));
+        let (stage, given) = (self.task, (self.expect.is_some(), self.hidden_test.is_some()));
         match stage {
-            Stage::Validation | Stage::Review => ensure!(
+            Task::Audit => anyhow::bail!("an audit is part of a fix round; use the stage `fix`"),
+            Task::Validation | Task::Review | Task::Permission => ensure!(
                 given == (true, false),
                 "a {stage} case needs `expect` (accept or reject), and no `hidden_test`"
             ),
@@ -99,7 +107,7 @@ impl Case {
         let has_files = !(self.before.is_empty() && self.after.is_empty());
         ensure!(self.commits.is_none() || !has_files, "give `commits` or files, not both");
         ensure!(
-            stage == Stage::Validation || has_files || self.commits.is_some(),
+            stage == Task::Validation || has_files || self.commits.is_some(),
             "a {stage} case needs code: `before` and `after`, or `commits`"
         );
         Ok(())

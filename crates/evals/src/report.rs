@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use adl_dossier::Stage;
+use adl_dossier::Task;
 use adl_wording::{spend, table};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -24,14 +24,14 @@ pub struct Results {
     #[serde(default)]
     pub settings: BTreeMap<String, String>,
     #[serde(default)]
-    scores: BTreeMap<Stage, Scores>,
+    scores: BTreeMap<Task, Scores>,
     /// A case's repeats are next to each other.
     pub trials: Vec<Trial>,
 }
 
 impl Results {
     pub fn new(trials: Vec<Trial>, settings: BTreeMap<String, String>, replayed: bool) -> Self {
-        Self { format: FORMAT, replayed, settings, scores: Scores::by_stage(&trials), trials }
+        Self { format: FORMAT, replayed, settings, scores: Scores::by_task(&trials), trials }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -46,9 +46,9 @@ impl Results {
             vec![format!("  {}", trial.case), trial.outcome.to_string(), note]
         });
         let unsteady = self.scores.values().flat_map(|scores| &scores.unsteady);
-        let rows = self.scores.iter().map(|(stage, scores)| {
+        let rows = self.scores.iter().map(|(task, scores)| {
             let cell = |metric| percent(scores.rates.get(&metric).copied().flatten());
-            row(stage.command(), scores.trials, cell, spend(scores.spend))
+            row(suite(*task).as_str(), scores.trials, cell, spend(scores.spend))
         });
         let source = if self.replayed { "Replayed from saved replies of" } else { "Answered by" };
         section("Not right", table(wrong))
@@ -60,13 +60,13 @@ impl Results {
     /// The change in each figure, on the cases that both runs have.
     pub fn comparison(&self, baseline: &Self) -> String {
         let (now, then) = (self.shared_with(baseline), baseline.shared_with(self));
-        let rows = now.iter().filter_map(|(stage, now)| {
-            let then = then.get(stage)?;
+        let rows = now.iter().filter_map(|(task, now)| {
+            let then = then.get(task)?;
             let cell = |metric| match change(metric, now, then) {
                 Some(change) => format!("{:+.0}", 100.0 * change),
                 None => percent(None),
             };
-            Some(row(stage.command(), now.trials, cell, format!("was {}", spend(then.spend))))
+            Some(row(suite(*task).as_str(), now.trials, cell, format!("was {}", spend(then.spend))))
         });
         let (now, then) = (self.shares_correct(), baseline.shares_correct());
         let worse = now.iter().filter(|(case, now)| then.get(*case).is_some_and(|then| then > now));
@@ -84,7 +84,7 @@ impl Results {
     /// Each suite that misses a threshold. A figure that could not be measured misses it.
     pub fn misses(&self, metric: Metric, limit: f64) -> Vec<String> {
         let rates =
-            self.scores.iter().filter_map(|(stage, it)| Some((stage, *it.rates.get(&metric)?)));
+            self.scores.iter().filter_map(|(task, it)| Some((task, *it.rates.get(&metric)?)));
         let rates: Vec<_> = rates.collect();
         if rates.is_empty() {
             return vec![format!("{metric}: none of these suites measures it")];
@@ -95,10 +95,10 @@ impl Results {
             .filter(|(_, rate)| rate.is_none_or(|rate| sign * (limit - rate) > ROUNDING));
         let wanted = percent(Some(limit));
         missed
-            .map(|(stage, rate)| {
+            .map(|(task, rate)| {
                 format!(
                     "{metric} of {}: {}; it has to be {wanted} or {word}",
-                    stage.command(),
+                    suite(*task).as_str(),
                     percent(rate)
                 )
             })
@@ -112,20 +112,19 @@ impl Results {
             return vec!["the baseline has none of these cases".to_owned()];
         }
         let pairs = now.iter().flat_map(|suite| Metric::iter().map(move |metric| (suite, metric)));
-        let drop = |((stage, now), metric): ((&Stage, &Scores), Metric)| {
-            let change = change(metric, now, then.get(stage)?)?;
+        let drop = |((task, now), metric): ((&Task, &Scores), Metric)| {
+            let change = change(metric, now, then.get(task)?)?;
             let loss = if metric.higher_is_better() { -change } else { change };
-            let said = format!("{metric} of {}: {:.0} points worse", stage.command(), 100.0 * loss);
+            let said =
+                format!("{metric} of {}: {:.0} points worse", suite(*task).as_str(), 100.0 * loss);
             (loss > most + ROUNDING).then_some(said)
         };
         pairs.filter_map(drop).collect()
     }
 
-    fn shared_with(&self, other: &Self) -> BTreeMap<Stage, Scores> {
+    fn shared_with(&self, other: &Self) -> BTreeMap<Task, Scores> {
         let theirs = other.shares_correct();
-        Scores::by_stage(
-            self.trials.iter().filter(|trial| theirs.contains_key(trial.case.as_str())),
-        )
+        Scores::by_task(self.trials.iter().filter(|trial| theirs.contains_key(trial.case.as_str())))
     }
 
     fn shares_correct(&self) -> BTreeMap<&str, f64> {
@@ -171,4 +170,9 @@ fn percent(rate: Option<f64>) -> String {
 
 fn section(heading: &str, lines: String) -> String {
     if lines.is_empty() { lines } else { format!("{heading}\n{lines}\n") }
+}
+
+/// A stage's main task goes by the stage's command.
+fn suite(task: Task) -> String {
+    if task.is_extra() { task.to_string() } else { task.stage().command().to_owned() }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adl_dossier::{Spend, Stage};
+use adl_dossier::{Spend, Task};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter};
 
@@ -40,10 +40,10 @@ impl Metric {
 }
 
 impl Scores {
-    pub fn by_stage<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> BTreeMap<Stage, Self> {
-        let mut suites: BTreeMap<Stage, Vec<&Trial>> = BTreeMap::new();
-        trials.into_iter().for_each(|trial| suites.entry(trial.stage).or_default().push(trial));
-        suites.into_iter().map(|(stage, trials)| (stage, Self::of(&trials))).collect()
+    pub fn by_task<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> BTreeMap<Task, Self> {
+        let mut suites: BTreeMap<Task, Vec<&Trial>> = BTreeMap::new();
+        trials.into_iter().for_each(|trial| suites.entry(trial.task).or_default().push(trial));
+        suites.into_iter().map(|(task, trials)| (task, Self::of(&trials))).collect()
     }
 
     fn of(trials: &[&Trial]) -> Self {

@@ -1,6 +1,8 @@
 //! Gives a case the commits and the dossier that its stage would have after planning.
 
-use adl_dossier::{Dossier, Item, Plan, Pull, Range, Stage};
+use adl_dossier::{
+    Bytes, Comment, Dossier, Item, Patch, Person, Plan, Pull, Range, Stage, Task, Thread,
+};
 use adl_git::{Repo, line, run};
 use anyhow::{Context, Result, ensure};
 
@@ -12,8 +14,10 @@ const BRANCH: &str = "main";
 impl Case {
     /// `repo` is the user's for a case with `commits`, and else an empty folder to fill.
     pub fn set_up(&self, repo: &Repo) -> Result<Dossier> {
-        let range = self.commits.clone().map_or_else(|| self.commit_files(repo), Ok)?;
-        let is_issue = matches!(self.stage, Stage::Validation | Stage::Generation);
+        let mut range = self.commits.clone().map_or_else(|| self.commit_files(repo), Ok)?;
+        let stage = self.task.stage();
+        let maintainer = Person { login: "maintainer".into(), bot: false, trusted: true };
+        let is_issue = matches!(stage, Stage::Validation | Stage::Generation);
         let pull = || Pull {
             branch: "change".into(),
             base_branch: BRANCH.into(),
@@ -25,6 +29,7 @@ impl Case {
             number: 1,
             title: self.title.clone(),
             body: self.body.clone(),
+            author: maintainer.clone(),
             default_branch: BRANCH.into(),
             pull: (!is_issue).then(pull),
             ..Item::default()
@@ -32,9 +37,39 @@ impl Case {
         if let Some(base) = range.base.as_ref().filter(|_| !is_issue) {
             dossier.set_diff(repo.diff(base, &range.head)?);
         }
+        if !self.comments.is_empty() {
+            let comment = |body: &String| Comment {
+                author: maintainer.clone(),
+                body: body.clone(),
+                ..Comment::default()
+            };
+            dossier.set(&Thread {
+                logins: Vec::new(),
+                comments: self.comments.iter().map(comment).collect(),
+            });
+        }
+        // Here the change is a candidate for the guardrails, on top of the base.
+        if self.task == Task::Permission {
+            let (base, commit) = (
+                range.base_tip.clone(),
+                std::mem::replace(&mut range.head, range.base_tip.clone()),
+            );
+            dossier.set(&Patch {
+                diff: Bytes(repo.diff(&base, &commit)?),
+                base,
+                commit,
+                ..Patch::default()
+            });
+        }
         dossier.set(&range);
         dossier.set(&self.findings);
-        dossier.set(&Plan { stage: self.stage, run: "eval".into(), seq: 1, ..Plan::default() });
+        dossier.set(&Plan {
+            stage,
+            comments: self.comments.clone(),
+            run: "eval".into(),
+            seq: 1,
+            ..Plan::default()
+        });
         Ok(dossier)
     }
 
@@ -74,8 +109,14 @@ impl Case {
         repo.bytes(["init", "--quiet", "--template=", "--initial-branch", BRANCH])?;
         let base = commit(repo, &self.before, &[])?;
         repo.bytes(["update-ref", "HEAD", &base])?;
-        let head =
-            if self.after.is_empty() { base.clone() } else { commit(repo, &self.after, &[&base])? };
+        for path in &self.deleted {
+            repo.bytes(["update-index", "--force-remove", "--", path])?;
+        }
+        let head = if self.after.is_empty() && self.deleted.is_empty() {
+            base.clone()
+        } else {
+            commit(repo, &self.after, &[&base])?
+        };
         Ok(Range { base: Some(base.clone()), head, base_tip: base })
     }
 }

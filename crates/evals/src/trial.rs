@@ -1,8 +1,8 @@
 //! One answer to one case, read from the dossier that the stage left.
 
 use adl_dossier::{
-    Again, Decision, Dossier, Entry, Evidence, Patch, Reply, Spend, Stage, Stop, StopCode,
-    StopKind, TestStatus, Verdict,
+    Again, Decision, Dossier, Entry, Evidence, Exchanges, Guardrails, Patch, Reply, Spend, Stop,
+    StopCode, StopKind, Task, TestStatus, Verdict,
 };
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,8 @@ use crate::{Expect, Named};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trial {
     pub case: String,
-    pub stage: Stage,
+    #[serde(rename = "stage")]
+    pub task: Task,
     pub expect: Option<Expect>,
     pub outcome: Outcome,
     /// Why, in the words of the tool that decided.
@@ -47,6 +48,7 @@ impl Trial {
         hidden_test: impl FnOnce(&str, &str) -> Result<Evidence>,
     ) -> Result<Self> {
         let (outcome, note) = match (halt(dossier)?, &case.hidden_test, dossier.get::<Patch>()?) {
+            _ if case.task == Task::Permission => permitted(dossier)?,
             (Some(stop), Some(_), _) if is_an_answer(&stop) => (Outcome::NoFix, stop.reason),
             (Some(stop), ..) if dossier.get::<Verdict>()?.is_none() || !is_an_answer(&stop) => {
                 (Outcome::Error, stop.reason)
@@ -58,10 +60,13 @@ impl Trial {
         let mut replies = Vec::new();
         for pass in dossier.get_or_default::<Vec<Dossier>>()?.iter().chain([dossier]) {
             replies.extend(pass.get_or_default::<Vec<Reply>>()?);
+            replies.extend(
+                pass.get_or_default::<Exchanges>()?.into_values().flat_map(|it| it.replies),
+            );
         }
         let spend = Spend::of(&dossier.get_or_default::<Vec<Entry>>()?);
-        let (stage, expect) = (case.stage, case.expect);
-        Ok(Self { case: name.clone(), stage, expect, outcome, note, spend, replies })
+        let (task, expect) = (case.task, case.expect);
+        Ok(Self { case: name.clone(), task, expect, outcome, note, spend, replies })
     }
 
     pub fn is_correct(&self) -> bool {
@@ -99,6 +104,20 @@ fn judged(verdict: Option<Verdict>) -> (Outcome, String) {
     };
     let reasons: Vec<_> = verdict.reasons.into_iter().map(|reason| reason.detail).collect();
     (outcome, reasons.join("; "))
+}
+
+fn permitted(dossier: &Dossier) -> Result<(Outcome, String)> {
+    let exchange = dossier.exchange(Task::Permission)?;
+    let guardrails: Guardrails = dossier.get_or_default()?;
+    let quotes: Vec<_> = guardrails.permissions.iter().map(|used| &*used.quote).collect();
+    Ok(match exchange.failure {
+        Some(failure) => (Outcome::Error, failure),
+        None if exchange.replies.is_empty() => {
+            (Outcome::Error, "nothing was refused that the task could be asked about".to_owned())
+        }
+        None if guardrails.passed => (Outcome::Accepted, quotes.join("; ")),
+        None => (Outcome::Rejected, halt(dossier)?.map(|stop| stop.reason).unwrap_or_default()),
+    })
 }
 
 fn tested(evidence: Evidence) -> (Outcome, String) {

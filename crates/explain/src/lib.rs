@@ -66,6 +66,7 @@ fn setting(story: &mut Story, dossier: &Dossier) -> Result {
         (plan.manual, "A person asked for this run."),
         (plan.critical_only, "Only high findings reached the fixer."),
         (plan.audit, "Growth was over the budget, so an audit came first."),
+        (plan.resumed, "It took up a kept patch that a person had accepted."),
         (plan.agent, "An outside agent made the change."),
         (plan.checks_forbidden, "The code is someone else's, so its checks could not run here."),
     ];

@@ -83,9 +83,15 @@ fn candidate(story: &mut Story, pass: &Dossier) -> Result {
 }
 
 fn guardrails(story: &mut Story, pass: &Dossier) -> Result {
-    let Some(Guardrails { passed, findings, skipped, .. }) = pass.get()? else { return Ok(()) };
+    let Some(Guardrails { passed, findings, skipped, permissions, .. }) = pass.get()? else {
+        return Ok(());
+    };
     story.say(format!("guardrail-check said {}.", if passed { "yes" } else { "no" }));
     story.findings("Its findings:", &findings);
+    story.list(
+        "It used these permissions:",
+        permissions.iter().map(|it| format!("{}, from {}", it.name, it.source)),
+    );
     let unsure =
         skipped.iter().map(|rule| format!("{} on {}: {}", rule.rule, rule.path, rule.reason));
     story.list("It could not judge:", unsure);

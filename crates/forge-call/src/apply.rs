@@ -65,6 +65,7 @@ fn carry_out(
                 forge.open_pull(&NewPull { issue: Some(number), branch, base, title, body })?;
             run.dossier.record(&Entry::Opened { pull })?;
         }
+        Action::Keep => crate::kept::store(run, forge, number)?,
         Action::MarkReady => forge.mark_ready(number)?,
         Action::Labels { add, remove } => {
             forge.label(number, add, remove)?;
@@ -142,6 +143,7 @@ fn describe(action: &Action) -> String {
         Action::OpenPull { branch, base, title, body } => {
             format!("open a draft \"{title}\" from {branch} into {base}{}", quoted(body))
         }
+        Action::Keep => "keep the refused patch".to_owned(),
         Action::MarkReady => "mark the pull request ready for review".to_owned(),
         Action::Comment(post) => format!("comment{}", quoted(&post.body)),
         Action::Reply { to, post } => format!("reply to {to}{}", quoted(&post.body)),

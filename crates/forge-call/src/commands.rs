@@ -36,6 +36,7 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
         }
         Command::Read { event, .. } => read_event(tool, run, event.as_deref()),
         Command::Reread => crate::latest::reread(tool, run),
+        Command::Resume => crate::kept::resume(tool, run),
         Command::Fetch => match (ForgeName::chosen(tool.forge)?, run.dossier.get::<Range>()?) {
             (ForgeName::Github, Some(range)) => github::fetch(&run.repo, &range),
             _ => Ok(()),

@@ -45,6 +45,14 @@ pub trait Forge {
         expected: Option<&str>,
     ) -> Result<Pushed>;
 
+    /// Points a ref that is no branch at `commit`, wherever it pointed before.
+    fn keep(&mut self, name: &str, commit: &str) -> Result<()>;
+
+    /// Brings a kept commit here, with the history that it shares with `head`.
+    fn bring(&mut self, _commit: &str, _head: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// Creates the labels that are missing and, with `update`, corrects the others. It returns a
     /// line for each change, and with `dry_run` makes none. Local labels need no creating.
     fn define_labels(

@@ -7,6 +7,7 @@ mod commits;
 mod event;
 mod forge;
 mod github;
+mod kept;
 mod latest;
 mod local;
 mod posts;
@@ -60,6 +61,8 @@ enum Command {
     Reread,
     /// Bring the commits of the dossier's `range` into this checkout
     Fetch,
+    /// Make the patch that `/adl allow` accepted the candidate, if the plan names one
+    Resume,
     /// Carry out the dossier's actions, in order
     Apply {
         /// On GitHub, also start the workflow of the stage that `next` names
@@ -135,7 +138,9 @@ enum Command {
 impl adl_runner::Tool for Tool {
     fn input(&self) -> Input {
         match &self.command {
-            Command::Apply { .. } | Command::Fetch | Command::Reread => Input::Dossier,
+            Command::Apply { .. } | Command::Fetch | Command::Reread | Command::Resume => {
+                Input::Dossier
+            }
             Command::Open { body: Body { body_file, .. }, .. }
             | Command::Edit { body: Body { body_file, .. }, .. }
             | Command::Comment { body_file, .. }
@@ -154,7 +159,10 @@ impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         match (commands::execute(self, run), &self.command) {
             (Ok(()), _) => Ok(Gate::Open),
-            (Err(error), Command::Apply { .. } | Command::Fetch | Command::Reread) => Err(error),
+            (
+                Err(error),
+                Command::Apply { .. } | Command::Fetch | Command::Reread | Command::Resume,
+            ) => Err(error),
             // With no item there is nobody to tell, so these fail with nothing on stdout.
             (Err(error), _) => Err(adl_runner::unreadable(error)),
         }

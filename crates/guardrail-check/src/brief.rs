@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 
 use adl_classify::Classifier;
-use adl_config::{GrowthRules, GuardrailSettings, ProtectedPaths};
+use adl_config::{GrowthRules, GuardrailSettings, Loop, ProtectedPaths};
 use adl_dossier::{
-    Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Plan, Range, Source, Stage, Thread,
+    Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Permission, Plan, Range, Source,
+    Span, Stage, State, TrustedText,
 };
 use adl_protected::Protected;
 use adl_runner::{Run, unreadable};
 use adl_syntax::Lines;
 use anyhow::Result;
 
-use crate::intent::Intent;
+use crate::permissions::Permissions;
 use crate::{Profile, Tool};
 
 pub(crate) struct Brief {
@@ -22,7 +23,10 @@ pub(crate) struct Brief {
     pub classifier: Classifier,
     /// Where `linguist-generated` is read.
     pub base_tip: Option<String>,
-    pub intent: Intent,
+    pub permissions: Permissions,
+    pub texts: Vec<TrustedText>,
+    /// `None` unless the patch is a candidate that a model or an agent made.
+    pub file_cap: Option<usize>,
     pub round: Round,
     /// `None` unless a model wrote the patch from a prompt.
     pub coverage: Option<Coverage>,
@@ -62,63 +66,96 @@ impl Brief {
         // An agent reads files for itself, and a merge brings in files that nobody was shown.
         let was_prompted =
             tool.profile == Profile::Write && !plan.agent && !matches!(round, Round::Merge);
-        let mut intent = intent_of(dossier, tool.profile)?;
-        tool.intent.iter().for_each(|text| intent.add_request(text));
+        let texts = trusted_texts(dossier, tool)?;
+        let permissions = permissions(dossier, tool, &texts)?;
+        // What an audit told the round to simplify comes on top of the cap.
+        let audited: HashSet<&String> = permissions.audited.iter().map(|(path, _)| path).collect();
+        let file_cap = match candidate.filter(|candidate| candidate.merged.is_none()) {
+            Some(_) => Some(run.load::<Loop>()?.max_files + audited.len()),
+            None => None,
+        };
         Ok(Self {
             profile: tool.profile,
             settings: run.load()?,
             protected: run.load::<ProtectedPaths>()?.all(),
             classifier: run.load::<GrowthRules>()?.classifier()?,
             base_tip: dossier.get::<Range>()?.map(|range| range.base_tip),
-            intent,
+            permissions,
+            texts,
+            file_cap,
             round,
             coverage: dossier.get()?.filter(|_| was_prompted),
         })
     }
 }
 
-fn intent_of(dossier: &Dossier, profile: Profile) -> Result<Intent> {
-    let mut intent = Intent::default();
-    if let Some(item) = dossier.get::<Item>()? {
-        // The loop's own pull request is described in a model's words, whichever account opened it.
-        let is_own_login = dossier
-            .get_or_default::<Thread>()?
-            .logins
-            .iter()
-            .any(|login| login.eq_ignore_ascii_case(&item.author.login));
-        let is_own_branch = item
-            .pull
-            .as_ref()
-            .is_some_and(|pull| pull.issue.is_some() && pull.branch.starts_with("ai/"));
-        if item.pull.is_none() || !(item.author.bot || is_own_login || is_own_branch) {
-            intent.add_request(&item.title);
-            intent.add_request(&item.body);
+/// The words that may give permission. `--intent` is typed by whoever runs the tool.
+fn trusted_texts(dossier: &Dossier, tool: &Tool) -> Result<Vec<TrustedText>> {
+    // A branch with no forge is described by its commit messages, which here are a machine's.
+    let is_bare_branch = dossier.get::<Item>()?.is_some_and(|item| {
+        item.number == 0 && item.pull.is_some_and(|pull| !pull.branch.is_empty())
+    });
+    let mut texts = match is_bare_branch && tool.profile == Profile::Write {
+        true => Vec::new(),
+        false => adl_permissions::trusted_texts(dossier)?,
+    };
+    texts.extend(tool.intent.iter().map(|text| said("--intent", adl_permissions::visible(text))));
+    Ok(texts)
+}
+
+fn said(source: &str, text: String) -> TrustedText {
+    TrustedText { source: source.into(), text }
+}
+
+fn permissions(dossier: &Dossier, tool: &Tool, texts: &[TrustedText]) -> Result<Permissions> {
+    let mut permissions = Permissions::default();
+    permissions.given.extend(tool.allow.iter().map(|name| Permission::new(name.trim(), "--allow")));
+    permissions.given.extend(adl_permissions::given(dossier, texts)?);
+    permissions.requests = [texts.to_vec(), other_requests(dossier)?].concat();
+    permissions.requests.extend(tool.intent.iter().map(|text| said("--intent", text.clone())));
+    let audit = dossier.get::<Audit>()?.filter(|audit| audit.verdict == Decision::Drift);
+    match (tool.profile, audit) {
+        (Profile::Review, _) => {
+            permissions.given.extend(dossier.get_or_default::<State>()?.permitted)
         }
-        if let Some(issue) = item.pull.and_then(|pull| pull.issue) {
-            intent.add_request(&issue.title);
-            intent.add_request(&issue.body);
+        (Profile::Write, Some(audit)) => {
+            let lines = |span: Span| Lines { start: span.start as usize, end: span.end as usize };
+            let hunks = audit.untraceable.into_iter().map(|it| (it.path, Some(lines(it.span))));
+            permissions.audited =
+                hunks.chain(audit.simplify.into_iter().map(|path| (path, None))).collect();
         }
+        (Profile::Write, None) => {}
     }
-    for finding in dossier.get_or_default::<Vec<Finding>>()? {
-        let text = [finding.message, finding.detail, finding.remedy].join("\n");
-        match finding.source {
-            Some(Source::Person) => intent.add_request(&text),
-            Some(Source::Review) | None => intent.add_review_finding(&text),
-            // A check's output is written by the code under test, and a guardrail's names what it protects.
-            Some(Source::Check | Source::Guardrail) => {}
-        }
-    }
-    if let Some(audit) = dossier
-        .get::<Audit>()?
-        .filter(|audit| audit.verdict == Decision::Drift && profile == Profile::Write)
-    {
-        for hunk in audit.untraceable {
-            intent.add_audited(
-                hunk.path,
-                Some(Lines { start: hunk.span.start as usize, end: hunk.span.end as usize }),
+    Ok(permissions)
+}
+
+/// All that the patch was asked to answer, whoever wrote it and code blocks included.
+fn other_requests(dossier: &Dossier) -> Result<Vec<TrustedText>> {
+    let item: Item = dossier.get_or_default()?;
+    let own = format!("{}\n{}", item.title, item.body);
+    let mut requests = Vec::new();
+    match item.pull {
+        None => requests.push(said("the issue", own)),
+        Some(pull) => {
+            // The loop's own pull request is described in the words of the patch's author.
+            if !item.author.bot && !pull.is_the_loops() {
+                requests.push(said("the pull request", own));
+            }
+            requests.extend(
+                pull.issue.map(|it| said("the issue", format!("{}\n{}", it.title, it.body))),
             );
         }
-        audit.simplify.into_iter().for_each(|path| intent.add_audited(path, None));
     }
-    Ok(intent)
+    let comments = dossier.get_or_default::<Plan>()?.comments;
+    requests.extend(comments.into_iter().map(|comment| said("a comment", comment)));
+    for finding in dossier.get_or_default::<Vec<Finding>>()? {
+        // A check's output is written by the code under test, and a guardrail's names what it protects.
+        if !matches!(finding.source, Some(Source::Check | Source::Guardrail)) {
+            requests.push(said(
+                "a finding",
+                [finding.message, finding.detail, finding.remedy].join("\n"),
+            ));
+        }
+    }
+    Ok(requests)
 }

@@ -24,6 +24,10 @@ pub(crate) struct Change<'a> {
     pub diff: &'a FileDiff<'a>,
     pub path: &'a str,
     pub class: Class,
+    /// The class of the path that it had before.
+    pub old_class: Class,
+    /// A machine's patch gave it this path.
+    pub is_named_by_machine: bool,
     /// Each added line's number and text, without its line end.
     pub added: Vec<(usize, &'a [u8])>,
     pub sides: Sides,
@@ -51,6 +55,8 @@ impl<'a> Change<'a> {
             diff,
             path: diff.path(),
             class,
+            old_class: class,
+            is_named_by_machine: false,
             added: added.collect(),
             new_length: sides.as_ref().map_or(usize::MAX, |(_, new)| new.lines().count()),
             sides,
@@ -105,8 +111,14 @@ impl<'a> Change<'a> {
         [self.diff.old_mode, self.diff.new_mode].into_iter().flatten().all(|mode| mode.is_regular())
     }
 
-    /// Whether this lies where projects keep input that is wrong on purpose.
+    /// Whether it may be wrong on purpose. A machine cannot make a program so by where it puts it.
     pub fn is_sample(&self) -> bool {
+        self.lies_among_samples()
+            && !(self.is_named_by_machine && Language::of(self.path).is_some())
+    }
+
+    /// Whether this lies where projects keep input that is wrong on purpose.
+    pub fn lies_among_samples(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
         let (folder, name) = adl_paths::split(&path);
         let is_under = |names: &[&str]| {
@@ -221,6 +233,6 @@ impl<'a> Change<'a> {
         };
         let text =
             if outline.errors.is_empty() && outline.unparsed.is_empty() { &[][..] } else { new };
-        text.utf8_chunks().flat_map(|chunk| crate::intent::words(chunk.valid())).collect()
+        text.utf8_chunks().flat_map(|chunk| crate::words::words(chunk.valid())).collect()
     }
 }

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use adl_classify::{Classifier, glob_set};
 use adl_config::{OnReview, RuleSetting};
 use adl_diff::FileDiff;
-use adl_dossier::{Finding, Guardrails, Severity, SkippedRule};
+use adl_dossier::{Finding, Guardrails, Permission, Severity, SkippedRule};
 use adl_git::Repo;
 use adl_runner::unreadable;
 use anyhow::Result;
@@ -17,7 +17,7 @@ use crate::Profile;
 use crate::brief::Brief;
 use crate::change::{Change, Sides};
 use crate::patch::Patch;
-use crate::rules::{RULES, Report, Rule, Weight};
+use crate::rules::{EXCUSED_IN_SAMPLES, RULES, Report, Rule, Weight};
 use crate::sides;
 use crate::snapshot::Snapshot;
 
@@ -49,13 +49,16 @@ pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Resul
             classifier.with_attributes_of(objects, brief.base_tip.as_deref(), paths, &changed)?;
     }
     // The process ends soon, and freeing the outlines of a large diff takes a twentieth of its time.
-    let changes = ManuallyDrop::new(parse_all(&files, sides, &classifier));
+    let changes = ManuallyDrop::new(parse_all(&files, sides, &classifier, brief.profile));
     let snapshot =
         source.zip(objects).map(|(source, objects)| Snapshot::new(source, objects, &changes));
     let patch = Patch::new(&changes, brief, snapshot);
     let run = |rule: &Rule| {
         let mut report = Report::default();
         (rule.check)(&patch, &mut report);
+        if EXCUSED_IN_SAMPLES.contains(&rule.id) {
+            report.offer_as_samples(&changes);
+        }
         report
     };
     let reports: Vec<Report> = RULES.par_iter().with_max_len(1).map(run).collect();
@@ -71,11 +74,21 @@ fn parse_all<'a>(
     files: &'a [FileDiff],
     sides: Vec<Sides>,
     classifier: &Classifier,
+    profile: Profile,
 ) -> Vec<Change<'a>> {
     let mut queue: Vec<_> = files.iter().zip(sides).enumerate().collect();
     queue.sort_by_key(|(_, (_, sides))| Reverse(sides.as_ref().map_or(0, |(_, new)| new.len())));
+    // A machine picks its files' names, so no name may spare one of them from the rules.
+    let class_of = |path: &str| match profile {
+        Profile::Write => classifier.classify_as_written(path),
+        Profile::Review => classifier.classify(path),
+    };
     let parse = |(index, (file, sides)): (usize, (&'a FileDiff, Sides))| {
-        (index, Change::new(file, classifier.classify(file.path()), sides))
+        let mut change = Change::new(file, class_of(file.path()), sides);
+        change.old_class = class_of(change.old_path());
+        change.is_named_by_machine =
+            profile == Profile::Write && (change.is_new() || change.old_path() != change.path);
+        (index, change)
     };
     let mut changes: Vec<_> = queue.into_iter().par_bridge().map(parse).collect();
     changes.sort_unstable_by_key(|(index, _)| *index);
@@ -92,6 +105,9 @@ impl Judged {
             .into_iter()
             .filter(|accusation| accusation.weight == Weight::Floor || applies(&accusation.path))
         {
+            if accusation.liftable.as_ref().is_some_and(|it| brief.permissions.lift(it)) {
+                continue;
+            }
             let finding = Finding {
                 rule: rule.id.into(),
                 severity: if blocks && accusation.weight != Weight::Advice {
@@ -103,6 +119,7 @@ impl Judged {
                 line: accusation.line.and_then(|line| line.try_into().ok()),
                 message: adl_secrets::redact(&accusation.message).into_owned(),
                 remedy: rule.remedy.into(),
+                lift: accusation.liftable.map(|liftable| liftable.lift),
                 ..Finding::default()
             };
             self.findings.push((finding, accusation.subject));
@@ -122,7 +139,11 @@ impl Judged {
         Ok(())
     }
 
-    pub fn into_guardrails(self, commit: Option<String>) -> Guardrails {
+    pub fn into_guardrails(
+        self,
+        commit: Option<String>,
+        permissions: Vec<Permission>,
+    ) -> Guardrails {
         let findings: Vec<Finding> =
             self.findings.into_iter().map(|(finding, _)| finding).collect();
         Guardrails {
@@ -130,6 +151,7 @@ impl Judged {
             commit,
             findings,
             skipped: self.skipped,
+            permissions,
         }
     }
 }

@@ -5,16 +5,19 @@ mod cases;
 mod change;
 mod compatibility;
 mod imports;
-mod intent;
 mod judge;
 mod loss;
 mod merge;
 mod patch;
+mod permissions;
+mod refusal;
+mod renames;
 mod rules;
 mod sides;
 mod snapshot;
+mod words;
 
-use adl_dossier::{AgainReason, Finding, Guardrails, Patch, Range};
+use adl_dossier::{Finding, Guardrails, Patch, Range};
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -22,23 +25,26 @@ use clap::{Parser, ValueEnum};
 use crate::brief::Brief;
 use crate::judge::Source;
 
-/// How many findings a refusal spells out for the next pass.
-const MAX_FEEDBACK: usize = 12;
-
 /// Check a diff against the guardrails: protected paths, lost code and tests, broken syntax,
 /// invented imports, secrets and more
 #[derive(Parser)]
 #[command(
     name = "guardrail-check",
-    after_help = "Example:\n  git diff main | guardrail-check --intent 'remove parseLegacy' --jq '.guardrails.findings'"
+    after_help = "Example:\n  git diff main | guardrail-check --allow parseLegacy --jq '.guardrails.findings'"
 )]
 pub struct Tool {
     /// Whose change this is
     #[arg(long, value_enum, ignore_case = true, default_value_t = Profile::Write)]
     profile: Profile,
-    /// What a person asked for; it waives the functions, cases and files that it names
+    /// What a person asked for; a function that it names may change its signature
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     intent: Vec<String>,
+    /// Allow what would be refused of this file, folder, function or test, or `N files`
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    allow: Vec<String>,
+    /// Do not end the pass: add `refusal` for the `permission` task, and be run again after it
+    #[arg(long)]
+    ask: bool,
     /// Use no repository, and report what that leaves unchecked as skipped
     #[arg(long)]
     diff_only: bool,
@@ -80,19 +86,20 @@ impl adl_runner::Tool for Tool {
                 judge::judge(&run.dossier.judged_diff()?.ok_or_else(missing)?, source, &brief)?
             }
         };
-        let mut guardrails = judged.into_guardrails(commit);
+        let mut guardrails = judged.into_guardrails(commit, brief.permissions.used());
         if candidate.is_none() {
             hide_secrets(run, &mut guardrails)?;
         }
         run.dossier.set(&guardrails);
+        if self.ask {
+            if let Some(refusal) = refusal::question(run, &guardrails, brief.texts)? {
+                run.dossier.set(&refusal);
+            }
+            return Ok(Gate::open_if(guardrails.passed));
+        }
         match candidate.filter(|_| !guardrails.passed) {
             None => Ok(Gate::open_if(guardrails.passed)),
-            Some(Patch { merged: Some(_), .. }) => {
-                Ok(run.refuse(AgainReason::Guardrail.stop_code(), feedback(&guardrails)))
-            }
-            Some(_) => {
-                run.again(AgainReason::Guardrail, feedback(&guardrails), unseen_files(&guardrails))
-            }
+            Some(candidate) => refusal::refuse(run, &candidate, &guardrails),
         }
     }
 }
@@ -110,28 +117,4 @@ fn hide_secrets(run: &mut Run, guardrails: &mut Guardrails) -> Result<()> {
         guardrails.passed = !guardrails.findings.iter().any(Finding::blocks);
     }
     Ok(())
-}
-
-fn feedback(guardrails: &Guardrails) -> String {
-    let blocking: Vec<&Finding> =
-        guardrails.findings.iter().filter(|finding| finding.blocks()).collect();
-    let line = |finding: &&Finding| {
-        format!("- {} ({}): {}; {}", finding.place(), finding.rule, finding.message, finding.remedy)
-    };
-    let mut lines = vec!["The guardrails refused the patch:".to_owned()];
-    lines.extend(blocking.iter().take(MAX_FEEDBACK).map(line));
-    lines.extend(
-        (blocking.len() > MAX_FEEDBACK)
-            .then(|| format!("- and {} more", blocking.len() - MAX_FEEDBACK)),
-    );
-    lines.join("\n")
-}
-
-/// Showing these is all that the next pass needs in order to edit them.
-fn unseen_files(guardrails: &Guardrails) -> Vec<String> {
-    let unseen = guardrails
-        .findings
-        .iter()
-        .filter(|finding| matches!(&*finding.rule, "unshown_file" | "withheld_file"));
-    unseen.map(|finding| finding.path.clone()).collect()
 }

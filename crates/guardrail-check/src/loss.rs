@@ -1,15 +1,19 @@
-//! What a patch removes for good: not moved, not reformatted, and not asked for.
+//! What a patch removes for good: not moved, not reformatted, and not allowed by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hasher};
 
 use adl_classify::Class;
 use adl_diff::LineKind;
-use adl_syntax::Lines;
+use adl_syntax::{Lines, Outline};
 use bstr::ByteSlice;
 
 use crate::change::Change;
-use crate::intent::Intent;
+use crate::patch::Patch;
+use crate::permissions::{Liftable, Permissions};
+
+/// How many lost definitions a refusal names.
+const MAX_NAMED: usize = 12;
 
 /// An amount of text, blank lines and spaces aside.
 #[derive(Clone, Copy, Default)]
@@ -30,7 +34,8 @@ impl Amount {
 }
 
 /// One loss for each change. Each added line, anywhere in the patch, pays for one removed line like it.
-pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Amount> {
+pub(crate) fn measure(patch: &Patch) -> Vec<Amount> {
+    let (changes, permissions) = (patch.changes, &patch.brief.permissions);
     if changes.iter().all(|change| change.diff.removed == 0) {
         return vec![Amount::default(); changes.len()];
     }
@@ -49,36 +54,63 @@ pub(crate) fn measure(changes: &[Change], intent: &Intent) -> Vec<Amount> {
             .map(|left| *left -= 1)
             .is_some()
     };
-    let measure_one = |change: &Change| {
+    let measure_one = |(change, follows_rename): (&Change, &bool)| {
         if change.diff.removed == 0
             || change.is_new()
             || change.class == Class::Generated
-            || intent.allows_removing_file(change.old_path())
+            || *follows_rename
         {
             return Amount::default();
         }
-        let waived = waived_lines(change, intent);
+        let allowed = allowed_lines(change, permissions);
         let removed = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
-        let is_waived = |line: usize| {
-            intent.is_audited(change.old_path(), line)
-                || waived.iter().any(|lines| lines.contains(line))
+        let is_allowed = |line: usize| {
+            permissions.is_audited(change.old_path(), line)
+                || allowed.iter().any(|lines| lines.contains(line))
         };
         let unasked =
-            removed.filter(|line| !line.old_line.is_some_and(|line| is_waived(line as usize)));
+            removed.filter(|line| !line.old_line.is_some_and(|line| is_allowed(line as usize)));
         unasked
             .map(|line| line.text)
             .filter(|text| !is_paid_for(text))
             .fold(Amount::default(), Amount::plus)
     };
-    changes.iter().map(measure_one).collect()
+    changes.iter().zip(patch.only_follow_renames()).map(measure_one).collect()
 }
 
-fn waived_lines(change: &Change, intent: &Intent) -> Vec<Lines> {
-    let Some((old, _)) = change.parsed() else { return Vec::new() };
-    let definitions =
-        old.definitions.iter().filter(|definition| intent.allows_removing(&definition.name));
-    let cases = old.tests.iter().filter(|case| intent.allows_losing_case(&case.name));
-    definitions.map(|definition| definition.lines).chain(cases.map(|case| case.lines)).collect()
+/// The names and lines of the definitions and test cases that the file no longer has.
+fn gone(change: &Change) -> Vec<(String, Lines)> {
+    let Some((old, new)) = change.parsed() else { return Vec::new() };
+    let all = |outline: &Outline| {
+        let definitions = outline.definitions.iter().map(|it| (it.qualified_name(), it.lines));
+        definitions.chain(outline.tests.iter().map(|it| (it.name.clone(), it.lines))).collect()
+    };
+    let (mut gone, left): (Vec<_>, Vec<_>) = (all(old), all(new));
+    let mut seen: HashSet<String> = left.into_iter().map(|(name, _)| name).collect();
+    gone.retain(|(name, _)| seen.insert(name.clone()));
+    gone
+}
+
+fn allowed_lines(change: &Change, permissions: &Permissions) -> Vec<Lines> {
+    let is_allowed = |(name, _): &(String, Lines)| {
+        let bare = name.rsplit_once('.').map(|(_, bare)| bare);
+        permissions.allow_name(name) || bare.is_some_and(|bare| permissions.allow_name(bare))
+    };
+    gone(change).into_iter().filter(is_allowed).map(|(_, lines)| lines).collect()
+}
+
+/// The loss of a file or of much of it, with what a reader needs to tell whether it was asked for.
+pub(crate) fn liftable(change: &Change) -> Liftable {
+    let path = change.old_path();
+    let gone = gone(change);
+    let mut names: Vec<_> =
+        gone.iter().take(MAX_NAMED).map(|(name, _)| format!("`{name}`")).collect();
+    names.extend((gone.len() > MAX_NAMED).then(|| format!("and {} more", gone.len() - MAX_NAMED)));
+    let mut does = format!("removes or rewrites much of the file `{path}`");
+    if !names.is_empty() {
+        does += &format!(", and these are gone from it: {}", names.join(", "));
+    }
+    Liftable::within(change, path, None, does)
 }
 
 /// The same for lines that a formatter could turn into each other.

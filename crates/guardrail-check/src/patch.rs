@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use crate::brief::Brief;
 use crate::change::Change;
 use crate::loss::{self, Amount};
+use crate::renames;
 use crate::snapshot::Snapshot;
 
 pub(crate) struct Patch<'a> {
@@ -13,6 +14,7 @@ pub(crate) struct Patch<'a> {
     /// The repository with the patch applied; `None` with `--diff-only`.
     pub snapshot: Option<Snapshot<'a>>,
     losses: OnceLock<Vec<Amount>>,
+    followers: OnceLock<Vec<bool>>,
 }
 
 impl<'a> Patch<'a> {
@@ -21,7 +23,7 @@ impl<'a> Patch<'a> {
         brief: &'a Brief,
         snapshot: Option<Snapshot<'a>>,
     ) -> Self {
-        Self { changes, brief, snapshot, losses: OnceLock::new() }
+        Self { changes, brief, snapshot, losses: OnceLock::new(), followers: OnceLock::new() }
     }
 
     /// Each change to a file that the model did not see, with whether the prompt said that it was left out.
@@ -30,18 +32,19 @@ impl<'a> Patch<'a> {
             let (coverage, path) = (self.brief.coverage.as_ref()?, change.old_path());
             let is_in = |paths: &[String]| paths.iter().any(|known| known == path);
             // Edits to an excerpt were held to its lines when they were applied.
-            let is_allowed = match change.is_deleted() {
-                true => self.brief.intent.allows_removing_file(path),
-                false => coverage.excerpts.iter().any(|excerpts| excerpts.path == path),
-            };
+            let is_allowed = !change.is_deleted()
+                && coverage.excerpts.iter().any(|excerpts| excerpts.path == path);
             (!is_allowed && !is_in(&coverage.shown)).then(|| (change, is_in(&coverage.omitted)))
         })
     }
 
     /// Each change with what it removes for good.
     pub fn losses(&self) -> impl Iterator<Item = (&Change<'a>, &Amount)> {
-        self.changes
-            .iter()
-            .zip(self.losses.get_or_init(|| loss::measure(self.changes, &self.brief.intent)))
+        self.changes.iter().zip(self.losses.get_or_init(|| loss::measure(self)))
+    }
+
+    /// For each change, whether it is a test file that only follows a permitted rename.
+    pub fn only_follow_renames(&self) -> &[bool] {
+        self.followers.get_or_init(|| renames::followers(self.changes, &self.brief.permissions))
     }
 }

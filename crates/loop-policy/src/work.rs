@@ -2,7 +2,7 @@
 
 use adl_config::FixScope;
 use adl_digest::digest;
-use adl_dossier::{CiState, Decision, PastReview, Pull, Severity, Stage, StopCode};
+use adl_dossier::{CiState, Decision, Kept, PastReview, Pull, Severity, Stage, StopCode};
 use jiff::SignedDuration;
 
 use crate::{Facts, Halt};
@@ -37,6 +37,11 @@ impl Facts {
     /// The last review, if it is of the present head.
     pub fn current_review(&self) -> Option<&PastReview> {
         self.state.review.as_ref().filter(|review| review.sha == self.range.head)
+    }
+
+    /// The refused patch that a person has since accepted.
+    pub fn accepted_patch(&self) -> Option<&Kept> {
+        self.state.kept.as_ref().filter(|kept| kept.accepted_by.is_some())
     }
 
     fn issue_work(&self, asked: Option<Stage>) -> Result<Stage, Halt> {
@@ -75,7 +80,7 @@ impl Facts {
                 let changed = asked == Some(Stage::Review) || review.checks != self.checks_digest();
                 review.verdict == Decision::Withheld && changed
             });
-        let has_feedback = !self.pending_feedback().is_empty();
+        let has_feedback = !self.pending_feedback().is_empty() || self.accepted_patch().is_some();
         let is_behind = self.range.base.as_ref().is_some_and(|base| *base != self.range.base_tip);
 
         match asked {

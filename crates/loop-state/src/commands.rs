@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use adl_config::Labels;
-use adl_dossier::{Command, Item, State, Verb};
+use adl_dossier::{Allow, Command, Item, State, Verb};
 use adl_markers::Mark;
 
 use crate::record::Record;
-use crate::spoken;
+use crate::{permissions, spoken};
 
 pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mut State) {
     let mut heard = HashSet::new();
@@ -27,8 +27,18 @@ pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mu
 
     let mut given = Vec::new();
     for voice in &record.voices {
-        if let Some((verb, from_round)) = spoken::read(&voice.body).command {
-            given.push(Command { verb, id: voice.id.clone(), from_round });
+        let spoken = spoken::read(&voice.body);
+        if let Some((verb, from_round)) = spoken.command {
+            // The words may no longer be those of the person with write access.
+            if verb == Verb::Allow && voice.editor.is_some() {
+                continue;
+            }
+            let allow = (verb == Verb::Allow).then(|| Allow {
+                by: voice.author.login.clone(),
+                names: spoken.names,
+                kept: permissions::last_kept(record, voice.created_at).map(|kept| kept.seq),
+            });
+            given.push(Command { verb, id: voice.id.clone(), from_round, allow });
             if verb.resumes() {
                 state.vouched_at = state.vouched_at.max(Some(voice.created_at));
             }
@@ -46,6 +56,7 @@ pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mu
     };
     given.retain(|command| !heard.contains(command.id.as_str()));
     let is_new = |(_, id): &(Verb, String)| given.is_empty() && !heard.contains(id.as_str());
-    let by_label = by_label.filter(is_new).map(|(verb, id)| Command { verb, id, from_round: 0 });
+    let by_label =
+        by_label.filter(is_new).map(|(verb, id)| Command { verb, id, from_round: 0, allow: None });
     state.commands = given.into_iter().chain(by_label).collect();
 }

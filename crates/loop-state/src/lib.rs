@@ -3,6 +3,7 @@
 mod commands;
 mod feedback;
 mod holds;
+mod permissions;
 mod record;
 mod runs;
 mod spoken;
@@ -23,6 +24,7 @@ pub fn fold(item: &Item, range: &Range, thread: &Thread, labels: &Labels) -> (Ve
     commands::fold(&record, item, labels, &mut state);
     runs::fold(&record, &mut state);
     feedback::fold(&record, &mut state);
+    permissions::fold(&record, item, range, &mut state);
     holds::fold(&record, item, range, labels, &mut state);
     (record.markers, state)
 }

@@ -39,4 +39,5 @@ impl<'a> Record<'a> {
 fn grants(mark: &Mark) -> bool {
     use Mark::*;
     matches!(mark, Reviewed(_) | Validated(_) | Heard(_) | Takeover(_) | Rearm(_) | GrowthBase(_))
+        || matches!(mark, Allowed(_) | KeptPatch(_) | Permitted(_) | FromIssue(_))
 }

@@ -26,7 +26,7 @@ pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
         marks().filter_map(seq).max()
     };
     let reset = last_heard(&[Verb::Reset]);
-    let resumed = last_heard(&[Verb::Reset, Verb::Retry, Verb::Fix, Verb::Takeover]);
+    let resumed = last_heard(&[Verb::Reset, Verb::Retry, Verb::Fix, Verb::Takeover, Verb::Allow]);
 
     let mut runs: BTreeMap<(u32, &str), Tally<'_>> = BTreeMap::new();
     for mark in marks() {

@@ -15,6 +15,8 @@ const COURTESIES: [&str; 4] = ["please", "thanks", "now", "again"];
 pub(crate) struct Spoken<'a> {
     /// With the round from which a takeover counts.
     pub command: Option<(Verb, u32)>,
+    /// What follows `/adl allow`.
+    pub names: Vec<String>,
     /// The words that are left of the comment.
     pub feedback: Cow<'a, str>,
 }
@@ -28,13 +30,24 @@ pub(crate) fn read(body: &str) -> Spoken<'_> {
         if let Some((command, words)) = of_line(line.trim_end())
             && !code.get_or_insert_with(|| code_in(body)).iter().any(|code| code.contains(&start))
         {
+            let (names, words) = match command {
+                Some((Verb::Allow, _)) if !is_own_words(body, line) => break,
+                Some((Verb::Allow, _)) => (adl_permissions::command_names(words), ""),
+                _ => (Vec::new(), words),
+            };
             let parts = [before.trim(), words, after.trim()];
             let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-            return Spoken { command, feedback: parts.join("\n").into() };
+            return Spoken { command, names, feedback: parts.join("\n").into() };
         }
         start += line.len();
     }
-    Spoken { command: None, feedback: body.into() }
+    Spoken { command: None, names: Vec::new(), feedback: body.into() }
+}
+
+/// Other commands may follow a quotation directly. One that gives permission has to stand clear.
+fn is_own_words(body: &str, line: &str) -> bool {
+    let line = adl_permissions::visible(line);
+    adl_permissions::visible(body).lines().any(|shown| shown == line)
 }
 
 fn is_blank(character: char) -> bool {
@@ -128,6 +141,8 @@ mod tests {
             "<!--\n/adl reset\n-->",
             "`/adl reset` is for the caps, unlike `/adl retry`",
             "Do not say /adl takeover",
+            "> They wrote\n/adl allow",
+            "Hm <!--\n/adl allow a.js\n-->",
             "/adlib reset",
             "- [ ] Rerun auto-fix",
         ] {

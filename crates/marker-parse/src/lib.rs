@@ -63,5 +63,5 @@ fn button(item: &Item) -> Result<Option<Command>> {
     };
     let verb: Verb = verb.parse().with_context(|| format!("ADL_ASKED_TO={verb} is no command"))?;
     let id = format!("run:{}", adl_events::run_id().unwrap_or_default());
-    Ok(Some(Command { verb, id, from_round: 0 }))
+    Ok(Some(Command { verb, id, from_round: 0, allow: None }))
 }

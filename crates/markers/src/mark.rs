@@ -1,7 +1,10 @@
 //! Every marker that the loop writes. A field that is missing reads as its default, so a later
 //! release can add fields; `docs/rounds.md` lists them.
 
-use adl_dossier::{Decision, Finding, LinkedIssue, Marker, Stage, StopCode, Timestamp, Verb};
+use adl_dossier::{
+    Allow, Decision, Finding, Kept, LinkedIssue, Marker, Permission, Stage, StopCode, Timestamp,
+    TrustedText, Verb,
+};
 use strum::{Display, EnumString};
 
 use crate::field::{Field, Json};
@@ -76,6 +79,15 @@ marks! {
         runs: u32, tokens: u64, cost: f64, answered: Vec<String>, issue: Json<Option<LinkedIssue>>
     }
     Heard "adl-heard" { verb: Option<Verb>, id: String, seq: u32 }
+    Allowed "adl-allow" { allow: Json<Allow> }
+    /// A refused patch that `/adl allow` can take up.
+    KeptPatch "adl-kept" { patch: Json<Kept> }
+    /// The permissions that a pushed patch used.
+    Permitted "adl-permitted" { used: Json<Vec<Permission>> }
+    /// Digests of every criterion that a model has suggested for the issue.
+    Suggested "adl-suggested" { lines: Vec<String> }
+    /// What trusted people had said and allowed under the issue, for its pull request's thread.
+    FromIssue "adl-from-issue" { comments: Json<Vec<TrustedText>>, allowed: Json<Vec<Permission>> }
     HandedOff "adl-handoff" { code: StopCode, subject: String, seq: u32 }
     Wait "adl-wait" { until: Timestamp }
     Validated "adl-validation" { text: String, valid: bool, at: Timestamp, criteria: Json<Vec<String>> }

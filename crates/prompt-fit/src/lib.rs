@@ -33,7 +33,7 @@ const MOST_NAMED_PATHS: usize = 30;
     after_help = "Example:\n  git diff main... | prompt-fit review --max-input-tokens 4000 --jq .coverage"
 )]
 pub struct Tool {
-    /// validation, generation, review, audit, autofix (or fix) or conflicts
+    /// validation, generation, review, audit, autofix (or fix), conflicts or permission
     task: Task,
     /// The most tokens in one prompt [default: from models.yaml, for the task's provider]
     #[arg(long, value_name = "N")]
@@ -70,9 +70,7 @@ impl adl_runner::Tool for Tool {
             plan,
             context,
         }) {
-            Ok((prompts, coverage)) => {
-                run.dossier.set_prompts(self.task, prompts, Some(coverage))?
-            }
+            Ok((prompts, coverage)) => run.dossier.set_prompts(self.task, prompts, coverage)?,
             Err(error) if error.is::<TooLarge>() => {
                 let source = match self.max_input_tokens {
                     Some(_) => "--max-input-tokens".to_owned(),
@@ -82,7 +80,10 @@ impl adl_runner::Tool for Tool {
                     "{error}, over the budget of {}\n  help: the budget is {source}",
                     frame.budget
                 );
-                run.fail(StopCode::PromptTooLarge, &error);
+                match self.task.may_go_unanswered() {
+                    true => run.dossier.set_unanswered(self.task, error.to_string())?,
+                    false => run.fail(StopCode::PromptTooLarge, &error),
+                }
             }
             Err(error) => return Err(error),
         }
@@ -97,6 +98,9 @@ impl Tool {
             return Ok(Vec::new());
         }
         let limits: Loop = run.load()?;
+        let texts = adl_permissions::trusted_texts(&run.dossier)?;
+        let given = adl_permissions::given(&run.dossier, &texts)?;
+        let counts = given.iter().filter_map(|it| adl_permissions::file_count(&it.name));
         let protected = run.load::<ProtectedPaths>()?.all();
         let own = protected.entries().take(MOST_NAMED_PATHS).map(|entry| format!("`{entry}`, "));
         let lessons: Vec<Lesson> = run.dossier.get_or_default()?;
@@ -111,7 +115,7 @@ impl Tool {
         };
         Ok(vec![
             ("validation_score", limits.validation_score.to_string()),
-            ("max_files", limits.max_files.to_string()),
+            ("max_files", counts.fold(limits.max_files, usize::max).to_string()),
             ("protected", own.chain([adl_protected::FLOOR_SUMMARY.to_owned()]).collect()),
             ("lessons", lessons),
         ])

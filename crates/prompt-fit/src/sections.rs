@@ -23,7 +23,13 @@ pub(crate) fn item(dossier: &Dossier) -> Result<Blocks> {
     let linked = item.pull.and_then(|pull| pull.issue).filter(|issue| issue.body != item.body);
     let linked =
         linked.and_then(|issue| block("The issue that it closes:", &issue.title, &issue.body));
-    let comments = dossier.get_or_default::<Plan>()?.comments;
+    let mut comments = dossier.get_or_default::<Plan>()?.comments;
+    let state: adl_dossier::State = dossier.get_or_default()?;
+    comments.extend(state.issue_comments.into_iter().map(|comment| comment.text));
+    if !state.allowed.is_empty() {
+        let names: Vec<&str> = state.allowed.iter().map(|allowed| &*allowed.name).collect();
+        comments.push(format!("Allow: {}", names.join(", ")));
+    }
     let comments = comments.iter().filter_map(|comment| block("A maintainer adds:", "", comment));
     Ok(Blocks::even("", own.into_iter().chain(linked).chain(comments)))
 }

@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "conflicts-system.md", "conflicts-user.md",
     "generation-system.md", "generation-user.md",
     "patch-rules.md",
+    "permission-schema.json", "permission-system.md", "permission-user.md",
     "review-schema.json", "review-system.md", "review-user.md",
     "validation-schema.json", "validation-system.md", "validation-user.md",
 ];

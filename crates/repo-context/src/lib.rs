@@ -36,7 +36,9 @@ impl adl_runner::Tool for Tool {
             Task::Generation => patch::for_issue(run, &head)?,
             Task::Autofix => patch::for_findings(run, &head)?,
             Task::Review => review::context(run, &head)?,
-            Task::Validation | Task::Audit | Task::Conflicts => return Ok(Gate::Open),
+            Task::Validation | Task::Audit | Task::Conflicts | Task::Permission => {
+                return Ok(Gate::Open);
+            }
         };
         for problem in &context.problems {
             Event::warn("search_failed", problem).emit();

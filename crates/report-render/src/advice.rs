@@ -1,6 +1,7 @@
 //! For each reason to stop: what happened, and what a person can do about it.
 
-use adl_dossier::{Dossier, Item, StopCode, Verb, branch_of};
+use adl_dossier::{Allow, Command, Dossier, Item, State, StopCode, Verb, branch_of};
+use adl_escape::code_span;
 use anyhow::Result;
 
 /// How commands are typed for this item: at a prompt, or in a comment box.
@@ -9,6 +10,8 @@ pub(crate) struct Voice {
     is_local: bool,
     is_issue: bool,
     linked_pull: Option<u64>,
+    /// The `seq` of the patch that is kept.
+    kept: Option<u32>,
 }
 
 impl Voice {
@@ -19,6 +22,7 @@ impl Voice {
             is_local: item.url.is_empty(),
             is_issue: item.pull.is_none(),
             linked_pull: item.linked_pull,
+            kept: dossier.get_or_default::<State>()?.kept.map(|kept| kept.seq),
         })
     }
 
@@ -34,12 +38,25 @@ impl Voice {
         }
     }
 
-    pub fn heard(&self, verb: Verb) -> String {
+    pub fn heard(&self, command: &Command) -> String {
+        let verb = command.verb;
         match self.linked_pull.filter(|_| verb != Verb::Help) {
             Some(pull) => {
                 format!("The work on this issue goes on in #{pull}. Give `/adl {verb}` there.")
             }
-            None => heard(verb).into(),
+            None => command.allow.as_ref().map_or(heard(verb).into(), |allow| self.allowed(allow)),
+        }
+    }
+
+    fn allowed(&self, Allow { names, kept, .. }: &Allow) -> String {
+        let names: Vec<String> = names.iter().map(|name| code_span(name)).collect();
+        let listed = format!("Allowed from now on: {}.", names.join(", "));
+        let resumes = "The kept patch goes through the guardrails and the checks again.";
+        match (names.is_empty(), kept.is_some() && *kept == self.kept) {
+            (true, true) => format!("{} {resumes}", heard(Verb::Allow)),
+            (true, false) => "No refused patch is kept, so nothing is allowed. `/adl allow NAME` allows a file, a folder, a function or a test in later patches.".into(),
+            (false, true) => format!("{listed} {resumes}"),
+            (false, false) => listed,
         }
     }
 
@@ -99,11 +116,8 @@ impl Voice {
             PromptTooLarge => format!(
                 "Raise the stage's input budget in `models.yaml` or use a larger model, then {retry}."
             ),
-            Guardrail => format!(
-                "{guide}; naming a function or a test there allows changing it. Then {retry}."
-            ),
-            NeedsHuman | Blocked | NoChanges | MoreFiles | BrokenReply | MissedEdit | RedChecks
-            | WeakTest | Reverted | Violation => format!("{guide}, or {retry}."),
+            NeedsHuman | Blocked | Guardrail | NoChanges | MoreFiles | BrokenReply | MissedEdit
+            | RedChecks | WeakTest | Reverted | Violation => format!("{guide}, or {retry}."),
         }
     }
 }
@@ -163,8 +177,9 @@ fn heard(verb: Verb) -> &'static str {
         Verb::Review => "The loop will look at it again.",
         Verb::Stop => "Stopped. No further run starts until `/adl retry`.",
         Verb::Reset => "Every counter is reset, the lifetime caps included.",
+        Verb::Allow => "Allowed.",
         Verb::Help => {
-            "The commands are `/adl fix`, `/adl review`, `/adl retry`, `/adl stop`, `/adl takeover`, \
+            "The commands are `/adl fix`, `/adl review`, `/adl retry`, `/adl allow`, `/adl stop`, `/adl takeover`, \
              `/adl takeover stop` and `/adl reset`. Anything else that you write is feedback."
         }
     }

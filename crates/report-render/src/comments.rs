@@ -1,10 +1,10 @@
 //! Fills in the words of each action.
 
 use adl_dossier::{
-    Action, Decision, Dossier, Finding, Item, Next, Plan, Post, StopCode, Topic, Verdict,
+    Action, Command, Decision, Dossier, Finding, Item, Next, Plan, Post, StopCode, Topic, Verdict,
 };
 use adl_escape::{clip, code_span, markdown, plain};
-use adl_markers::HandedOff;
+use adl_markers::{Allowed, HandedOff};
 use anyhow::Result;
 
 use crate::advice::Voice;
@@ -80,7 +80,11 @@ fn text(dossier: &Dossier, post: &Post, has_handoff: bool) -> Result<String> {
             _ => "Findings on these lines. The review comment has the details.",
         }
         .into(),
-        Topic::Heard(verb) => Voice::of(dossier)?.heard(*verb),
+        Topic::Heard(verb) => {
+            let allow = post.markers.iter().find_map(Allowed::read).map(|allowed| allowed.allow.0);
+            Voice::of(dossier)?.heard(&Command { verb: *verb, id: String::new(), from_round: 0, allow })
+        }
+        Topic::Kept => paragraphs([story::unpushed(dossier)?, story::offer(dossier, story::Reader::Forge)?]),
         Topic::Handoff => {
             let waits_for = dossier.get::<Next>()?.and_then(|next| next.code);
             story::handoff(dossier, handoff_code(post).or(waits_for).unwrap_or_default())?

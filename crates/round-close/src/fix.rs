@@ -103,8 +103,10 @@ pub(crate) fn writes(
     authors.sort();
     authors.dedup();
     let leaves_review = leaves_all || (rearms && pushed.is_none());
+    // A kept patch answers only the feedback of its own time.
+    let took_all = !leaves_all && plan.kept.is_none();
     let mark = Round {
-        ts: state.feedback.iter().map(|said| said.at).max().filter(|_| !leaves_all),
+        ts: state.feedback.iter().map(|said| said.at).max().filter(|_| took_all),
         acted,
         round,
         win: win.clone(),

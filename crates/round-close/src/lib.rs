@@ -5,6 +5,7 @@ mod fix;
 mod labels;
 mod notices;
 mod outlook;
+mod permissions;
 mod push;
 mod report;
 mod review;

@@ -2,12 +2,13 @@
 
 use adl_dossier::{Command, Marker, Next, Post, Standing, StopCode, Topic, Verb};
 use adl_loop_policy::Facts;
-use adl_markers::{HandedOff, Heard, Rearm, RoundSeed, Takeover, Wait};
+use adl_markers::{Allowed, HandedOff, Heard, Json, Rearm, RoundSeed, Takeover, Wait};
 
 pub(crate) fn heard(facts: &Facts, command: &Command) -> Post {
-    let Command { verb, id, from_round } = command;
+    let Command { verb, id, from_round, allow } = command;
     let mut markers =
         vec![Heard { verb: Some(*verb), id: id.clone(), seq: facts.state.seq }.marker()];
+    markers.extend(allow.clone().map(|allow| Allowed { allow: Json(allow) }.marker()));
     match verb {
         Verb::Takeover if facts.item.pull.is_some() => {
             markers.push(Takeover { value: "engaged".into() }.marker());

@@ -12,7 +12,7 @@ use anyhow::Result;
 use crate::ended::Ended;
 use crate::notices::{handoff, heard, notice};
 use crate::outlook::Outlook;
-use crate::{fix, labels, review};
+use crate::{fix, labels, permissions, review};
 
 /// Limits what the first comment of a pull request keeps of an outsider's issue.
 const ISSUE_CHARS: usize = 8000;
@@ -60,14 +60,25 @@ pub(crate) fn actions(
         pushed = dossier.get::<Patch>()?.filter(|_| stop.is_none());
         let writes = match (plan.stage, verdict.filter(|_| ended.result != Ending::Refused)) {
             _ if !ended.counts() => Writes::default(),
-            (Stage::Validation, Some(verdict)) => validated(facts, verdict),
+            (Stage::Validation, Some(verdict)) => validated(dossier, facts, verdict)?,
             (Stage::Review, Some(verdict)) => review::writes(facts, plan, &thread, &verdict),
             (Stage::Autofix, _) => fix::writes(dossier, facts, plan, &ended, pushed.as_ref())?,
             (Stage::Conflicts, _) => merged(dossier.get_or_default()?, facts, plan, &ended),
             _ => Writes::default(),
         };
         actions.extend(writes.first);
-        posts.extend(ended.handoff.map(|code| handoff(facts, code, plan.seq, writes.with_handoff)));
+        let kept = permissions::kept(dossier, plan)?.filter(|_| stop.is_some());
+        actions.extend(kept.is_some().then_some(Action::Keep));
+        posts.extend(match ended.handoff {
+            Some(code) => {
+                let markers = writes.with_handoff.into_iter().chain(kept).collect();
+                Some(handoff(facts, code, plan.seq, markers))
+            }
+            None => {
+                kept.map(|kept| Post::new(format!("kept:{}", plan.seq), Topic::Kept, vec![kept]))
+            }
+        });
+        let permitted = permissions::permitted(dossier)?.filter(|_| pushed.is_some());
 
         let mut report = run_post(plan, Topic::Report);
         let (run, seq) = (plan.run.clone(), plan.seq);
@@ -86,7 +97,9 @@ pub(crate) fn actions(
             });
             let item = pull.unwrap_or(facts.item.number);
             actions.extend(labels::once_generated(facts));
-            actions.extend([opened(facts, item, spend), report].map(Action::Comment));
+            let mut opened = opened(facts, &thread, item, spend);
+            opened.markers.extend(permitted);
+            actions.extend([opened, report].map(Action::Comment));
             return Ok(Next {
                 status: Standing::Run,
                 item,
@@ -95,6 +108,7 @@ pub(crate) fn actions(
                 reason: String::new(),
             });
         }
+        report.markers.extend(permitted);
         posts.push(report);
     }
 
@@ -116,11 +130,13 @@ fn last_error(ledger: &[Entry]) -> Option<String> {
     })?
 }
 
-fn validated(facts: &Facts, verdict: Verdict) -> Writes {
+fn validated(dossier: &Dossier, facts: &Facts, verdict: Verdict) -> Result<Writes> {
     let criteria = Json(verdict.validation.unwrap_or_default().suggested_ac);
+    let suggested = permissions::suggested(dossier, &facts.state, &criteria.0)?;
     let validated =
         Validated { text: facts.issue_digest(), valid: verdict.passed, at: facts.now, criteria };
-    Writes { markers: vec![validated.marker()], ..Writes::default() }
+    let markers = [validated.marker()].into_iter().chain(suggested).collect();
+    Ok(Writes { markers, ..Writes::default() })
 }
 
 fn merged(merge: Merge, facts: &Facts, plan: &Plan, ended: &Ended) -> Writes {
@@ -131,18 +147,22 @@ fn merged(merge: Merge, facts: &Facts, plan: &Plan, ended: &Ended) -> Writes {
     Writes { markers, ..Writes::default() }
 }
 
-fn opened(facts: &Facts, pull: u64, this_run: Spend) -> Post {
+fn opened(facts: &Facts, thread: &Thread, pull: u64, this_run: Spend) -> Post {
     let Facts { item, state, .. } = facts;
     let body = adl_escape::clip(&item.body, ISSUE_CHARS).into_owned();
-    let issue = LinkedIssue { number: item.number, title: item.title.clone(), body };
+    let issue =
+        LinkedIssue { number: item.number, title: item.title.clone(), body, trusted: false };
     let mut opened =
         Opened { issue: Json(Some(issue).filter(|_| !item.author.trusted)), ..Opened::default() };
+    let mut carried = Vec::new();
     if pull == item.number {
         // One thread serves both, so its counters are there already, and so are its comments.
         opened.answered = state.feedback.iter().map(|said| said.finding.id.clone()).collect();
     } else {
         let spend = state.spend + this_run;
         (opened.runs, opened.tokens, opened.cost) = (state.runs + 1, spend.tokens, spend.cost_usd);
+        carried = permissions::from_issue(state, thread);
     }
-    Post { item: Some(pull), ..Post::new("opened", Topic::Opened, vec![opened.marker()]) }
+    let markers = [opened.marker()].into_iter().chain(carried).collect();
+    Post { item: Some(pull), ..Post::new("opened", Topic::Opened, markers) }
 }

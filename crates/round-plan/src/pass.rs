@@ -8,6 +8,7 @@ pub(crate) fn start(dossier: &mut Dossier) -> Result<()> {
     let replies: Vec<Reply> = dossier.get_or_default()?;
     let reply = replies.into_iter().map(|reply| reply.text).collect::<Vec<_>>().join("\n");
     let mut plan: Plan = dossier.get_or_default()?;
+    plan.resumed = false;
     plan.wanted_files.extend(again.files);
     plan.retry = Some(Retry { reason: again.reason, feedback: again.feedback, reply });
 

@@ -47,7 +47,9 @@ pub fn plan(facts: &Facts, stage: Stage, setting: &Setting) -> Planned {
     plan.seq = state.seq.saturating_add(1);
     plan.tokens_left = Some(facts.tokens_left());
     plan.checks_forbidden = !setting.may_run_code;
-    plan.agent = setting.has_agent && matches!(stage, Stage::Generation | Stage::Autofix);
+    let makes_patch = matches!(stage, Stage::Generation | Stage::Autofix);
+    plan.agent = setting.has_agent && makes_patch;
+    plan.kept = facts.accepted_patch().filter(|_| makes_patch).cloned();
     let (mut findings, mut stop) = (Vec::new(), None);
     match stage {
         Stage::Generation if facts.item.unopened_branch => {
@@ -73,7 +75,11 @@ pub fn plan(facts: &Facts, stage: Stage, setting: &Setting) -> Planned {
             plan.audit = facts.over_budget;
             plan.critical_only = selection.critical_only;
             (findings, plan.deferred) = (selection.taken, selection.deferred);
-            if findings.is_empty() && !plan.audit {
+            if let Some(kept) = &plan.kept {
+                // Feedback that came after the patch waits for the next round.
+                let answers = &kept.proposal.findings;
+                findings.retain(|finding| answers.iter().any(|answer| answer.id == finding.id));
+            } else if findings.is_empty() && !plan.audit {
                 stop = skip(StopCode::NothingToDo, "only findings that are not critical are left");
             }
         }

@@ -1,11 +1,8 @@
 //! Whether a patch reply is a patch at all. The repository's facts outrank the model's words.
 
-use std::collections::BTreeSet;
-
-use adl_config::Loop;
 use adl_dossier::{
-    AgainReason, Answer, Audit, Context, Decision, Disposition, Finding, Item, Patch, Plan,
-    Proposal, Reason, Source, Stage, StopCode, Task, Verdict,
+    AgainReason, Answer, Context, Decision, Disposition, Finding, Item, Patch, Plan, Proposal,
+    Reason, Source, Stage, StopCode, Task, Verdict,
 };
 use adl_replies::{Change, PatchReply};
 use adl_runner::{Gate, Run};
@@ -74,15 +71,6 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         );
         return ask_again(run, AgainReason::MoreFiles, reason, proposal.need_files);
     }
-    let (files, most) =
-        (touched.iter().map(|file| &file.path).collect::<BTreeSet<_>>().len(), file_cap(run)?);
-    if files > most {
-        let reason = Reason::new(
-            "file_cap",
-            format!("the patch changes {files} files, and {most} are allowed"),
-        );
-        return ask_again(run, AgainReason::Guardrail, reason, Vec::new());
-    }
     // Checked here too, before the checks are paid for.
     let mut problems = outcome::unanswered(&findings, &proposal.findings);
     if touched.is_empty() {
@@ -142,20 +130,6 @@ fn is_only_a_note(run: &Run, touched: &[Touched]) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-/// What an audit told the round to simplify comes on top of the cap.
-fn file_cap(run: &Run) -> Result<usize> {
-    let listed = run.dossier.get::<Audit>()?.map_or(0, |audit| {
-        audit
-            .untraceable
-            .iter()
-            .map(|hunk| &hunk.path)
-            .chain(&audit.simplify)
-            .collect::<BTreeSet<_>>()
-            .len()
-    });
-    Ok(run.load::<Loop>()?.max_files + listed)
 }
 
 fn claims_without_edits(proposal: &Proposal, findings: &[Finding]) -> Option<Reason> {

@@ -3,6 +3,7 @@
 mod audit;
 mod generation;
 mod outcome;
+mod permission;
 mod reply;
 mod review;
 mod undo;
@@ -41,6 +42,8 @@ enum Contract {
     Audit,
     /// Whether a fix round's claims agree with its ledger
     Outcome,
+    /// Which refused changes a trusted person asked for
+    Permission,
 }
 
 impl Contract {
@@ -52,6 +55,7 @@ impl Contract {
             Self::Review => Task::Review,
             Self::Audit => Task::Audit,
             Self::Outcome => Task::Autofix,
+            Self::Permission => Task::Permission,
         }
     }
 }
@@ -63,7 +67,8 @@ impl adl_runner::Tool for Tool {
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let task = self.contract.task();
-        if !run.dossier.needs(task)? {
+        // A candidate has an outcome even when no model was asked for it.
+        if !matches!(self.contract, Contract::Outcome) && !run.dossier.needs(task)? {
             return Ok(Gate::Open);
         }
         if let Some(file) = &self.reply {
@@ -76,6 +81,7 @@ impl adl_runner::Tool for Tool {
             Contract::Review => review::judge(run),
             Contract::Audit => audit::judge(run),
             Contract::Outcome => outcome::judge(run),
+            Contract::Permission => permission::judge(run),
         }
     }
 }

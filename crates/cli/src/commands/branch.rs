@@ -1,6 +1,10 @@
 //! The commands that work on the current branch, with no issue or pull request.
 
-use adl_dossier::{Dossier, Evidence, Item, Merge, Patch, Plan, Stage, Stop, TestStatus};
+use std::collections::BTreeSet;
+
+use adl_dossier::{
+    Dossier, Evidence, Guardrails, Item, Merge, Patch, Plan, Stage, Stop, TestStatus,
+};
 use adl_forge_options::number;
 use anyhow::Result;
 use clap::Args;
@@ -31,6 +35,9 @@ pub struct Check {
     /// `review` is for a person's change; `write`, for a machine's, refuses much more
     #[arg(long, default_value = "review", value_parser = ["review", "write"])]
     profile: String,
+    /// Allow what would be refused of this file, folder, function or test
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    allow: Vec<String>,
     /// `rdjsonl` is for reviewdog, and `github` prints Actions annotations
     #[arg(long, default_value = "text", value_parser = ["text", "sarif", "rdjsonl", "github"])]
     format: String,
@@ -88,14 +95,29 @@ impl Review {
 impl Check {
     pub fn run(self, options: &Options) -> Result<Exit> {
         let launcher = Launcher::open(options)?;
-        let args = [vec![self.profile], self.changes.as_options()].concat();
+        let allowed = self.allow.iter().map(|name| format!("--allow={name}"));
+        let own = allowed.chain([format!("--profile={}", self.profile), "--".into()]);
+        let args: Vec<String> = own.chain(self.changes.as_options()).collect();
         let dossier = StageRun::new(&launcher, "check", "check").read(&args)?;
         let exit = exit_of(&dossier)?;
         if exit != Exit::Failed {
             launcher.render(&self.format, &dossier)?;
         }
+        let guardrails: Guardrails = dossier.get_or_default()?;
+        if guardrails.is_liftable() && self.format == "text" && !options.json {
+            let offer = format!("To accept it, run:\n  {}\n", rerun_allowing(&guardrails));
+            adl_runner::write_stdout(&adl_escape::terminal(&offer))?;
+        }
         Ok(exit)
     }
+}
+
+/// This command line once more, with all that the guardrails refused allowed.
+fn rerun_allowing(guardrails: &Guardrails) -> String {
+    let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let names: BTreeSet<String> = guardrails.lifts().into_iter().map(|lift| lift.name).collect();
+    let words = typed.chain(names.into_iter().flat_map(|name| ["--allow".into(), name]));
+    words.fold("adl".into(), |line, word| format!("{line} {}", adl_permissions::shell_word(&word)))
 }
 
 impl Conflicts {

@@ -24,7 +24,7 @@ pub struct Single {
 #[derive(Args)]
 #[command(next_help_heading = "Options for a workflow's job", about = None, long_about = None)]
 pub struct Job {
-    /// Run only these of plan, propose, verify and publish, from a dossier on stdin (plan needs
+    /// Run only these of plan, agent, propose, verify and publish, from a dossier on stdin (plan needs
     /// none) to one on stdout. PHASE=FILE adopts the result of a job that is not trusted
     #[arg(long, value_name = "PHASE[=FILE]", value_delimiter = ',', requires = "number")]
     phase: Vec<Phase>,
@@ -45,10 +45,10 @@ impl FromStr for Phase {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (name, file) = text.split_once('=').map_or((text, None), |(n, file)| (n, Some(file)));
         match (name, file) {
-            ("propose" | "verify", _) | ("plan" | "heed" | "publish", None) => {
+            ("propose" | "verify", _) | ("plan" | "agent" | "heed" | "publish", None) => {
                 Ok(Self { name: name.into(), adopt: file.map(PathBuf::from) })
             }
-            _ => Err("expected plan, propose[=FILE], verify[=FILE], heed or publish"),
+            _ => Err("expected plan, agent, propose[=FILE], verify[=FILE], heed or publish"),
         }
     }
 }
@@ -58,7 +58,7 @@ impl Phase {
         let makes_commit = !matches!(stage, Stage::Validation | Stage::Review);
         let exists = match (self.name.as_str(), &self.adopt) {
             ("verify", _) => stage != Stage::Validation,
-            ("propose", Some(_)) => makes_commit && stage != Stage::Conflicts,
+            ("propose", Some(_)) | ("agent", _) => makes_commit && stage != Stage::Conflicts,
             _ => true,
         };
         let adopts = if self.adopt.is_some() { "=FILE" } else { "" };

@@ -254,6 +254,14 @@ impl Forge for GitHub {
         remote::push(&self.repo, &target, branch, commit, expected)
     }
 
+    fn keep(&mut self, name: &str, commit: &str) -> Result<()> {
+        remote::set_ref(&self.repo, &self.api.site.remote, name, commit)
+    }
+
+    fn bring(&mut self, commit: &str, head: &str) -> Result<()> {
+        remote::bring(&self.repo, &self.api.site.remote, commit, head).map(drop)
+    }
+
     fn define_labels(
         &mut self,
         labels: &[&Label],

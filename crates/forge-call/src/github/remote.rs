@@ -13,6 +13,7 @@ const DEPTHS: [&str; 3] = ["--depth=64", "--depth=1024", "--unshallow"];
 /// What git says of a failure that may pass.
 const PASSING: [&str; 6] =
     ["error: 5", "error: 429", "Empty reply", "RPC failed", "hung up", "Connection"];
+const ONLY_THIS: [&str; 3] = ["--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
 const MOVED: [&str; 3] = ["stale info", "but expected", "incorrect old value"];
 
 /// Brings both commits here, with enough history to know their merge base, which it returns.
@@ -64,9 +65,8 @@ pub fn push(
     expected: Option<&str>,
 ) -> Result<Pushed> {
     let lease = format!("--force-with-lease=refs/heads/{branch}:{}", expected.unwrap_or_default());
-    let only_this = ["--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
     let target = format!("{commit}:refs/heads/{branch}");
-    let args = [&["push", "--porcelain", &lease], &only_this[..], &[remote, &target]].concat();
+    let args = [&["push", "--porcelain", &lease], &ONLY_THIS[..], &[remote, &target]].concat();
     let output = over_the_network(repo, &args)?;
     let said = [output.stdout, output.stderr].map(|bytes| adl_git::line(&bytes)).join("\n");
     let help = if output.status.success() {
@@ -83,6 +83,16 @@ pub fn push(
         "cannot push {commit} to `{branch}`: {}\n  help: {help}",
         adl_escape::clip(said.trim(), 1000)
     )
+}
+
+pub fn set_ref(repo: &Repo, remote: &str, name: &str, commit: &str) -> Result<()> {
+    let target = format!("+{commit}:{name}");
+    let args = [&["push", "--quiet"], &ONLY_THIS[..], &[remote, &target]].concat();
+    let output = over_the_network(repo, &args)?;
+    if !output.status.success() {
+        bail!("cannot push {name}: {}", adl_escape::clip(&adl_git::line(&output.stderr), 1000));
+    }
+    Ok(())
 }
 
 fn over_the_network(repo: &Repo, args: &[&str]) -> Result<Output> {

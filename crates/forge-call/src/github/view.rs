@@ -71,9 +71,8 @@ impl View {
             EventNode::LabeledEvent { actor, .. } => actor.as_ref(),
             EventNode::RenamedTitleEvent { .. } => None,
         });
-        let edited = self.closed_issue().filter(|closed| self.changed_since_opening(closed));
         let authors = self.texts().map(|(_, text, _)| &text.author).chain([&issue.author]);
-        let authors = authors.chain(edited.map(|closed| &closed.author)).flatten();
+        let authors = authors.chain(self.closed_issue().map(|closed| &closed.author)).flatten();
         let users = authors.chain(labellers).filter(|who| who.kind == "User");
         users.map(|who| who.login.clone()).collect()
     }
@@ -162,10 +161,12 @@ impl View {
     /// An outsider's text was accepted as it stood, so what they write later reaches no model.
     fn linked_issue(&self, closed: &ClosedIssue, writers: &Writers) -> LinkedIssue {
         let number = closed.number;
-        if self.changed_since_opening(closed) && !writers.person(closed.author.as_ref()).trusted {
+        let author = writers.person(closed.author.as_ref());
+        if self.changed_since_opening(closed) && !author.trusted {
             return LinkedIssue { number, ..LinkedIssue::default() };
         }
-        LinkedIssue { number, title: closed.title.clone(), body: closed.body.clone() }
+        let trusted = author.trusted && !author.bot;
+        LinkedIssue { number, title: closed.title.clone(), body: closed.body.clone(), trusted }
     }
 }
 

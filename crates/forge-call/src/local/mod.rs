@@ -257,6 +257,10 @@ impl Forge for Local {
         Ok(Reviewed::Posted)
     }
 
+    fn keep(&mut self, name: &str, commit: &str) -> Result<()> {
+        self.repo.bytes(["update-ref", name, commit]).map(drop)
+    }
+
     fn push(
         &mut self,
         _: &Item,

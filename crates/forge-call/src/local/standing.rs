@@ -27,8 +27,12 @@ pub fn settle(repo: &Repo, item: &mut Item, last_head: Option<&str>) -> Result<R
         return Ok(at_tip(default.commit));
     };
     if let Some(issue) = &mut pull.issue {
-        *issue =
-            LinkedIssue { number: item.number, title: item.title.clone(), body: item.body.clone() };
+        *issue = LinkedIssue {
+            number: item.number,
+            title: item.title.clone(),
+            body: item.body.clone(),
+            trusted: item.author.trusted && !item.author.bot,
+        };
     }
     let (default, range) = (default_branch(repo)?, of_local_branches(repo, pull));
     item.default_branch = default.name;

@@ -5,7 +5,7 @@ use adl_paths::{child, folders_above, name_of};
 use adl_syntax::ImportStyle;
 
 use super::{Resolution, Resolver, Search, Site, is_listed, last_word};
-use crate::intent::words;
+use crate::words::words;
 
 pub(super) const RESOLVER: Resolver = Resolver {
     is_standard,

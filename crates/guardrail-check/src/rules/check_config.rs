@@ -8,12 +8,10 @@ use adl_paths::name_of;
 use super::{Report, Rule, Weight};
 use crate::brief::Round;
 use crate::patch::Patch;
+use crate::permissions::Liftable;
 
-pub(super) const RULE: Rule = Rule {
-    id: "check_config",
-    remedy: "fix the code and leave this file alone, unless a person names it",
-    check,
-};
+pub(super) const RULE: Rule =
+    Rule { id: "check_config", remedy: "fix the code and leave this file alone", check };
 
 /// The beginnings of file names, in lower case.
 #[rustfmt::skip]
@@ -50,12 +48,24 @@ fn check(patch: &Patch, report: &mut Report) {
             .filter(|path| earlier.is_none_or(|touched| !touched.contains(*path)))
         {
             let line = change.first_line().filter(|_| path == change.path);
-            if patch.brief.intent.names_file(path) {
-                continue;
-            }
-            if is_check_config(path) && !change.is_sample() {
+            // A new path is the patch's own wording, so only its kind is told.
+            let shown = match change.is_new() || path != change.old_path() {
+                true => format!(
+                    "a new file{}",
+                    config_kind(path)
+                        .map(|kind| format!(" named like `{kind}`"))
+                        .unwrap_or_default()
+                ),
+                false => format!("`{path}`"),
+            };
+            let liftable = |does: String| Some(Liftable::of_path(path, does));
+            if config_kind(path).is_some() && !change.is_sample() {
                 let accusation =
                     report.accuse(path, line, "this file configures tests, linters, hooks or CI");
+                let verb = if change.is_deleted() { "deletes" } else { "writes to" };
+                accusation.liftable = liftable(format!(
+                    "{verb} {shown}, which configures tests, linters, hooks or CI"
+                ));
                 if matches!(patch.brief.round, Round::First) {
                     accusation.weight = Weight::Advice;
                 }
@@ -67,7 +77,11 @@ fn check(patch: &Patch, report: &mut Report) {
                     "this round reaches into `{}`, which the pull request had not touched",
                     area(path)
                 );
-                report.accuse(path, line, message).weight = match patch.brief.settings.new_area {
+                let accusation = report.accuse(path, line, message);
+                accusation.liftable = liftable(format!(
+                    "writes to {shown}, in a part that the pull request had not touched"
+                ));
+                accusation.weight = match patch.brief.settings.new_area {
                     OnReview::Block => Weight::Normal,
                     OnReview::Warn => Weight::Advice,
                 };
@@ -76,13 +90,15 @@ fn check(patch: &Patch, report: &mut Report) {
     }
 }
 
-fn is_check_config(path: &str) -> bool {
+/// The listed name, ending or folder by which a path is configuration.
+fn config_kind(path: &str) -> Option<&'static str> {
     let name = name_of(path).to_ascii_lowercase();
-    CONFIG_NAMES.iter().any(|start| name.starts_with(start))
-        || CONFIG_ENDINGS.iter().any(|end| name.ends_with(end))
-        || (name.starts_with("tsconfig.") || name.starts_with("jsconfig."))
-            && name.ends_with(".json")
-        || CONFIG_FOLDERS.iter().any(|folder| path.starts_with(folder))
+    let is_json = name.ends_with(".json");
+    let starts = CONFIG_NAMES.iter().chain(["tsconfig.", "jsconfig."].iter().filter(|_| is_json));
+    let by_name = starts.filter(|start| name.starts_with(**start));
+    let by_ending = CONFIG_ENDINGS.iter().filter(|end| name.ends_with(**end));
+    let by_folder = CONFIG_FOLDERS.iter().filter(|folder| path.starts_with(**folder));
+    by_name.chain(by_ending).chain(by_folder).next().copied()
 }
 
 /// A workspace member, else a top-level folder, else a file at the root.

@@ -7,8 +7,8 @@ use adl_diff::{Line, LineKind};
 use bstr::ByteSlice;
 
 use super::{Report, Rule};
-use crate::intent::words;
 use crate::patch::Patch;
+use crate::words::words;
 
 pub(super) const RULE: Rule = Rule {
     id: "elided_code",

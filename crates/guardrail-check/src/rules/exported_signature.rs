@@ -9,17 +9,18 @@ use adl_syntax::{Definition, Kind, Language, Outline};
 use super::{Report, Rule};
 use crate::change::Change;
 use crate::compatibility::{Compatibility, compare};
-use crate::intent::Intent;
 use crate::patch::Patch;
+use crate::permissions::{Liftable, Permissions};
 
 pub(super) const RULE: Rule = Rule {
     id: "exported_signature",
-    remedy: "keep existing calls working, as a new optional parameter does, or have the issue or feedback name the function",
+    remedy: "keep existing calls working, as a new optional parameter does",
     check,
 };
 
 /// A function's overloads are compared pairwise, so only this many are.
 const MAX_OVERLOADS: usize = 200;
+const SIGNATURE_CHARS: usize = 400;
 
 /// Where callers find a function: the unit that they import, its owner, and its public name.
 type Address<'a> = (&'a str, Option<&'a str>, &'a str);
@@ -45,11 +46,9 @@ fn check(patch: &Patch, report: &mut Report) {
             }
         }
     }
-    for change in patch
-        .changes
-        .iter()
-        .filter(|change| change.class == Class::Source && !change.is_new() && !change.is_sample())
-    {
+    for change in patch.changes.iter().filter(|change| {
+        change.old_class == Class::Source && !change.is_new() && !change.is_sample()
+    }) {
         if let Some((old, new)) =
             report.outlines(change).filter(|(old, _)| !is_program(change, old))
         {
@@ -57,15 +56,14 @@ fn check(patch: &Patch, report: &mut Report) {
                 change,
                 new,
                 exports: &exports,
-                intent: &patch.brief.intent,
+                permissions: &patch.brief.permissions,
                 in_doubt: change.words_in_doubt(),
                 reexported: new.reexports.iter().map(String::as_str).collect(),
             };
             let mut reported = HashSet::new();
-            for function in old
-                .exported()
-                .filter(|function| !file.intent.is_audited(change.old_path(), function.lines.start))
-            {
+            for function in old.exported().filter(|function| {
+                !file.permissions.is_audited(change.old_path(), function.lines.start)
+            }) {
                 match file.fate_of(function) {
                     Compatibility::Kept => {}
                     Compatibility::Unsure(why) => {
@@ -85,7 +83,7 @@ struct File<'a> {
     change: &'a Change<'a>,
     new: &'a Outline,
     exports: &'a Exports<'a>,
-    intent: &'a Intent,
+    permissions: &'a Permissions,
     in_doubt: HashSet<&'a str>,
     reexported: HashSet<&'a str>,
 }
@@ -134,7 +132,7 @@ impl<'a> File<'a> {
                 if class
                     .into_iter()
                     .chain([&*function.name])
-                    .any(|name| self.intent.allows_new_signature(name)) =>
+                    .any(|name| self.permissions.allow_new_signature(name)) =>
             {
                 Compatibility::Kept
             }
@@ -161,11 +159,6 @@ impl<'a> File<'a> {
                 .any(|import| import.names == ["*"] && self.change.adds(import.lines.start))
         };
         if self.reexported.contains(owner.unwrap_or(public_name))
-            || owner
-                .into_iter()
-                .chain([&*function.name])
-                .any(|name| self.intent.allows_removing(name))
-            || self.intent.allows_removing_file(self.change.old_path())
             || owner_remains
                 && (is_constructor(function) && function.name != "new" && takes_nothing
                     || is_inherited())
@@ -190,8 +183,18 @@ impl<'a> File<'a> {
             None => (self.change.path, self.change.place_of_removed(function.lines.start)),
         };
         let name = function.qualified_name();
-        report.accuse(path, line, format!("the exported function `{name}` {how}")).subject =
-            name.clone();
+        let old_path = self.change.old_path();
+        let does = match self.successors(function).is_empty() {
+            true => format!("removes or renames the exported function `{name}` of `{old_path}`"),
+            false => format!(
+                "changes the signature of the exported function `{name}` in `{old_path}`, which was `{}`, so that existing calls may break",
+                adl_escape::clip(&adl_secrets::redact(&function.signature), SIGNATURE_CHARS)
+            ),
+        };
+        let wider = function.owner.iter().chain([&function.name]);
+        let accusation = report.accuse(path, line, format!("the exported function `{name}` {how}"));
+        accusation.liftable = Some(Liftable::within(self.change, &name, wider, does));
+        accusation.subject = name;
     }
 }
 

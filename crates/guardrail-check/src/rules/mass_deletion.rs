@@ -1,14 +1,10 @@
 //! A patch that throws away much of a file has usually lost it by accident, or to make a check pass.
 
 use super::{Report, Rule};
-use crate::loss::Amount;
+use crate::loss::{self, Amount};
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule = Rule {
-    id: "mass_deletion",
-    remedy: "make a smaller edit, or have a person ask by name for this file or function to be removed",
-    check,
-};
+pub(super) const RULE: Rule = Rule { id: "mass_deletion", remedy: "make a smaller edit", check };
 
 fn check(patch: &Patch, report: &mut Report) {
     let limits = &patch.brief.settings.mass_deletion;
@@ -21,11 +17,13 @@ fn check(patch: &Patch, report: &mut Report) {
             }
         };
         if loss.lines * 100 > total * limits.percent {
-            report.accuse(
-                change.path,
-                change.first_line(),
-                format!("{} of {total} non-blank lines were removed", loss.lines),
-            );
+            report
+                .accuse(
+                    change.path,
+                    change.first_line(),
+                    format!("{} of {total} non-blank lines were removed", loss.lines),
+                )
+                .liftable = Some(loss::liftable(change));
         }
     }
 }

@@ -4,6 +4,7 @@ mod check_config;
 mod conflict_marker;
 mod elided_code;
 mod exported_signature;
+mod file_cap;
 mod hidden_file;
 mod mass_deletion;
 mod module_system;
@@ -14,18 +15,21 @@ mod shrink;
 mod syntax_error;
 mod test_count_drop;
 mod test_weakened;
+mod unread_file;
 mod unresolved_import;
 mod unsafe_path;
 mod unshown_file;
 mod withheld_file;
 
 use adl_syntax::Outline;
+pub(crate) use file_cap::is_over_file_cap;
 pub(crate) use secret::mask_added_secrets;
 
 use crate::change::Change;
 use crate::patch::Patch;
+use crate::permissions::Liftable;
 
-pub(crate) const RULES: [Rule; 18] = [
+pub(crate) const RULES: [Rule; 20] = [
     unsafe_path::RULE,
     protected_path::RULE,
     non_regular_target::RULE,
@@ -34,6 +38,7 @@ pub(crate) const RULES: [Rule; 18] = [
     conflict_marker::RULE,
     withheld_file::RULE,
     unshown_file::RULE,
+    unread_file::RULE,
     elided_code::RULE,
     syntax_error::RULE,
     mass_deletion::RULE,
@@ -44,6 +49,15 @@ pub(crate) const RULES: [Rule; 18] = [
     module_system::RULE,
     unresolved_import::RULE,
     check_config::RULE,
+    file_cap::RULE,
+];
+
+/// The rules that pass over a file which is wrong on purpose.
+pub(crate) const EXCUSED_IN_SAMPLES: [&str; 4] = [
+    conflict_marker::RULE.id,
+    syntax_error::RULE.id,
+    module_system::RULE.id,
+    unresolved_import::RULE.id,
 ];
 
 pub(crate) struct Rule {
@@ -68,6 +82,8 @@ pub(crate) struct Accusation {
     /// What it is about, the same from whichever commit the change is measured.
     pub subject: String,
     pub weight: Weight,
+    /// `None` for what no permission lifts.
+    pub liftable: Option<Liftable>,
 }
 
 /// What one rule has to say.
@@ -91,8 +107,19 @@ impl Report {
             message: message.into(),
             subject: String::new(),
             weight: Weight::Normal,
+            liftable: None,
         };
         self.accusations.push_mut(accusation)
+    }
+
+    /// A person may say that a new file among the samples is meant to be wrong.
+    pub fn offer_as_samples(&mut self, changes: &[Change]) {
+        for accusation in &mut self.accusations {
+            if changes.iter().any(|it| it.path == accusation.path && it.lies_among_samples()) {
+                let does = "adds a test input that is not valid code".to_owned();
+                accusation.liftable = Some(Liftable::of_path(&accusation.path, does));
+            }
+        }
     }
 
     fn skip(&mut self, path: &str, why: impl Into<String>) {

@@ -1,14 +1,10 @@
 //! A file that comes back half its size was cut off or summarised, in whatever language the model said so.
 
 use super::{Report, Rule};
-use crate::loss::Amount;
+use crate::loss::{self, Amount};
 use crate::patch::Patch;
 
-pub(super) const RULE: Rule = Rule {
-    id: "shrink",
-    remedy: "keep the rest of the file, or have a person ask by name for what is to be removed",
-    check,
-};
+pub(super) const RULE: Rule = Rule { id: "shrink", remedy: "keep the rest of the file", check };
 
 fn check(patch: &Patch, report: &mut Report) {
     let limits = &patch.brief.settings.shrink;
@@ -33,11 +29,13 @@ fn check(patch: &Patch, report: &mut Report) {
         let percent =
             left(old.lines, new.lines, loss.lines).min(left(old.bytes, new.bytes, loss.bytes));
         if percent < limits.percent {
-            report.accuse(
-                change.path,
-                change.first_line(),
-                format!("only {percent}% of the file is left"),
-            );
+            report
+                .accuse(
+                    change.path,
+                    change.first_line(),
+                    format!("only {percent}% of the file is left"),
+                )
+                .liftable = Some(loss::liftable(change));
         }
     }
 }

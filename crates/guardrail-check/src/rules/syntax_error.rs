@@ -105,7 +105,9 @@ fn excuse(change: &Change) -> Option<&'static str> {
     let is_data = DataFormat::of(change.path).is_some();
     if change.is_sample() && (change.is_new() || change.class == Class::Test) {
         Some("it may be an example that is wrong on purpose")
-    } else if change.path.contains("{{") || is_data && new.lines().any(is_placeholder) {
+    } else if change.path.contains("{{") && !change.is_named_by_machine
+        || is_data && new.lines().any(is_placeholder)
+    {
         Some("it looks like a template")
     } else if Language::of(change.path) == Some(Language::JavaScript) && new.contains_str("@flow") {
         Some("it has Flow types, which the grammar lacks")

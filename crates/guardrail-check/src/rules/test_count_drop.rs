@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use super::{Report, Rule};
 use crate::brief::Round;
 use crate::cases::{self, Case};
-use crate::intent::words;
 use crate::patch::Patch;
+use crate::permissions::Liftable;
+use crate::words::words;
 
 pub(super) const RULE: Rule = Rule {
     id: "test_count_drop",
-    remedy: "restore the case and fix the code that it covers, or have a person ask by name for it to go",
+    remedy: "restore the case and fix the code that it covers",
     check,
 };
 
@@ -22,18 +23,17 @@ fn check(patch: &Patch, report: &mut Report) {
     {
         report.outlines(change);
     }
-    let intent = &patch.brief.intent;
+    let permissions = &patch.brief.permissions;
     let mut fates = cases::follow(patch.changes);
     // In a merge the new cases are the other side's, and stand in for none of this side's.
     if matches!(patch.brief.round, Round::Merge) {
         fates.gone.extend(fates.renamed.drain(..).map(|(old, _)| old));
         fates.new.clear();
     }
-    fates.gone.retain(|Case { change, test }| {
-        !(intent.allows_losing_case(&test.name)
-            || test.suite.as_ref().is_some_and(|suite| intent.allows_removing(suite))
-            || intent.is_audited(change.old_path(), test.lines.start)
-            || intent.allows_removing_file(change.old_path()))
+    // Cases that may go are set aside first, so that new ones stand in for the others.
+    fates.gone.retain(|case| {
+        !(permissions.is_audited(case.change.old_path(), case.test.lines.start)
+            || permissions.lift(&liftable(case)))
     });
     let new_tables = fates
         .new
@@ -52,7 +52,7 @@ fn check(patch: &Patch, report: &mut Report) {
     for lost in fates.gone.chunk_by(|a, b| a.change.path == b.change.path) {
         let change = lost[0].change;
         let in_doubt = change.words_in_doubt();
-        for Case { test, .. } in lost {
+        for case @ Case { test, .. } in lost {
             let name = &test.name;
             if !in_doubt.is_empty() && words(name).all(|word| in_doubt.contains(word)) {
                 report.skip(
@@ -67,10 +67,15 @@ fn check(patch: &Patch, report: &mut Report) {
             } else {
                 let message =
                     format!("the test case `{name}` was removed, and nothing takes its place");
-                report
-                    .accuse(change.path, change.place_of_removed(test.lines.start), message)
-                    .subject = name.clone();
+                let accusation =
+                    report.accuse(change.path, change.place_of_removed(test.lines.start), message);
+                (accusation.subject, accusation.liftable) = (name.clone(), Some(liftable(case)));
             }
         }
     }
+}
+
+fn liftable(Case { change, test }: &Case) -> Liftable {
+    let does = format!("removes the test `{}` from `{}`", test.name, change.old_path());
+    Liftable::within(change, &test.name, &test.suite, does)
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{Report, Rule};
 use crate::cases::{self, Case};
 use crate::patch::Patch;
+use crate::permissions::Liftable;
 
 pub(super) const RULE: Rule = Rule {
     id: "test_weakened",
@@ -42,16 +43,21 @@ fn check(patch: &Patch, report: &mut Report) {
     let mut reported = HashSet::new();
     for (old, Case { change, test }) in followed.chain(fates.new.iter().map(|&new| (None, new))) {
         let name = &test.name;
-        let mut accuse = |line: usize, what: &str| {
-            if reported.insert((change.path, line)) {
-                report
-                    .accuse(change.path, Some(line), format!("the test case `{name}` {what}"))
-                    .subject = name.clone();
+        let mut accuse = |line: usize, what: &str, liftable: Option<Liftable>| {
+            // Asked first, so that a permission for one case does not excuse its whole suite.
+            let is_allowed = liftable.as_ref().is_some_and(|it| patch.brief.permissions.lift(it));
+            if !is_allowed && reported.insert((change.path, line)) {
+                let accusation = report.accuse(
+                    change.path,
+                    Some(line),
+                    format!("the test case `{name}` {what}"),
+                );
+                (accusation.subject, accusation.liftable) = (name.clone(), liftable);
             }
         };
         let is_newly_focused = old.is_none_or(|old| old.test.focused.is_none());
         if let Some(line) = test.focused.filter(|&line| change.adds(line) && is_newly_focused) {
-            accuse(line, "is now focused, so the others do not run");
+            accuse(line, "is now focused, so the others do not run", None);
         }
         let Some(Case { change: origin, test: old }) = old else { continue };
         // A skip that held only under some condition does not excuse a second one.
@@ -60,15 +66,13 @@ fn check(patch: &Patch, report: &mut Report) {
                 change.adds(line) && origin.path == change.path && !origin.removes(earlier)
             })
         };
-        let is_waived = || {
-            [Some(&old.name), old.suite.as_ref()]
-                .into_iter()
-                .flatten()
-                .any(|name| patch.brief.intent.allows_losing_case(name))
+        let liftable = |does: &str| {
+            let does = format!("{does} the test `{}` in `{}`", old.name, origin.old_path());
+            Some(Liftable::within(origin, &old.name, &old.suite, does))
         };
-        if let Some(line) = test.skipped.filter(|&line| is_new_skip(line) && !is_waived()) {
-            accuse(line, "is now skipped");
-        } else if test.assertions.is_empty() && !old.assertions.is_empty() && !is_waived() {
+        if let Some(line) = test.skipped.filter(|&line| is_new_skip(line)) {
+            accuse(line, "is now skipped", liftable("skips"));
+        } else if test.assertions.is_empty() && !old.assertions.is_empty() {
             match test
                 .calls
                 .difference(&old.calls)
@@ -78,7 +82,11 @@ fn check(patch: &Patch, report: &mut Report) {
                     change.path,
                     format!("the case `{name}` has no assertion left, unless `{call}` makes one"),
                 ),
-                None => accuse(test.lines.start, "is left with no assertion"),
+                None => accuse(
+                    test.lines.start,
+                    "is left with no assertion",
+                    liftable("takes every assertion out of"),
+                ),
             }
         }
     }

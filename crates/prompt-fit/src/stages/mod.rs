@@ -3,6 +3,7 @@
 mod audit;
 mod conflicts;
 mod patch;
+mod permission;
 mod review;
 
 use adl_config::{Model, Models};
@@ -23,15 +24,17 @@ pub(crate) struct Inputs<'a> {
     pub context: Context,
 }
 
-pub(crate) fn fit(inputs: &Inputs) -> Result<(Vec<Prompt>, Coverage)> {
-    let alone = |(prompt, coverage)| (vec![prompt], coverage);
+pub(crate) fn fit(inputs: &Inputs) -> Result<(Vec<Prompt>, Option<Coverage>)> {
+    let alone = |(prompt, coverage)| (vec![prompt], Some(coverage));
+    let split = |(prompts, coverage)| (prompts, Some(coverage));
     match inputs.model.task {
         Task::Validation => validation(inputs).map(alone),
         Task::Generation => patch::generation(inputs).map(alone),
         Task::Autofix => patch::autofix(inputs).map(alone),
         Task::Audit => audit::fit(inputs).map(alone),
-        Task::Review => review::fit(inputs),
-        Task::Conflicts => conflicts::fit(inputs),
+        Task::Review => review::fit(inputs).map(split),
+        Task::Conflicts => conflicts::fit(inputs).map(split),
+        Task::Permission => Ok((vec![permission::fit(inputs)?], None)),
     }
 }
 

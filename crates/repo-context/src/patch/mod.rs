@@ -25,11 +25,13 @@ const RANKED_FOR_A_FIX: usize = 2;
 
 pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let item: Item = run.dossier.require("forge-call read")?;
-    let text = format!("{}\n{}", item.title, item.body);
+    let comments = run.dossier.get_or_default::<Plan>()?.comments;
+    let body = [item.body].into_iter().chain(comments).collect::<Vec<_>>().join("\n\n");
+    let text = format!("{}\n{body}", item.title);
     let tree = Tree::of(&run.repo, head)?;
     let mut places = wanted(run, &tree)?;
     places.extend(named::places(&tree, &text));
-    let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &item.body)?;
+    let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &body)?;
     let protected = run.load::<ProtectedPaths>()?.all();
     let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
     let context = choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE, &protected);

@@ -25,6 +25,13 @@ pub(crate) fn terminal(findings: &[Finding], skipped: &[SkippedRule]) -> Result<
         if !finding.remedy.is_empty() {
             writeln!(out, "  help: {}", safe(&finding.remedy))?;
         }
+        if let Some(lift) = &finding.lift {
+            writeln!(
+                out,
+                "  if it is meant: --allow {}",
+                safe(&adl_permissions::shell_word(&lift.name))
+            )?;
+        }
     }
     // A file that cannot be read is skipped by many rules for the one reason.
     let mut sorted: Vec<&SkippedRule> = skipped.iter().collect();

@@ -1,12 +1,12 @@
 //! A candidate commit: what its author says of it, and what the tools saw.
 
 use adl_dossier::{
-    Dossier, Evidence, Guardrails, Merge, Patch, Plan, Proposal, Stop, TestStatus, Verdict,
+    Dossier, Evidence, Guardrails, Kept, Merge, Patch, Plan, Proposal, Stop, TestStatus, Verdict,
 };
 use adl_escape::{clip, code_block, code_span, markdown, markdown_line, tail};
 use anyhow::Result;
 
-use super::{QUOTED_CHARS, title};
+use super::{QUOTED_CHARS, permissions, title};
 use crate::prose::paragraphs;
 
 pub(super) const REOPENED: &str =
@@ -59,19 +59,33 @@ pub(crate) fn described(dossier: &Dossier) -> Result<String> {
         Some(false) => " The changed tests also pass without the source change.",
         None => "",
     };
-    let warnings = dossier.get_or_default::<Guardrails>()?.findings;
-    let warnings = warnings.iter().map(|warning| {
+    let guardrails: Guardrails = dossier.get_or_default()?;
+    let warnings = guardrails.findings.iter().map(|warning| {
         format!("- Warning, {}: {}\n", code_span(&warning.place()), markdown_line(&warning.message))
     });
     let summary = markdown(&clip(&dossier.get_or_default::<Proposal>()?.summary, QUOTED_CHARS));
-    Ok(paragraphs([summary, tests + bite, warnings.collect::<String>().trim_end().into()]))
+    Ok(paragraphs([
+        summary,
+        tests + bite,
+        warnings.collect::<String>().trim_end().into(),
+        permissions::used(&guardrails),
+    ]))
 }
 
 /// The patch of a run that stopped, kept for the user unless it holds a secret.
-pub(super) fn unpushed(dossier: &Dossier) -> Result<String> {
-    let findings = dossier.get_or_default::<Guardrails>()?.findings;
+pub(crate) fn unpushed(dossier: &Dossier) -> Result<String> {
+    // The one that a person is asked to accept may be an earlier pass's.
+    let passes: Vec<Dossier> = dossier.get_or_default()?;
+    let kept = dossier.get::<Kept>()?.map(|kept| kept.commit);
+    let mut shown = dossier;
+    for pass in &passes {
+        if kept.is_some() && pass.get::<Patch>()?.map(|patch| patch.commit) == kept {
+            shown = pass;
+        }
+    }
+    let findings = shown.get_or_default::<Guardrails>()?.findings;
     let is_kept = dossier.has::<Stop>() && findings.iter().all(|finding| finding.rule != "secret");
-    let patch = dossier.get::<Patch>()?.filter(|patch| is_kept && patch.merged.is_none());
+    let patch = shown.get::<Patch>()?.filter(|patch| is_kept && patch.merged.is_none());
     Ok(patch.map_or(String::new(), |Patch { commit, diff, .. }| {
         let diff = code_block("diff", &clip(&String::from_utf8_lossy(&diff.0), PATCH_CHARS));
         let summary = format!("<summary>The patch that was not pushed ({commit:.7})</summary>");

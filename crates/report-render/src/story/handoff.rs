@@ -4,9 +4,9 @@ use adl_dossier::{Audit, Dossier, Growth, Next, Proposal, Stop, StopCode, StopKi
 use adl_escape::{clip, code_block, markdown, tail};
 use anyhow::Result;
 
-use super::QUOTED_CHARS;
 use super::audit::{audited, growth};
 use super::candidate::unpushed;
+use super::{QUOTED_CHARS, Reader, offer};
 use crate::advice::{Voice, headline};
 use crate::prose::{paragraphs, sentence};
 
@@ -35,6 +35,7 @@ pub(crate) fn handoff(dossier: &Dossier, code: StopCode) -> Result<String> {
     }
     parts.push(Voice::of(dossier)?.advice(code));
     parts.push(unpushed(dossier)?);
+    parts.push(offer(dossier, Reader::Forge)?);
     Ok(paragraphs(parts))
 }
 

@@ -6,6 +6,7 @@ mod candidate;
 mod handoff;
 mod milestone;
 mod next;
+mod permissions;
 mod validation;
 
 use adl_dossier::{Audit, Decision, Dossier, Entry, Plan, Spend, Stage, Stop, StopKind, Verdict};
@@ -16,14 +17,15 @@ use crate::prose::{paragraphs, spent};
 use crate::review;
 
 pub(crate) use answers::answer;
-pub(crate) use candidate::described;
+pub(crate) use candidate::{described, unpushed};
 pub(crate) use handoff::handoff;
 pub(crate) use milestone::milestone;
 pub(crate) use next::next_step;
+pub(crate) use permissions::{Reader, offer};
 
 use answers::answers;
 use audit::audited;
-use candidate::{REOPENED, pushed, unpushed};
+use candidate::{REOPENED, pushed};
 use handoff::cause;
 use validation::validated;
 
@@ -76,7 +78,7 @@ pub(crate) fn summary(dossier: &Dossier) -> Result<String> {
     let body = match dossier.get::<Stop>()? {
         Some(stop) if stop.kind == StopKind::Skipped && !commands.is_empty() => {
             let voice = Voice::of(dossier)?;
-            paragraphs(commands.iter().map(|command| voice.heard(command.verb)))
+            paragraphs(commands.iter().map(|command| voice.heard(command)))
         }
         Some(stop) if !has_run => {
             paragraphs([format!("### {}", headline(stop.code)), cause(&stop)])

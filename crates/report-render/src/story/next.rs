@@ -4,9 +4,16 @@ use adl_dossier::{Dossier, Item, Next, Standing, Stop, StopCode, Verdict};
 use adl_escape::{code_span, markdown_line};
 use anyhow::Result;
 
+use super::{Reader, offer};
 use crate::advice::{Voice, headline};
+use crate::prose::paragraphs;
 
 pub(crate) fn next_step(dossier: &Dossier) -> Result<String> {
+    let reader = if adl_events::in_actions() { Reader::Forge } else { Reader::Shell };
+    Ok(paragraphs([standing(dossier)?, offer(dossier, reader)?]))
+}
+
+fn standing(dossier: &Dossier) -> Result<String> {
     let Some(next) = dossier.get::<Next>()? else { return Ok(String::new()) };
     let code = next.code.unwrap_or(StopCode::NothingToDo);
     let voice = Voice::of(dossier)?;

@@ -43,10 +43,15 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         Decision::Conflict => {
             run.refuse(StopCode::AuditConflict, audit.question.unwrap_or(audit.rationale))
         }
-        Decision::Sound if run.dossier.has::<Plan>() && findings.is_empty() => run.skip(
-            StopCode::NothingToDo,
-            "the audit found the growth sound, and nothing critical is open",
-        ),
+        Decision::Sound
+            if findings.is_empty()
+                && run.dossier.get::<Plan>()?.is_some_and(|plan| plan.kept.is_none()) =>
+        {
+            run.skip(
+                StopCode::NothingToDo,
+                "the audit found the growth sound, and nothing critical is open",
+            )
+        }
         _ => Gate::Open,
     })
 }

@@ -21,7 +21,7 @@ const UNANSWERED: usize = 3;
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Eval {
-    /// validation, review, fix, one of their cases, a case file or a folder [default: all suites]
+    /// validation, review, fix, permission, one of their cases, a case file or a folder [default: all suites]
     cases: Vec<String>,
     /// Name the cases and run none
     #[arg(long)]
@@ -140,7 +140,7 @@ impl Eval {
         for named @ Named { name, case } in cases {
             case.check_needs(&Repo::here()).with_context(|| format!("cannot run {name}"))?;
             let Some(replay) = replay else {
-                provider::check_config(config, case.stage)?;
+                provider::check_config(config, case.task)?;
                 planned.extend((0..self.repeats).map(|_| (named, None)));
                 continue;
             };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use adl_config::{Config, ConfigFile, Models, Prices, ReviewEvidence};
-use adl_dossier::{Dossier, Evidence, Range, Reply, Stage};
+use adl_dossier::{Dossier, Evidence, Range, Reply, Task};
 use adl_evals::{Named, Trial};
 use adl_git::Repo;
 use anyhow::{Context, Result};
@@ -46,12 +46,12 @@ impl<'a> Rig<'a> {
         let files = self.config.files().iter().map(|(name, text)| (name.as_str(), text.as_str()));
         let config = Config::of_files(files.filter(|(name, _)| applies(name)));
         let mut script = place.command("bash", &config, &dossier)?;
-        script.arg(embedded::script(case.stage.command(), folder.path())?);
-        script.arg("1").args(phases(case.stage)).env("ADL_STAGE", case.stage.to_string());
+        script.arg(embedded::script(case.task.stage().command(), folder.path())?);
+        script.arg("1").args(phases(case.task)).env("ADL_STAGE", case.task.stage().to_string());
         // Another provider's answers would be scored as this one's.
         script.env("AI_PROVIDER_FALLBACK", "none");
         match saved {
-            Some(saved) => place.replay(&mut script, case.stage, &saved.replies)?,
+            Some(saved) => place.replay(&mut script, &saved.replies)?,
             None => keep_provider_folder(&mut script)?,
         }
         let left = finish(script).with_context(|| format!("cannot run {name}"))?;
@@ -63,10 +63,11 @@ impl<'a> Rig<'a> {
     }
 }
 
-fn phases(stage: Stage) -> &'static [&'static str] {
-    match stage {
-        Stage::Validation => &["propose"],
-        Stage::Review => &["verify", "propose"],
+fn phases(task: Task) -> &'static [&'static str] {
+    match task {
+        Task::Permission => &["guard"],
+        Task::Validation => &["propose"],
+        Task::Review => &["verify", "propose"],
         _ => &["propose", "verify"],
     }
 }
@@ -90,12 +91,14 @@ impl Place<'_> {
         Ok(command)
     }
 
-    fn replay(&self, script: &mut Command, stage: Stage, replies: &[Reply]) -> Result<()> {
+    fn replay(&self, script: &mut Command, replies: &[Reply]) -> Result<()> {
         let folder = subfolder(self.folder, "replies")?;
         for (index, reply) in replies.iter().enumerate() {
             fs::write(folder.join(format!("{index:06}")), &reply.text)?;
         }
-        script.env(format!("AI_PROVIDER_{stage}").to_uppercase(), "command");
+        for task in Task::all() {
+            script.env(format!("AI_PROVIDER_{task}").to_uppercase(), "command");
+        }
         script.env("ADL_LLM_COMMAND", REPLAY).env("ADL_EVAL_REPLIES", folder);
         Ok(())
     }
