@@ -74,6 +74,7 @@ fn a_kept_patch_outlasts_a_failed_pass_and_a_moved_base(world: &World) {
     let command =
         failed.stdout.lines().rfind(|line| line.contains("adl comment")).expect("a command");
     assert!(failed.stdout.trim_end().ends_with(command), "{failed:?}");
+    assert!(world.adl(&format!("status {issue}")).stdout.trim_end().ends_with(command));
     let (comment, run) = command.split_once("&& adl").expect("two commands");
     world.person(comment);
     assert_eq!(world.adl(&format!("{run} --run-checks")).status, 0);

@@ -57,9 +57,10 @@ pub(crate) fn render(dossier: &Dossier, config: &Loop) -> Result<String> {
         .map(|growth| self::growth(&state, &growth));
     Ok(paragraphs([
         heading(&item),
-        plain(&story::next_step(dossier)?),
+        plain(&story::standing(dossier)?),
         table.join("\n"),
         growth.unwrap_or_default(),
+        plain(&story::offer(dossier, story::Reader::Shell)?),
     ]) + "\n")
 }
 

@@ -20,7 +20,7 @@ pub(crate) use answers::answer;
 pub(crate) use candidate::{described, unpushed};
 pub(crate) use handoff::handoff;
 pub(crate) use milestone::milestone;
-pub(crate) use next::next_step;
+pub(crate) use next::{next_step, standing};
 pub(crate) use permissions::{Reader, offer};
 
 use answers::answers;

@@ -13,7 +13,7 @@ pub(crate) fn next_step(dossier: &Dossier) -> Result<String> {
     Ok(paragraphs([standing(dossier)?, offer(dossier, reader)?]))
 }
 
-fn standing(dossier: &Dossier) -> Result<String> {
+pub(crate) fn standing(dossier: &Dossier) -> Result<String> {
     let Some(next) = dossier.get::<Next>()? else { return Ok(String::new()) };
     let code = next.code.unwrap_or(StopCode::NothingToDo);
     let voice = Voice::of(dossier)?;

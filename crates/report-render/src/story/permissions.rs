@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use adl_dossier::{
-    Dossier, Guardrails, Item, Kept, Lift, Next, Permission, Plan, Standing, State, Stop, StopCode,
+    Dossier, Guardrails, Item, ItemStatus, Kept, Lift, Permission, Plan, State, Stop,
 };
 use adl_escape::{code_block, code_span, markdown_line};
 use adl_permissions::{allow_command, shell_word};
@@ -36,14 +36,10 @@ pub(crate) fn offer(dossier: &Dossier, reader: Reader) -> Result<String> {
     let has_stopped = dossier.has::<Stop>();
     // A run that made no patch and asked for none leaves the last offer standing.
     let is_idle = dossier.get_or_default::<Plan>()?.seq == 0;
-    let waits = dossier
-        .get::<Next>()?
-        .is_some_and(|next| next.status == Standing::Person && next.code != Some(StopCode::Closed));
+    let (item, state): (Item, State) = (dossier.get_or_default()?, dossier.get_or_default()?);
+    let waits = item.status == ItemStatus::Open && state.commands.is_empty();
     let kept = match is_idle {
-        true => dossier
-            .get_or_default::<State>()?
-            .kept
-            .filter(|kept| waits && kept.accepted_by.is_none()),
+        true => state.kept.filter(|kept| waits && kept.accepted_by.is_none()),
         false => dossier.get::<Kept>()?.filter(|_| has_stopped),
     };
     let (lead, lifts, command) = match kept {
@@ -58,7 +54,6 @@ pub(crate) fn offer(dossier: &Dossier, reader: Reader) -> Result<String> {
         }
         None => return Ok(String::new()),
     };
-    let item: Item = dossier.get_or_default()?;
     if item.number == 0 {
         return Ok(String::new());
     }
