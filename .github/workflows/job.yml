@@ -95,9 +95,11 @@ jobs:
           AI_PR_TOKEN: ${{ secrets.AI_PR_TOKEN }}
           ADL_AGENT_COMMAND: ${{ vars.ADL_AGENT_COMMAND }}
           ADL_AGENT_KEEP_ENV: AGENT_API_KEY
+          ADL_AGENT_KEEP_PATHS: ${{ vars.ADL_AGENT_KEEP_PATHS }}
           ADL_AGENT_TIMEOUT_SECONDS: ${{ vars.ADL_AGENT_TIMEOUT_SECONDS }}
           ADL_LESSONS: ${{ vars.ADL_LESSONS }}
           ADL_LLM_COMMAND: ${{ vars.ADL_LLM_COMMAND }}
+          ADL_SANDBOX: ${{ vars.ADL_SANDBOX }}
           AI_PROVIDER: ${{ vars.AI_PROVIDER }}
           AI_PROVIDER_AUDIT: ${{ vars.AI_PROVIDER_AUDIT }}
           AI_PROVIDER_AUTOFIX: ${{ vars.AI_PROVIDER_AUTOFIX }}

@@ -46,6 +46,7 @@ fn no_model_is_paid_for_code_that_could_not_run() {
         place.ok("adl issue Title --body Text");
         let refused = place.run("adl run 1");
         assert!(refused.status == 2 && refused.stderr.contains("--no-sandbox"), "{refused:?}");
+        assert!(place.run("adl eval fix").stderr.contains("--no-sandbox"));
         place.ok("test ! -e ~/paid; adl run 1 --no-sandbox || true; test -e ~/paid");
         let doctor = place.run("adl doctor").stdout;
         assert!(

@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use adl_config::{Config, ConfigFile, Models};
+use adl_dossier::Task;
 use adl_evals::{Case, Expect, Metric, Named, Results, Trial};
 use adl_git::Repo;
+use adl_scratch::{Author, sandbox_for};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
@@ -109,8 +111,12 @@ impl Eval {
         };
         let planned = self.plan(&cases, replay.as_ref(), &config)?;
 
+        if !options.no_sandbox && cases.iter().any(|named| named.case.task == Task::Autofix) {
+            sandbox_for(Author::ModelOrStranger)?;
+        }
+
         let mut trials = Vec::new();
-        let finished = run_trials(&Rig::new(&config), &planned, &mut trials);
+        let finished = run_trials(&Rig::new(&config, options.no_sandbox), &planned, &mut trials);
         let results = Results::new(trials, settings, replay.is_some());
         // Replies that were paid for are kept, however the run ended.
         let has_replies = !results.trials.iter().all(Trial::is_unanswered);

@@ -19,11 +19,12 @@ const REPLAY: &str = r#"set -- "$ADL_EVAL_REPLIES"/*; cat "$1" && rm "$1""#;
 
 pub struct Rig<'a> {
     config: &'a Config,
+    no_sandbox: bool,
 }
 
 impl<'a> Rig<'a> {
-    pub fn new(config: &'a Config) -> Self {
-        Self { config }
+    pub fn new(config: &'a Config, no_sandbox: bool) -> Self {
+        Self { config, no_sandbox }
     }
 
     pub fn trial(&self, named: &Named, saved: Option<&Trial>) -> Result<Trial> {
@@ -35,7 +36,7 @@ impl<'a> Rig<'a> {
             false => Repo::apart(subfolder(folder.path(), "repo")?),
         };
         let dossier = case.set_up(&repo).with_context(|| format!("cannot set up {name}"))?;
-        let place = Place { repo, folder: folder.path() };
+        let place = Place { repo, folder: folder.path(), no_sandbox: self.no_sandbox };
 
         // The user's guidelines and rules are about their own code. Their checks are never run,
         // so that the score is the model's.
@@ -76,6 +77,7 @@ fn phases(task: Task) -> &'static [&'static str] {
 struct Place<'a> {
     repo: Repo,
     folder: &'a Path,
+    no_sandbox: bool,
 }
 
 impl Place<'_> {
@@ -88,6 +90,7 @@ impl Place<'_> {
         command.current_dir(self.repo.dir()).stdin(File::open(own.join("input.json"))?);
         command.env("PATH", path_with_siblings()?).env("ADL_CONFIG_DIR", own.join("config"));
         command.env("ADL_STATE_DIR", own.join("state")).env("ADL_FORGE", "local");
+        command.envs(self.no_sandbox.then_some(("ADL_SANDBOX", "off")));
         Ok(command)
     }
 
