@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
-use adl_dossier::{Again, Dossier, Guardrails, Plan, Stage, Stop, StopCode, StopKind, Verdict};
+use adl_dossier::{
+    Again, Dossier, Guardrails, Kept, Plan, Stage, Stop, StopCode, StopKind, Verdict,
+};
 use adl_events::Event;
 use anyhow::{Context, Result};
 
@@ -111,11 +113,12 @@ impl<'a> StageRun<'a> {
         Ok(ended.dossier)
     }
 
-    /// After a refusal or a failure, says where to find out more.
+    /// After a refusal or a failure, says where to find out more. One that ends with the command
+    /// that accepts its patch needs nothing after that.
     pub fn point_to_dossier(&self, dossier: &Dossier) -> Result<()> {
         let is_news = dossier.get::<Stop>()?.is_some_and(|stop| stop.kind != StopKind::Skipped);
         let path = self.folder().join(files::DOSSIER);
-        if is_news && !self.launcher.options.json && path.exists() {
+        if is_news && !dossier.has::<Kept>() && !self.launcher.options.json && path.exists() {
             let here = std::env::current_dir().unwrap_or_default();
             let path = path.strip_prefix(here).unwrap_or(&path);
             crate::tell(format!("The whole story: adl explain {}", path.display()));
