@@ -1,11 +1,11 @@
 //! `check-run` against real processes and real tool chains.
 
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 
 const STATUS: &str = "echo '{}' | check-run --jq .evidence.status";
 
 fn with_check(check: &str) -> Sandbox {
-    let sandbox = adl_testbed::sandbox!();
+    let sandbox = adl_testkit::sandbox!();
     let config = format!("checks:\n  test: {check}\nsandbox: {{write: [~/out]}}\n");
     sandbox.write(".autonomous-dev-loop/review-evidence.yaml", config);
     sandbox

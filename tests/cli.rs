@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use adl_fake_github::{FakeGitHub, MAINTAINER, REPOSITORY, token};
-use adl_testbed::{Ran, Sandbox, sandbox};
+use adl_testkit::fake_github::{FakeGitHub, MAINTAINER, REPOSITORY, token};
+use adl_testkit::{Ran, Sandbox, sandbox};
 
 const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/demo");
 /// Everything of the user's that a run has to leave alone.

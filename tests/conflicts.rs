@@ -1,7 +1,7 @@
 //! The conflicts stage from end to end, on both forges, with model-written scripted answers.
 
-use adl_fake_github::{FakeGitHub, MAINTAINER, token};
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
+use adl_testkit::fake_github::{FakeGitHub, MAINTAINER, token};
 
 const BOTH_EDITS: &str = "<hunk 1>\nsend(2 * total, retries=3)\n</hunk>";
 const OUR_CODE: &str = "echo 'send(2 * total)' > pay.py";
@@ -15,7 +15,7 @@ struct Pull {
 
 fn on_both_forges(check: &str, ours: &str, theirs: &str, scenario: impl Fn(&Pull)) {
     for on_github in [false, true] {
-        let mut sandbox = adl_testbed::sandbox!();
+        let mut sandbox = adl_testkit::sandbox!();
         sandbox.set("AI_PROVIDER", "command");
         sandbox.set("ADL_LLM_COMMAND", "cat > ~/prompt; echo >> ~/calls; cat ~/answer");
         sandbox.write("../home/calls", "");
@@ -185,7 +185,7 @@ fn the_real_tools_write_lock_files_that_hold_both_sides() {
         [ $1 != app ] || printf '[tool.uv.workspace]\nmembers = ["p/*"]\n' >> pyproject.toml; }
         lock() { uv lock; }; file=uv.lock"#;
     for tool in [npm, cargo, uv] {
-        let mut sandbox = adl_testbed::sandbox!();
+        let mut sandbox = adl_testkit::sandbox!();
         let home = std::env::var("HOME").unwrap();
         sandbox
             .set("RUSTUP_HOME", std::env::var("RUSTUP_HOME").unwrap_or(format!("{home}/.rustup")));

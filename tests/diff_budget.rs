@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::{Sandbox, sandbox};
 use fastrand::Rng;
 
 #[rustfmt::skip]

@@ -1,8 +1,8 @@
 //! `adl eval` through the real stage scripts, with scripted models on a loopback server.
 
-use adl_evals::{Case, Expect, select};
-use adl_fake_provider::{FakeProvider, Request, Response};
-use adl_testbed::{Ran, Sandbox, sandbox};
+use adl_cli::evals::{Case, Expect, select};
+use adl_testkit::fake_provider::{FakeProvider, Request, Response};
+use adl_testkit::{Ran, Sandbox, sandbox};
 use serde_json::{Value, json};
 
 const SHELL_FIXES: &str = "fix/shell-retry fix/shell-spaces";

@@ -1,6 +1,6 @@
 //! The demo's whole loop under crashes, and in repositories and git setups that are out of the ordinary.
 
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::{Sandbox, sandbox};
 
 const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/demo");
 const COPY_SAMPLE: &str = r#"cp -R "$DEMO"/sample/. . && git add -A && git commit -qm sample"#;

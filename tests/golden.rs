@@ -32,7 +32,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 fn check(path: &Path) -> Result<(), Failed> {
     let expected = fs::read_to_string(path)?;
     let given = &expected[..expected.find("==> stdout <==\n").unwrap_or(expected.len())];
-    let mut sandbox = adl_testbed::sandbox!();
+    let mut sandbox = adl_testkit::sandbox!();
     sandbox.set("GOLDEN", path.parent().unwrap_or(path).display());
     sandbox.set("ADL_NOW", "2027-01-02T00:00:00Z");
     sandbox.set("ADL_RUN_ID", "r1");

@@ -1,6 +1,6 @@
 //! Files that hold credentials, or that a git filter holds, are named and never shown or rewritten.
 
-use adl_testbed::{Ran, Sandbox};
+use adl_testkit::{Ran, Sandbox};
 
 const SECRET: &str = "walrus-tusk-77";
 /// Keeps every prompt, approves every review, and answers the rest from `~/STAGE`, then `~/again`.
@@ -15,7 +15,7 @@ esac
 "#;
 
 fn repository(files: &[(&str, &str)]) -> Sandbox {
-    let mut sandbox = adl_testbed::sandbox!();
+    let mut sandbox = adl_testkit::sandbox!();
     sandbox.write("../home/model", MODEL);
     sandbox.write("../home/prompts", "");
     sandbox.set("ADL_LLM_COMMAND", "~/model");

@@ -1,58 +1,94 @@
-//! The workspace's two rules, read from `cargo metadata`.
+//! Holds the workspace to the picture in `crates/README.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-use serde_json::Value;
+use serde::Deserialize;
 
-/// Each workspace package's normal dependencies, and the tools' package names.
-fn workspace() -> (BTreeMap<String, Vec<String>>, BTreeSet<String>) {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
-        .current_dir(env!("CARGO_MANIFEST_DIR"));
-    let metadata: Value =
-        serde_json::from_slice(&cargo.output().expect("cargo").stdout).expect("metadata");
-    let list = |value: &Value| value.as_array().cloned().expect("a list");
-    let name = |value: &Value| value["name"].as_str().expect("a name").to_owned();
-    let (mut graph, mut tools) = (BTreeMap::new(), BTreeSet::new());
-    for package in list(&metadata["packages"]) {
-        let normal = list(&package["dependencies"])
-            .into_iter()
-            .filter(|dependency| dependency["kind"].is_null());
-        graph.insert(name(&package), normal.map(|dependency| name(&dependency)).collect());
-        if name(&package) == "adl" {
-            let binaries =
-                list(&package["targets"]).into_iter().filter(|target| target["kind"][0] == "bin");
-            tools.extend(
-                binaries
-                    .map(|binary| format!("adl-{}", name(&binary)))
-                    .filter(|tool| !tool.starts_with("adl-adl")),
-            );
-        }
-    }
-    (graph, tools)
+const MAP: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/crates/README.md"));
+const MOST_CRATES: usize = 38;
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
 }
 
-fn reach(graph: &BTreeMap<String, Vec<String>>, package: &str) -> BTreeSet<String> {
-    let direct = graph.get(package).into_iter().flatten();
-    direct.flat_map(|name| reach(graph, name).into_iter().chain([name.clone()])).collect()
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    manifest_path: String,
+    dependencies: Vec<Dependency>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    /// `dev` or `build`, unless it is an ordinary one.
+    kind: Option<String>,
+}
+
+impl Package {
+    fn uses(&self) -> impl Iterator<Item = &str> {
+        let linked = self.dependencies.iter().filter(|used| used.kind.as_deref() != Some("dev"));
+        linked.map(|used| used.name.strip_prefix("adl-").unwrap_or(&used.name))
+    }
+}
+
+/// By name, without the root package, which only holds the programs and these tests.
+fn crates() -> BTreeMap<String, Package> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
+    let output = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).output().expect("cargo");
+    let Metadata { packages } = serde_json::from_slice(&output.stdout).expect("metadata");
+    let named = |package: Package| Some((package.name.strip_prefix("adl-")?.to_owned(), package));
+    packages.into_iter().filter_map(named).collect()
+}
+
+/// Each crate's level in the picture, and the folder that goes with it.
+fn picture() -> BTreeMap<&'static str, (u32, &'static str)> {
+    let drawing = MAP.split("```").nth(1).expect("a picture");
+    let (mut found, mut place) = (BTreeMap::new(), (0, ""));
+    for (label, names) in drawing.lines().skip(1).map(|line| line.split_at("development ".len())) {
+        place = match label.trim() {
+            "" => place,
+            "development" => (100, "dev/"),
+            "front door" => (50, ""),
+            "tools" => (50, "tools/"),
+            layer => (layer.trim_start_matches("layer ").parse().expect("a layer"), "lib/"),
+        };
+        found.extend(names.split_whitespace().map(|name| (name, place)));
+    }
+    found
 }
 
 #[test]
-fn no_tool_depends_on_another() {
-    let (graph, tools) = workspace();
-    assert_eq!(tools.len(), 16);
-    for tool in &tools {
-        assert!(graph.contains_key(tool), "{tool} has no crate");
-        assert_eq!(reach(&graph, tool).intersection(&tools).next(), None, "{tool}");
+fn every_crate_is_in_the_picture_in_its_folder_and_has_a_line() {
+    let (crates, picture) = (crates(), picture());
+    assert!(crates.keys().eq(picture.keys()), "{:?}", crates.keys());
+    assert!(crates.len() <= MOST_CRATES);
+    for (name, (_, folder)) in picture {
+        assert!(crates[name].manifest_path.ends_with(&format!("crates/{folder}{name}/Cargo.toml")));
+        assert!(MAP.contains(&format!("\n| `{name}` | ")) || name == "cli", "{name}");
+    }
+}
+
+#[test]
+fn a_crate_uses_only_lower_layers() {
+    let picture = picture();
+    for (name, package) in crates().iter().filter(|(name, _)| *name != "bench") {
+        for used in package.uses().filter(|used| picture.contains_key(used)) {
+            assert!(picture[used].0 < picture[name.as_str()].0, "{name} uses {used}");
+        }
     }
 }
 
 #[test]
 fn only_two_tools_link_an_http_client() {
-    let (graph, tools) = workspace();
-    let online: Vec<_> =
-        tools.iter().filter(|tool| reach(&graph, tool).contains("reqwest")).collect();
-    assert_eq!(online, ["adl-forge-call", "adl-llm-call"]);
+    let crates = crates();
+    let users = |wanted: &str| -> BTreeSet<&str> {
+        let using = crates.iter().filter(|(_, package)| package.uses().any(|used| used == wanted));
+        using.map(|(name, _)| name.as_str()).collect()
+    };
+    assert_eq!(users("reqwest"), ["http"].into());
+    assert_eq!(users("http"), ["forge-call", "llm-call"].into());
 }

@@ -1,6 +1,6 @@
 //! Input past a limit of docs/limits.md, or in another encoding, is refused with its cause.
 
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::{Sandbox, sandbox};
 
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, command: &str, words: &str) {

@@ -1,6 +1,6 @@
 //! `patch-build` on real repositories: what it writes, what it leaves alone, and what it adopts.
 
-use adl_testbed::{Ran, Sandbox, sandbox};
+use adl_testkit::{Ran, Sandbox, sandbox};
 use serde_json::json;
 
 fn block(path: &str, search: &str, replace: &str) -> String {

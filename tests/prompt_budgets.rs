@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use adl_dossier::{Coverage, Prompt};
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::{Sandbox, sandbox};
 use adl_tokens::Tokenizer;
 use fastrand::Rng;
 

@@ -1,7 +1,7 @@
 //! Run records through the real `run-stats`, locally and on a metrics branch.
 
-use adl_fake_github::FakeGitHub;
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::fake_github::FakeGitHub;
+use adl_testkit::{Sandbox, sandbox};
 use serde_json::{Value, json};
 
 const NOW: &str = "2027-01-02T12:00:00Z";

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::{Sandbox, sandbox};
 
 const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/demo");
 

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    adl_sandbox::main()
+    adl_exec::sandbox::main()
 }

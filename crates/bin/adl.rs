@@ -2,7 +2,7 @@ use adl_runner::command;
 
 fn main() -> std::process::ExitCode {
     adl_cli::main(&[
-        adl_sandbox::command_line,
+        adl_exec::sandbox::command_line,
         command::<adl_agent_run::Tool>,
         command::<adl_check_run::Tool>,
         command::<adl_conflict_merge::Tool>,

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 use serde_json::{Value, json};
 
 /// Chromium's own sandbox cannot start as root, and the page is ours.

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use adl_fake_provider::{FakeProvider, Response};
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::fake_provider::{FakeProvider, Response};
+use adl_testkit::{Sandbox, sandbox};
 use serde_json::json;
 
 const MARKUP_TITLE: &str = "Show <b>bold</b> & \"quoted\" <img src=x> text";

@@ -1,6 +1,6 @@
 //! Server errors, rate limits and dropped connections.
 
-use adl_fake_github::Fault;
+use adl_testkit::fake_github::Fault;
 use serde_json::json;
 
 use crate::world::{World, assert_says, comment, open_pull, post, push, review};

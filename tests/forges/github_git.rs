@@ -1,6 +1,6 @@
 //! Commits come from git and go by git: shallow clones, forks, large diffs and tokens.
 
-use adl_fake_github::{MAINTAINER, Pull, token};
+use adl_testkit::fake_github::{MAINTAINER, Pull, token};
 use serde_json::json;
 
 use crate::world::{World, assert_says, push, text};

@@ -1,6 +1,6 @@
 //! Reading from GitHub: requests, pages, trust, checks and events.
 
-use adl_fake_github::{ACTIONS, MAINTAINER, Status, Suite, Thread, token};
+use adl_testkit::fake_github::{ACTIONS, MAINTAINER, Status, Suite, Thread, token};
 use serde_json::{Value, json};
 
 use crate::world::{World, assert_says, comment, open_pull, push, review, text};

@@ -1,6 +1,6 @@
 //! Writing to GitHub: what it refuses, what is left unwritten, and setting a repository up.
 
-use adl_fake_github::{ACTIONS, Dispatch, Fault, MAINTAINER, token};
+use adl_testkit::fake_github::{ACTIONS, Dispatch, Fault, MAINTAINER, token};
 use serde_json::json;
 
 use crate::world::{World, assert_says, comment, open_pull, push, review, text};

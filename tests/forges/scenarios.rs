@@ -52,7 +52,7 @@ impl World {
         self.sandbox.write("../home/calls", "");
     }
 
-    pub fn adl(&self, arguments: &str) -> adl_testbed::Ran {
+    pub fn adl(&self, arguments: &str) -> adl_testkit::Ran {
         self.sandbox.run(&format!("AI_PROVIDER=command ADL_LLM_COMMAND='~/model' adl {arguments}"))
     }
 

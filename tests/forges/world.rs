@@ -2,8 +2,8 @@
 
 use std::sync::MutexGuard;
 
-use adl_fake_github::{FakeGitHub, MAINTAINER, State, token};
-use adl_testbed::{Ran, Sandbox};
+use adl_testkit::fake_github::{FakeGitHub, MAINTAINER, State, token};
+use adl_testkit::{Ran, Sandbox};
 use serde_json::{Value, json};
 
 pub struct World {
@@ -13,7 +13,7 @@ pub struct World {
 
 impl World {
     pub fn local() -> Self {
-        let sandbox = adl_testbed::sandbox!();
+        let sandbox = adl_testkit::sandbox!();
         sandbox.ok("seq 1 60 > numbers.txt");
         sandbox.commit();
         Self { sandbox, server: None }

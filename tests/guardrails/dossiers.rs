@@ -1,4 +1,4 @@
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 use serde_json::{Value, json};
 
 use crate::{functions, repository, summary};

@@ -1,4 +1,4 @@
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 
 use crate::{judge, repository};
 

@@ -6,12 +6,12 @@ mod imports;
 mod paths;
 mod permissions;
 
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 use serde_json::Value;
 
 /// A repository with these files committed.
 fn repository(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = adl_testbed::sandbox!();
+    let sandbox = adl_testkit::sandbox!();
     sandbox.write("README.md", "A sample.\n");
     files.iter().for_each(|(path, text)| sandbox.write(path, text));
     sandbox.commit();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use adl_fake_provider::{Request, groq_free_tier};
+use adl_testkit::fake_provider::{Request, groq_free_tier};
 
 use super::*;
 

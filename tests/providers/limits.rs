@@ -3,7 +3,7 @@
 use std::sync::Barrier;
 use std::time::Duration;
 
-use adl_fake_provider::groq_free_tier;
+use adl_testkit::fake_provider::groq_free_tier;
 
 use super::*;
 

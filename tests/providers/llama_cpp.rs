@@ -5,7 +5,7 @@ use super::*;
 
 fn llama(provider: &str, models_yaml: &str) -> Sandbox {
     let url = std::env::var("LLAMA_SERVER_URL").expect("LLAMA_SERVER_URL names the server");
-    let mut sandbox = adl_testbed::sandbox!();
+    let mut sandbox = adl_testkit::sandbox!();
     sandbox.set("AI_PROVIDER", provider);
     for (name, value) in [
         ("OPENAI_BASE_URL", url.as_str()),

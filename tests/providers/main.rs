@@ -8,13 +8,13 @@ mod network;
 mod replies;
 mod requests;
 
-use adl_fake_provider::{FakeProvider, Response};
-use adl_testbed::{Ran, Sandbox};
+use adl_testkit::fake_provider::{FakeProvider, Response};
+use adl_testkit::{Ran, Sandbox};
 use serde_json::{Value, json};
 
 /// A sandbox in which `server` is the chosen provider.
 fn using(provider: &str, server: &FakeProvider) -> Sandbox {
-    let mut sandbox = adl_testbed::sandbox!();
+    let mut sandbox = adl_testkit::sandbox!();
     point_at(&mut sandbox, provider, server);
     sandbox
 }

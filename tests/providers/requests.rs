@@ -1,6 +1,6 @@
 //! What goes over the wire, and what is recorded of the answer.
 
-use adl_fake_provider::Request;
+use adl_testkit::fake_provider::Request;
 
 use super::*;
 
@@ -118,7 +118,7 @@ fn a_word_that_stands_in_for_a_key_stays_in_the_reply() {
 
 #[test]
 fn a_command_gets_no_token_of_github_or_of_an_enterprise_server() {
-    let ran = adl_testbed::sandbox!().pipe(
+    let ran = adl_testkit::sandbox!().pipe(
         "GH_TOKEN=a GH_ENTERPRISE_TOKEN=b ADL_LLM_COMMAND='printf \"[$GH_TOKEN$GH_ENTERPRISE_TOKEN]\"' llm-call --prompt -",
         "hi",
     );

@@ -1,6 +1,6 @@
 //! A pull request on which a scripted reviewer and a scripted fixer take turns.
 
-use adl_testbed::{Ran, Sandbox};
+use adl_testkit::{Ran, Sandbox};
 
 /// Answers each stage with the bash function of its name. `$n` counts that stage's calls.
 const MODEL: &str = r#"#!/usr/bin/env bash
@@ -45,7 +45,7 @@ pub struct Stage(pub Sandbox);
 impl Stage {
     /// Pull request 1, from the person's own branch `topic`. `config` is `(file, text)` pairs.
     pub fn new(behaviour: &str, config: &[(&str, &str)]) -> Self {
-        let mut sandbox = adl_testbed::sandbox!();
+        let mut sandbox = adl_testkit::sandbox!();
         sandbox.write("../home/model", MODEL);
         sandbox.write("../home/calls", "");
         sandbox.write("../home/behaviour", behaviour);

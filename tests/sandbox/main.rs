@@ -9,7 +9,7 @@ mod files;
 mod missing;
 mod processes;
 
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 
 const STATUS: &str = "echo '{}' | check-run --jq .evidence.status";
 const OUTPUT: &str = "echo '{}' | check-run --jq '.evidence.checks[] | .stdout + .stderr'";
@@ -18,11 +18,11 @@ const CONFIG: &str = ".autonomous-dev-loop/review-evidence.yaml";
 
 /// Does nothing on a machine that has no sandbox.
 fn for_each_user(test: impl Fn(Sandbox)) {
-    if let Err(why) = adl_sandbox::probe() {
+    if let Err(why) = adl_exec::sandbox::probe() {
         return eprintln!("not tested: {why:#}");
     }
     let new = || {
-        let mut place = adl_testbed::sandbox!();
+        let mut place = adl_testkit::sandbox!();
         place.set("ADL_SANDBOX", "");
         place
     };

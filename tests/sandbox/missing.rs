@@ -1,6 +1,6 @@
 //! A machine whose kernel has no Landlock.
 
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use crate::commit_check;
@@ -20,7 +20,7 @@ fn without_landlock(test: fn(Sandbox)) {
         );
         let program = BpfProgram::try_from(filter.expect("a filter")).expect("a program");
         seccompiler::apply_filter(&program).expect("seccomp");
-        let mut place = adl_testbed::sandbox!();
+        let mut place = adl_testkit::sandbox!();
         place.set("ADL_SANDBOX", "");
         commit_check(&place, "echo >> @/tmp/ran", "");
         place.set("AI_PROVIDER", "command");

@@ -44,7 +44,7 @@ fn nothing_outlives_a_killed_check_run() {
 
 #[test]
 fn a_check_cannot_signal_the_users_programs() {
-    let enforced = adl_sandbox::probe().map(|found| found.enforced).unwrap_or_default();
+    let enforced = adl_exec::sandbox::probe().map(|found| found.enforced).unwrap_or_default();
     if !enforced.contains(&adl_dossier::Protection::Signals) {
         return;
     }

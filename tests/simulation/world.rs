@@ -5,8 +5,8 @@ use adl_dossier::{
     Action, Comment, Dossier, Entry, Growth, Item, Person, Plan, Pull, Range, Size, Stage,
     Standing, Thread, Timestamp, Topic,
 };
-use adl_loop_policy::Facts;
-use adl_markers::HandedOff;
+use adl_loop::markers::HandedOff;
+use adl_loop::policy::Facts;
 use adl_round_close::{Step, close, preview};
 use adl_round_plan::{Planned, Setting, plan};
 use fastrand::Rng;
@@ -87,7 +87,7 @@ impl World {
     pub fn facts(&self) -> Facts {
         let mut facts = self.base.clone();
         facts.state =
-            adl_loop_state::fold(&facts.item, &facts.range, &self.thread, &facts.labels).1;
+            adl_loop::state::fold(&facts.item, &facts.range, &self.thread, &facts.labels).1;
         facts.over_budget =
             facts.state.baseline.is_some_and(|baseline| self.size - baseline.src > 400);
         facts

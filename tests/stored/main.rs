@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use adl_testbed::Sandbox;
+use adl_testkit::Sandbox;
 use serde_json::Value;
 
 fn stored(name: &str) -> PathBuf {
@@ -21,7 +21,7 @@ fn records(name: &str) -> Vec<Value> {
 
 /// The repository and its local state as the release left them.
 fn restored() -> Sandbox {
-    let mut sandbox = adl_testbed::sandbox!();
+    let mut sandbox = adl_testkit::sandbox!();
     sandbox.set("STORED", stored("").display());
     sandbox.set("ADL_NOW", text("now").trim());
     sandbox.set("ADL_RUN_CHECKS", 1);

@@ -1,7 +1,7 @@
 //! The real workflow files under `act`, against the fake GitHub.
 
-use adl_fake_github::{ACTIONS, FakeGitHub, MAINTAINER, Pull, REPOSITORY, token};
-use adl_testbed::{Ran, Sandbox};
+use adl_testkit::fake_github::{ACTIONS, FakeGitHub, MAINTAINER, Pull, REPOSITORY, token};
+use adl_testkit::{Ran, Sandbox};
 use serde_json::{Value, json};
 
 const ISSUE: &str = include_str!("../../crates/cli/demo/issue.md");

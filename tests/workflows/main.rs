@@ -7,7 +7,7 @@ mod act;
 
 use std::fs;
 
-use adl_testbed::{Sandbox, sandbox};
+use adl_testkit::{Sandbox, sandbox};
 
 const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 const RELEASED: &str = "0123456789abcdef0123456789abcdef01234567";

@@ -13,7 +13,7 @@ use crate::launcher::Launcher;
 
 /// Has the title, on the first line, and the body edited in `file`, and returns them.
 pub fn edit(launcher: &Launcher, item: &Item, file: &Path) -> Result<(String, String)> {
-    let is_set = ["GIT_EDITOR", "VISUAL", "EDITOR"].map(adl_events::variable);
+    let is_set = ["GIT_EDITOR", "VISUAL", "EDITOR"].map(adl_host::variable);
     ensure!(
         io::stdin().is_terminal() || is_set.iter().any(Option::is_some),
         "there is no terminal for an editor\n  help: pass --title, --body or --body-file"

@@ -8,8 +8,8 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use adl_config::Config;
 use adl_dossier::{Dossier, Stop, StopKind};
-use adl_events::{Event, variable};
 use adl_git::Repo;
+use adl_host::{Event, variable};
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 

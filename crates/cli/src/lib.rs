@@ -1,8 +1,12 @@
 //! The `adl` command: it parses arguments, and runs a stage script with its sibling tools.
 
 mod commands;
+mod cost;
+mod dashboard;
 mod editor;
 mod embedded;
+pub mod evals;
+mod explain;
 mod files;
 mod handover;
 mod interrupt;
@@ -16,7 +20,8 @@ mod stage_run;
 use std::io::Write;
 use std::process::ExitCode;
 
-use adl_forge_options::Forge;
+use adl_host::Forge;
+use adl_text::escape;
 use anyhow::Result;
 use clap::{Args, Parser};
 
@@ -87,7 +92,7 @@ pub type Tools = &'static [fn() -> clap::Command];
 
 pub fn main(tools: Tools) -> ExitCode {
     let Cli { command, mut options } = Cli::parse();
-    options.dry_run |= adl_events::is_on("ADL_DRY_RUN");
+    options.dry_run |= adl_host::is_on("ADL_DRY_RUN");
     ExitCode::from(match command.run(&options, tools) {
         Ok(exit) => exit as u8,
         Err(error) if error.is::<Reported>() => Exit::Failed as u8,
@@ -100,7 +105,7 @@ pub fn main(tools: Tools) -> ExitCode {
 
 /// A line for the person at the terminal that is not part of the result.
 fn tell(line: impl AsRef<str>) {
-    show(&(adl_escape::terminal(line.as_ref()) + "\n"));
+    show(&(escape::terminal(line.as_ref()) + "\n"));
 }
 
 /// Writes text that has styles on stderr. If that is closed or full, the work still goes on.
@@ -115,5 +120,5 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 fn redacted_json(value: &impl serde::Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;
-    Ok(adl_escape::json_for_log(&adl_secrets::redact(&json)) + "\n")
+    Ok(escape::json_for_log(&adl_secrets::redact(&json)) + "\n")
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use adl_dossier::Usage;
-use adl_events::{Event, Level};
+use adl_host::{Event, Level};
 use anstyle::Style;
 use serde::Deserialize;
 
@@ -29,7 +29,7 @@ pub struct Progress {
 impl Progress {
     pub fn new(label: &str) -> Self {
         let on_terminal = io::stderr().is_terminal()
-            && adl_events::variable("TERM").is_some_and(|name| name != "dumb");
+            && adl_host::variable("TERM").is_some_and(|name| name != "dumb");
         let (label, started) = (label.to_owned(), Instant::now());
         Self { label, tokens: 0, doing: "", started, on_terminal, failure: None }
     }

@@ -18,7 +18,7 @@ pub fn check_config(config: &Config, task: Task) -> Result<()> {
     match route.primary.missing_variable() {
         // Most conflicts are resolved without a model.
         Some(variable) if task != Task::Conflicts => {
-            let lack = match adl_events::variable("AI_PROVIDER") {
+            let lack = match adl_host::variable("AI_PROVIDER") {
                 Some(_) => format!("{variable} is not set"),
                 None => "none is set up".to_owned(),
             };

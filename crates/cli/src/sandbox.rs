@@ -2,7 +2,7 @@
 
 use adl_config::ReviewEvidence;
 use adl_dossier::Stage;
-use adl_scratch::{Author, is_hosted_runner, sandbox_for};
+use adl_exec::{Author, is_hosted_runner, sandbox_for};
 use anyhow::Result;
 
 use crate::launcher::Launcher;
@@ -18,6 +18,6 @@ pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
 
 pub fn runs_code(launcher: &Launcher) -> Result<bool> {
     let config: ReviewEvidence = launcher.config.load()?;
-    let has_agent = adl_events::variable("ADL_AGENT_COMMAND").is_some();
+    let has_agent = adl_host::variable("ADL_AGENT_COMMAND").is_some();
     Ok(has_agent || config.format.is_some() || !config.checks.is_empty())
 }

@@ -7,7 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use adl_dossier::{
     Again, Dossier, Guardrails, Kept, Plan, Stage, Stop, StopCode, StopKind, Verdict,
 };
-use adl_events::Event;
+use adl_host::Event;
 use anyhow::{Context, Result};
 
 use crate::launcher::{Launcher, NO_BASH};
@@ -44,7 +44,7 @@ impl Ended {
 
 impl<'a> StageRun<'a> {
     pub fn new(launcher: &'a Launcher, script: &'a str, label: impl Into<String>) -> Self {
-        let time = adl_events::now().strftime("%Y%m%d-%H%M%S");
+        let time = adl_host::now().strftime("%Y%m%d-%H%M%S");
         let id = format!("{time}-{:06x}", fastrand::u32(..1 << 24));
         Self { launcher, script, label: label.into(), id, stage: None, variables: Vec::new() }
     }
@@ -60,7 +60,7 @@ impl<'a> StageRun<'a> {
 
     /// The jobs of a workflow run, and its reruns, share one id so that they count once.
     pub fn in_workflow_run(mut self) -> Self {
-        let shared = adl_events::variable("GITHUB_RUN_ID").filter(|_| adl_events::in_actions());
+        let shared = adl_host::variable("GITHUB_RUN_ID").filter(|_| adl_host::in_actions());
         self.id = shared.unwrap_or(self.id);
         self
     }
@@ -151,7 +151,7 @@ impl<'a> StageRun<'a> {
         command.env("ADL_CHECKPOINT", self.launcher.temporary(CHECKPOINTS));
         command.envs(self.variables.iter().map(|(name, value)| (name, value)));
         // In Actions the tools write the log themselves, annotations included.
-        if !adl_events::in_actions() {
+        if !adl_host::in_actions() {
             command.env("ADL_LOG", "json").stderr(Stdio::piped());
         }
         if let Some(input) = input {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use adl_dossier::{
     Dossier, Evidence, Guardrails, Item, Merge, Patch, Plan, Stage, Stop, TestStatus,
 };
-use adl_forge_options::number;
+use adl_host::number;
+use adl_text::escape;
 use anyhow::Result;
 use clap::Args;
 
@@ -106,7 +107,7 @@ impl Check {
         let guardrails: Guardrails = dossier.get_or_default()?;
         if guardrails.is_liftable() && self.format == "text" && !options.json {
             let offer = format!("To accept it, run:\n  {}\n", rerun_allowing(&guardrails));
-            adl_runner::write_stdout(&adl_escape::terminal(&offer))?;
+            adl_runner::write_stdout(&escape::terminal(&offer))?;
         }
         Ok(exit)
     }
@@ -117,7 +118,9 @@ fn rerun_allowing(guardrails: &Guardrails) -> String {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let names: BTreeSet<String> = guardrails.lifts().into_iter().map(|lift| lift.name).collect();
     let words = typed.chain(names.into_iter().flat_map(|name| ["--allow".into(), name]));
-    words.fold("adl".into(), |line, word| format!("{line} {}", adl_permissions::shell_word(&word)))
+    words.fold("adl".into(), |line, word| {
+        format!("{line} {}", adl_loop::permissions::shell_word(&word))
+    })
 }
 
 impl Conflicts {
@@ -136,7 +139,7 @@ impl Conflicts {
         if options.json || dossier.has::<Stop>() || exit_of(&dossier)? != Exit::Fine {
             return report(&launcher, &run, &dossier);
         }
-        adl_runner::write_stdout(&adl_escape::terminal(&offer(&dossier)?)).map(|()| Exit::Fine)
+        adl_runner::write_stdout(&escape::terminal(&offer(&dossier)?)).map(|()| Exit::Fine)
     }
 }
 

@@ -16,7 +16,7 @@ pub fn print(options: &Options) -> Result<Exit> {
     }
     let files = settings.chunk_by(|one, other| one.file == other.file);
     let text = files.map(table).collect::<Vec<_>>().join("\n");
-    adl_runner::write_stdout(&adl_escape::terminal(&adl_secrets::redact(&text)))?;
+    adl_runner::write_stdout(&adl_text::escape::terminal(&adl_secrets::redact(&text)))?;
     Ok(Exit::Fine)
 }
 

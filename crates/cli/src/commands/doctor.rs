@@ -9,8 +9,9 @@ use adl_config::{ConfigFile, Models, ReviewEvidence};
 use adl_dossier::{
     CheckResult, Dossier, Evidence, Prompt, Protection, Range, Stop, Task, TestStatus,
 };
-use adl_events::Event;
-use adl_scratch::{Author, sandbox_for};
+use adl_exec::{Author, sandbox_for};
+use adl_host::Event;
+use adl_text::escape;
 use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -56,8 +57,7 @@ impl Probe {
         let fix = fix.map(|fix| format!("\nfix: {fix}")).unwrap_or_default();
         let text =
             format!("{}: {}{fix}", self.name, self.detail.trim()).replace('\n', "\n        ");
-        let (style, text) =
-            (colour.on_default(), adl_escape::terminal(&adl_secrets::redact(&text)));
+        let (style, text) = (colour.on_default(), escape::terminal(&adl_secrets::redact(&text)));
         // With nobody reading, the exit status still tells.
         let _ = writeln!(anstream::stdout(), "{style}{mark}{style:#}  {text}");
     }
@@ -256,7 +256,7 @@ fn checks(launcher: &Launcher) -> Result<Vec<Probe>> {
                 Probe::fine(&name, format!("`{}` passes on {}", check.command, branch.name))
             }
             result => {
-                let output = adl_escape::tail(&check.output(), OUTPUT_SHOWN).into_owned();
+                let output = escape::tail(&check.output(), OUTPUT_SHOWN).into_owned();
                 Probe::fault(
                     &name,
                     format!("`{}` on {}: {result}\n{output}", check.command, branch.name),

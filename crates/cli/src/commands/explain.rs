@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::explain::Detail;
 use adl_dossier::Dossier;
-use adl_explain::Detail;
 use adl_git::Repo;
 use anyhow::{Context, Result};
 use clap::Args;
@@ -28,7 +28,7 @@ impl Explain {
         let dossier =
             Dossier::parse(crate::redacted_json(&files::read_dossier(&path)?)?.as_bytes())?;
         let detail = if self.full { Detail::Full } else { Detail::Brief };
-        let story = adl_explain::explain(&dossier, detail);
+        let story = crate::explain::explain(&dossier, detail);
         adl_runner::write_stdout(&story.with_context(|| files::not_a_dossier(&path))?)?;
         Ok(Exit::Fine)
     }

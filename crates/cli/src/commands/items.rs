@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use adl_dossier::{Dossier, Item, Stop, StopKind};
-use adl_forge_options::{Body, number};
+use adl_host::{Body, number};
 use anyhow::{Context, Result};
 use clap::Args;
 
@@ -229,6 +229,8 @@ pub fn list(options: &Options) -> Result<Exit> {
         let labels: String = item.labels.iter().map(|label| format!("  [{label}]")).collect();
         format!("#{:<4} {kind:<5}  {}{labels}\n", item.number, item.title)
     };
-    adl_runner::write_stdout(&adl_escape::terminal(&items.iter().map(line).collect::<String>()))?;
+    adl_runner::write_stdout(&adl_text::escape::terminal(
+        &items.iter().map(line).collect::<String>(),
+    ))?;
     Ok(Exit::Fine)
 }

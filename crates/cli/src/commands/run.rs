@@ -150,7 +150,7 @@ impl Loop<'_> {
         // Read afresh, so that an edit made while the model was thinking is kept.
         let number = dossier.get_or_default::<Item>()?.number;
         let item: Item = items::read(self.launcher, number)?.require("forge-call")?;
-        let line = |text: &String| format!("- [ ] {}\n", adl_escape::markdown_line(text));
+        let line = |text: &String| format!("- [ ] {}\n", adl_text::escape::markdown_line(text));
         let lines = criteria.iter().map(line).filter(|line| !item.body.contains(line.trim_end()));
         let list: String = lines.collect();
         if list.is_empty() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use adl_dossier::Stage;
-use adl_events::variable;
+use adl_host::variable;
 use anyhow::{Result, ensure};
 use clap::Args;
 
@@ -125,5 +125,5 @@ impl Job {
 /// Whoever types a stage asks for it. In Actions only the workflow knows whether a person did.
 fn asker() -> Option<String> {
     let at_keyboard = || variable("USER").unwrap_or_else(|| "you".into());
-    variable("ADL_ASKED_BY").or_else(|| (!adl_events::in_actions()).then(at_keyboard))
+    variable("ADL_ASKED_BY").or_else(|| (!adl_host::in_actions()).then(at_keyboard))
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use adl_dashboard::Dashboard;
+use crate::dashboard::{self, Dashboard};
 use adl_dossier::{Dossier, Item, ItemStatus};
-use adl_events::Event;
+use adl_host::Event;
 use adl_records::{Journal, Loaded};
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -51,13 +51,13 @@ impl Stats {
             ensure!(!records.is_empty(), message);
             Event::warn("records_unreadable", message).emit();
         }
-        let now = adl_events::now();
+        let now = adl_host::now();
         if let Some(days) = self.days {
             records
                 .retain(|record| now.duration_since(record.at).as_hours() < 24 * i64::from(days));
         }
         if let Some(item) = self.item {
-            records = adl_dashboard::about_item(records, item);
+            records = dashboard::about_item(records, item);
         }
         // The process ends soon, and need not free them one by one.
         let records = &*records.leak();
@@ -86,7 +86,7 @@ fn of_repository(launcher: &Launcher) -> Result<Loaded> {
     let journal = Journal::of(&launcher.repo, launcher.options.forge)?;
     let loaded = journal.all()?;
     let open =
-        if launcher.on_github() { Vec::new() } else { adl_dashboard::open_pulls(&loaded.records) };
+        if launcher.on_github() { Vec::new() } else { dashboard::open_pulls(&loaded.records) };
     let mut any_ended = false;
     for &pull in open.iter().take(WATCHED_PULLS).rev() {
         // The tool has said why it cannot read an item, and the other figures still hold.

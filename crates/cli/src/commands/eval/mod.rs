@@ -5,11 +5,12 @@ mod rig;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::evals::{self, Case, Expect, Metric, Named, Results, Trial};
 use adl_config::{Config, ConfigFile, Models};
 use adl_dossier::Task;
-use adl_evals::{Case, Expect, Metric, Named, Results, Trial};
+use adl_exec::{Author, sandbox_for};
 use adl_git::Repo;
-use adl_scratch::{Author, sandbox_for};
+use adl_text::escape;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
@@ -94,7 +95,7 @@ impl Eval {
         if let Some(file) = &self.new_case.from {
             return self.new_case.print(file, options);
         }
-        let mut cases = adl_evals::select(&self.cases)?;
+        let mut cases = evals::select(&self.cases)?;
         if self.list {
             return list(&cases);
         }
@@ -102,7 +103,7 @@ impl Eval {
         let baseline = self.baseline.as_deref().map(saved_results).transpose()?;
         if let Some(replay) = replay.as_ref().filter(|_| self.cases.is_empty()) {
             let names: Vec<_> = replay.trials.iter().map(|trial| trial.case.clone()).collect();
-            cases = adl_evals::select(&names)?;
+            cases = evals::select(&names)?;
         }
         let config = Config::open(&Repo::here())?;
         let settings = match &replay {
@@ -168,7 +169,7 @@ impl Eval {
         } else {
             let comparison = baseline.map(|baseline| results.comparison(baseline));
             let text = results.text() + &comparison.unwrap_or_default();
-            adl_runner::write_stdout(&adl_escape::terminal(&adl_secrets::redact(&text)))?;
+            adl_runner::write_stdout(&escape::terminal(&adl_secrets::redact(&text)))?;
         }
         let misses = self.thresholds.misses(results, baseline);
         misses.iter().for_each(|miss| crate::tell(format!("Missed. {miss}")));
@@ -228,7 +229,7 @@ fn list(cases: &[Named]) -> Result<Exit> {
         let expect = case.expect.map_or("fix".to_owned(), |expect| expect.to_string());
         vec![name.clone(), expect, case.why.clone()]
     };
-    adl_runner::write_stdout(&adl_escape::terminal(&adl_wording::table(cases.iter().map(row))))?;
+    adl_runner::write_stdout(&escape::terminal(&adl_text::wording::table(cases.iter().map(row))))?;
     Ok(Exit::Fine)
 }
 

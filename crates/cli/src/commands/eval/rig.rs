@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crate::evals::{Named, Trial};
 use adl_config::{Config, ConfigFile, Models, Prices, ReviewEvidence};
 use adl_dossier::{Dossier, Evidence, Range, Reply, Task};
-use adl_evals::{Named, Trial};
 use adl_git::Repo;
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -119,7 +119,7 @@ impl Place<'_> {
 
 /// A provider command such as `./ask.sh` is meant from where the user stands.
 fn keep_provider_folder(script: &mut Command) -> Result<()> {
-    if let Some(own) = adl_events::variable("ADL_LLM_COMMAND") {
+    if let Some(own) = adl_host::variable("ADL_LLM_COMMAND") {
         script.env("ADL_LLM_COMMAND", format!("cd \"$ADL_EVAL_FROM\" || exit\n{own}"));
         script.env("ADL_EVAL_FROM", std::env::current_dir()?);
     }

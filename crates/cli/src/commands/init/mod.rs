@@ -62,7 +62,7 @@ impl Init {
                 "this build of adl does not know its own repository, so the workflows cannot run \
                  yet\n  help: before you commit them, {HOW_TO_NAME_SOURCE}"
             );
-            adl_events::Event::warn("source_unknown", message).emit();
+            adl_host::Event::warn("source_unknown", message).emit();
         }
         Ok(Exit::Fine)
     }
@@ -175,5 +175,5 @@ impl Init {
 }
 
 fn say(line: &str) -> Result<()> {
-    adl_runner::write_stdout(&(adl_escape::terminal(line.trim_end()) + "\n"))
+    adl_runner::write_stdout(&(adl_text::escape::terminal(line.trim_end()) + "\n"))
 }

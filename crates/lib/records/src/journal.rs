@@ -1,0 +1,128 @@
+//! Reads and appends records, wherever they are kept.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use adl_git::Repo;
+use adl_host::Forge;
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::branch::Branch;
+use crate::{FORMAT, Record, file};
+
+pub(crate) const FILE_NAME: &str = "runs.jsonl";
+/// How many lines back a rerun looks for the record that it replaces.
+const RERUN_LOOKBACK: usize = 10_000;
+
+pub struct Journal(Place);
+
+enum Place {
+    File(PathBuf),
+    Branch(Branch),
+}
+
+#[derive(Default)]
+pub struct Loaded {
+    /// Oldest first, without those that a later one replaces.
+    pub records: Vec<Record>,
+    /// Lines that are damaged, or in a newer format.
+    pub unreadable: usize,
+}
+
+/// Takes lines, newest first, until it has seen enough.
+pub(crate) type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
+
+impl Journal {
+    /// The metrics branch when the forge is GitHub, else the file in the state directory.
+    pub fn of(repo: &Repo, flag: Option<Forge>) -> Result<Self> {
+        match Forge::chosen(flag)? {
+            Forge::Github => Branch::of(repo).map(|branch| Self(Place::Branch(branch))),
+            Forge::Local => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
+        }
+    }
+
+    pub fn in_file(path: PathBuf) -> Self {
+        Self(Place::File(path))
+    }
+
+    pub fn all(&self) -> Result<Loaded> {
+        self.newest_while(|_| true)
+    }
+
+    /// Reads back from the newest record for as long as `wanted` says, and no further.
+    pub fn newest_while(&self, mut wanted: impl FnMut(&Record) -> bool) -> Result<Loaded> {
+        let (mut loaded, mut seen) = (Loaded::default(), HashSet::new());
+        let visit: Visit = &mut |line| {
+            match parse(line) {
+                Some(record) if !wanted(&record) => return ControlFlow::Break(()),
+                Some(record) if seen.insert(record.id.clone()) => loaded.records.push(record),
+                Some(_) => {}
+                None => loaded.unreadable += 1,
+            }
+            ControlFlow::Continue(())
+        };
+        match &self.0 {
+            Place::File(path) => file::read(path, visit)?,
+            Place::Branch(branch) => branch.read(visit)?,
+        }
+        loaded.records.reverse();
+        Ok(loaded)
+    }
+
+    /// Appends the record unless it is there already, and says whether it did.
+    pub fn append(&self, record: &Record) -> Result<bool> {
+        let next_line = |read: &mut dyn FnMut(Visit) -> Result<()>| {
+            let Some(record) = replacing(previous(record, read)?, record.clone()) else {
+                return Ok(None);
+            };
+            Ok(Some(serde_json::to_string(&record)? + "\n"))
+        };
+        match &self.0 {
+            Place::File(path) => file::append(path, &next_line),
+            Place::Branch(branch) => branch.append(&next_line),
+        }
+    }
+}
+
+/// Given a way to read the journal as it stands, the line to add to it, if any.
+pub(crate) type NextLine<'a> =
+    &'a dyn Fn(&mut dyn FnMut(Visit) -> Result<()>) -> Result<Option<String>>;
+
+/// Hands over the lines of `text` that are not blank, last first.
+pub(crate) fn visit_lines(text: &[u8], visit: Visit) -> ControlFlow<()> {
+    let lines = text.rsplit_str("\n").map(<[u8]>::trim_ascii);
+    lines.filter(|line| !line.is_empty()).try_for_each(visit)
+}
+
+fn parse(line: &[u8]) -> Option<Record> {
+    let line = std::str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
+    serde_json::from_str(line).ok().filter(|record: &Record| record.format <= FORMAT)
+}
+
+fn previous(record: &Record, read: &mut dyn FnMut(Visit) -> Result<()>) -> Result<Option<Record>> {
+    let id = serde_json::to_string(&record.id)?;
+    let id = bstr::Finder::new(&id);
+    let mut left = if record.closed.is_some() { usize::MAX } else { RERUN_LOOKBACK };
+    let mut found = None;
+    read(&mut |line| {
+        left -= 1;
+        found = id.find(line).and_then(|_| parse(line)).filter(|old| old.id == record.id);
+        if found.is_some() || left == 0 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    Ok(found)
+}
+
+/// What to write over `old`: nothing if it says the same. Tokens that `old` spent stay counted.
+fn replacing(old: Option<Record>, mut new: Record) -> Option<Record> {
+    let Some(old) = old else { return Some(new) };
+    if let (Some(old), Some(new)) = (&old.run, &mut new.run) {
+        new.earlier = if old.started_at == new.started_at { old.earlier } else { old.spend() };
+    }
+    (old.run != new.run || old.closed != new.closed).then_some(new)
+}

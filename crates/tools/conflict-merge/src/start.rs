@@ -1,0 +1,125 @@
+//! `conflict-merge`: resolves what it can, and says what is left for the model or for a person.
+
+use adl_dossier::{Merge, MergeFile, Plan, StopCode};
+use adl_git::Repo;
+use adl_runner::{Gate, Run, unreadable};
+use anyhow::Result;
+
+use crate::hunks::Conflicted;
+use crate::ladder::{self, Climbed, Rung};
+use crate::lock_files::{self, LockFile};
+use crate::rules::Rules;
+use crate::{Parents, answers, conclude, renumber, trees};
+
+const SUBJECTS: &str = "--max-count=8";
+
+pub(crate) fn run(run: &mut Run) -> Result<Gate> {
+    let Some(parents) = Parents::of(run)? else {
+        let why = "the branches have no common history here; in a shallow clone, fetch more of it";
+        return Ok(run.refuse(StopCode::Unresolved, why));
+    };
+    if parents.fork == parents.theirs {
+        return Ok(run.skip(StopCode::NothingToDo, "the branch already has all of its base"));
+    }
+    let rules = Rules::load(run.config()?).map_err(unreadable)?;
+    let repo = Repo::at(run.repo.common_dir()?);
+    let renumbered = renumber::branch(&repo, &parents, &rules)?;
+    let mut climb = ladder::climb(&repo, &renumbered.commit, &parents.theirs, &rules)?;
+    keep_from_model(&mut climb.files, &rules);
+
+    let mut tree = climb.tree;
+    if !climb.files.iter().any(|file| matches!(file.rung, Rung::Person(_))) {
+        tree = write(&repo, &tree, &climb.files)?;
+        let forbidden = run.dossier.get_or_default::<Plan>()?.checks_forbidden;
+        for file in &mut climb.files {
+            let Rung::Lock(conflicted) = &file.rung else { continue };
+            let lock = LockFile { path: &file.path, conflicted, theirs: &file.versions.theirs };
+            let text = match forbidden {
+                true => {
+                    Err("its tool would act on someone else's manifest; pass --run-checks".into())
+                }
+                false => lock_files::regenerate(&repo, &parents, &tree, &lock, &rules)?,
+            };
+            file.rung = text
+                .map_or_else(Rung::Person, |text| Rung::Resolved { by: "lock file".into(), text });
+            tree = write(&repo, &tree, std::slice::from_ref(file))?;
+        }
+    }
+
+    let conflicts = climb.files.iter().flat_map(|file| [&file.path, &file.incoming]);
+    let mut merge = Merge {
+        incoming: parents.theirs.clone(),
+        signature: adl_text::digest(conflicts),
+        files: climb.files.into_iter().map(report).collect(),
+        ..Merge::default()
+    };
+    let moved = renumbered.new_paths.into_iter();
+    merge.files.extend(moved.map(|path| MergeFile {
+        path,
+        resolver: "renumbered".into(),
+        ..<_>::default()
+    }));
+    let open: Vec<&str> =
+        merge.files.iter().filter(|file| !file.hunks.is_empty()).map(|file| &*file.path).collect();
+    if open.is_empty() || !conclude::problems(&merge).is_empty() {
+        return conclude::merge(run, &parents, merge, &tree);
+    }
+    let subjects = |tip: &str| {
+        let range = format!("{}..{tip}", parents.fork);
+        let log =
+            ["--literal-pathspecs", "log", "--no-merges", "--format=%s", SUBJECTS, &range, "--"];
+        let listing = repo.text(log.iter().chain(&open))?;
+        anyhow::Ok(
+            listing
+                .lines()
+                .map(|subject| adl_text::escape::clip(subject, 120).into_owned())
+                .collect(),
+        )
+    };
+    let (our_subjects, their_subjects) = (subjects(&parents.ours)?, subjects(&parents.theirs)?);
+    run.dossier.set(&Merge { our_subjects, their_subjects, tree, ..merge });
+    Ok(Gate::Open)
+}
+
+fn keep_from_model(files: &mut [Climbed], rules: &Rules) {
+    let open = files.iter().filter(|file| matches!(file.rung, Rung::Open(_))).count();
+    let most = rules.config.model.max_files;
+    for file in files {
+        let Rung::Open(conflicted) = &file.rung else { continue };
+        let why = if let Some(reason) = rules.protected.reason(&file.path) {
+            format!("it is {reason}, which a model may not edit")
+        } else if holds_secret(conflicted) {
+            "the conflict holds a secret, which a model may not see".into()
+        } else if open > most {
+            format!("the model is asked about at most {most} files, and this merge leaves {open}")
+        } else {
+            continue;
+        };
+        file.rung = Rung::Person(why);
+    }
+}
+
+/// The model would see it redacted, and write that back.
+fn holds_secret(conflicted: &Conflicted) -> bool {
+    let mut sides = conflicted.conflicts().flat_map(|sides| [&sides.ours, &sides.theirs]);
+    sides.any(|side| adl_secrets::redact(side) != **side)
+}
+
+fn write(repo: &Repo, tree: &str, files: &[Climbed]) -> Result<String> {
+    let text = |file: &Climbed| match &file.rung {
+        Rung::Resolved { text, .. } => Some((file.path.clone(), Some(text.clone()))),
+        Rung::Open(conflicted) => Some((file.path.clone(), Some(conflicted.with_markers()))),
+        Rung::Lock(_) | Rung::Person(_) => None,
+    };
+    trees::with_files(repo, tree, &files.iter().filter_map(text).collect::<Vec<_>>())
+}
+
+fn report(Climbed { path, rung, .. }: Climbed) -> MergeFile {
+    let file = MergeFile { path, ..MergeFile::default() };
+    match rung {
+        Rung::Resolved { by, .. } => MergeFile { resolver: by, ..file },
+        Rung::Open(conflicted) => MergeFile { hunks: answers::questions(&conflicted), ..file },
+        Rung::Person(problem) => MergeFile { problem, ..file },
+        Rung::Lock(_) => file,
+    }
+}

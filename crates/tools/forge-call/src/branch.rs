@@ -1,0 +1,177 @@
+//! Reads the current branch as a pull request that no forge knows.
+
+use adl_dossier::{Item, Person, Pull, Range, Thread};
+use adl_git::Repo;
+use anyhow::{Context, Result, bail};
+use clap::Args;
+
+use crate::forge::{MOST_CHARS, Reading};
+
+#[derive(Args)]
+pub struct Changes {
+    /// Read the current branch with its uncommitted and untracked work, as item 0
+    #[arg(long)]
+    pub branch: bool,
+    /// What to compare it with [default: the default branch, or on that branch its upstream]
+    #[arg(long, value_name = "REF", requires = "branch")]
+    base: Option<String>,
+    /// Of the uncommitted work, take only what is staged
+    #[arg(long, requires = "branch")]
+    staged: bool,
+    /// Take no uncommitted work
+    #[arg(long, requires = "branch", conflicts_with = "staged")]
+    committed: bool,
+}
+
+#[derive(Default)]
+struct Status {
+    /// `None` before the first commit.
+    head: Option<String>,
+    /// `None` on a detached head.
+    branch: Option<String>,
+    upstream: Option<String>,
+    dirty: bool,
+}
+
+/// What the branch is compared with.
+struct Base {
+    name: String,
+    tip: String,
+    /// Origin's copy of it, which a branch may have been cut from while the local one is behind.
+    remote: Option<String>,
+}
+
+pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
+    let named = |name: &str| {
+        Ok::<_, anyhow::Error>(repo.commit(name)?.map(|tip| Base {
+            name: name.into(),
+            tip,
+            remote: None,
+        }))
+    };
+    let given = |name: &String| match named(name)? {
+        Some(base) => Ok(base),
+        None => named(&format!("origin/{name}"))?
+            .with_context(|| format!("--base {name} names no commit; fetch it first")),
+    };
+    let (status, (default, given)) = both(
+        || status(repo, changes),
+        || (repo.default_branch(), changes.base.as_ref().map(given)),
+    );
+    let (status, default) = (status?, default?);
+    let committed = match &status.head {
+        Some(head) => head.clone(),
+        None => repo.commit_tree(&repo.text(["mktree"])?, &[], "Nothing yet\n")?,
+    };
+    let itself = || Base { name: "HEAD".into(), tip: committed.clone(), remote: None };
+    let base = match (given, &default) {
+        (Some(base), _) => base?,
+        _ if status.head.is_none() => itself(),
+        (None, Some(default)) if status.branch.as_ref() == Some(&default.name) => {
+            status.upstream.as_deref().map(named).transpose()?.flatten().unwrap_or_else(itself)
+        }
+        (None, Some(default)) => Base {
+            name: default.name.clone(),
+            tip: default.commit.clone(),
+            remote: Some(format!("refs/remotes/origin/{}", default.name)),
+        },
+        (None, None) => bail!("cannot tell which branch is the default one; pass --base REF"),
+    };
+    let (head, history) =
+        both(|| snapshot(repo, changes, &status, &committed), || history(repo, &committed, &base));
+    let (merge_base, messages) = history?;
+    let (title, body) = describe(&messages);
+    let pull = Pull {
+        branch: status.branch.unwrap_or_else(|| "HEAD".into()),
+        base_branch: base.name,
+        ..Pull::default()
+    };
+    let item = Item {
+        title,
+        body,
+        author: Person { trusted: true, ..Person::default() },
+        created_at: adl_host::now(),
+        default_branch: default.map(|default| default.name).unwrap_or_default(),
+        pull: Some(pull),
+        asked_by: adl_host::variable("ADL_ASKED_BY"),
+        ..Item::default()
+    };
+    let range = Range { base: Some(merge_base), head: head?, base_tip: base.tip };
+    Ok(Reading { item, thread: Thread::default(), range })
+}
+
+/// Overlaps two waits on git.
+fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (one, other) = (scope.spawn(one), other());
+        (one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)
+    })
+}
+
+fn status(repo: &Repo, changes: &Changes) -> Result<Status> {
+    let untracked = if changes.staged || changes.committed { "-uno" } else { "-unormal" };
+    let args = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"];
+    let text = repo.text(args.into_iter().chain([untracked, "--ignore-submodules=dirty"]))?;
+    let mut status = Status::default();
+    for line in text.lines() {
+        match line.strip_prefix("# ").and_then(|header| header.split_once(' ')) {
+            Some(("branch.oid", id)) if id != "(initial)" => status.head = Some(id.into()),
+            Some(("branch.head", name)) if name != "(detached)" => {
+                status.branch = Some(name.into())
+            }
+            Some(("branch.upstream", name)) => status.upstream = Some(name.into()),
+            Some(_) => {}
+            None => status.dirty = true,
+        }
+    }
+    Ok(status)
+}
+
+fn snapshot(repo: &Repo, changes: &Changes, status: &Status, committed: &str) -> Result<String> {
+    let tree = match changes {
+        _ if changes.committed || !status.dirty => return Ok(committed.to_owned()),
+        Changes { staged: true, .. } => repo.staged_snapshot()?,
+        _ => repo.work_tree_snapshot()?,
+    };
+    repo.commit_tree(&tree, &[committed], "Uncommitted changes\n")
+}
+
+/// The merge base and the branch's own commit messages, oldest first, mostly from one process.
+fn history(repo: &Repo, head: &str, base: &Base) -> Result<(String, Vec<String>)> {
+    if head == base.tip {
+        return Ok((head.to_owned(), Vec::new()));
+    }
+    let args = ["log", "-z", "--boundary", "--ignore-missing", "--format=%m%H %P%n%B", head];
+    let ends = ["--not", &base.tip].into_iter().chain(base.remote.as_deref()).chain(["--"]);
+    let log = repo.text(args.into_iter().chain(ends))?;
+    let (mut boundary, mut messages) = (Vec::new(), Vec::new());
+    for (ids, message) in log.rsplit('\0').filter_map(|record| record.split_once('\n')) {
+        let ids: Vec<&str> = ids.split_whitespace().collect();
+        match ids.first().and_then(|id| id.strip_prefix('-')) {
+            Some(id) => boundary.push(id),
+            None if ids.len() <= 2 => messages.push(message.trim().to_owned()),
+            None => {}
+        }
+    }
+    let merge_base = match boundary[..] {
+        [] if log.is_empty() => head.to_owned(),
+        [] => bail!(
+            "this branch and {} have no commit in common\n  \
+             help: in a shallow clone run `git fetch --unshallow`; otherwise pass --base REF",
+            base.name
+        ),
+        [only] => only.to_owned(),
+        _ => repo.text(["merge-base", head].into_iter().chain(boundary))?,
+    };
+    Ok((merge_base, messages))
+}
+
+fn describe(messages: &[String]) -> (String, String) {
+    let Some(first) = messages.first() else {
+        return ("Uncommitted changes".into(), String::new());
+    };
+    let (title, rest) = first.split_once('\n').unwrap_or((first, ""));
+    let paragraphs = [rest.trim()].into_iter().chain(messages[1..].iter().map(String::as_str));
+    let body = paragraphs.collect::<Vec<_>>().join("\n\n");
+    (title.trim().to_owned(), adl_text::escape::clip(body.trim(), MOST_CHARS).into_owned())
+}

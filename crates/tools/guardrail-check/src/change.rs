@@ -1,0 +1,238 @@
+//! One file of a patch: its two sides, parsed once, and where its lines went.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use adl_diff::{FileDiff, LineKind, Status};
+use adl_ecosystems::Class;
+use adl_syntax::{Language, Lines, Outline, Unreadable, Wanted};
+use bstr::ByteSlice;
+
+use crate::cases;
+
+/// Folders whose files are often wrong on purpose, without a plural's `s`.
+#[rustfmt::skip]
+const SAMPLE_FOLDERS: [&str; 11] = [
+    "fixture", "testdata", "test-data", "test_data", "snapshot", "corpus", "golden", "compile-fail", "compile_fail",
+    "baseline", "testcase",
+];
+
+/// A file's contents before and after, or why they are not known. An absent side is empty.
+pub(crate) type Sides = Result<(Vec<u8>, Vec<u8>), String>;
+
+pub(crate) struct Change<'a> {
+    pub diff: &'a FileDiff<'a>,
+    pub path: &'a str,
+    pub class: Class,
+    /// The class of the path that it had before.
+    pub old_class: Class,
+    /// A machine's patch gave it this path.
+    pub is_named_by_machine: bool,
+    /// Each added line's number and text, without its line end.
+    pub added: Vec<(usize, &'a [u8])>,
+    pub sides: Sides,
+    /// `None` unless this is hand-written source in a known language.
+    pub outlines: Option<Result<(Outline, Outline), String>>,
+    new_length: usize,
+    landmarks: OnceLock<Vec<Landmark>>,
+    old_line_ends: OnceLock<Vec<usize>>,
+}
+
+/// An old line in or just after a hunk, and its place in the new file.
+struct Landmark {
+    old: usize,
+    new: usize,
+    removed: bool,
+}
+
+impl<'a> Change<'a> {
+    pub fn new(diff: &'a FileDiff<'a>, class: Class, sides: Sides) -> Self {
+        let added = diff.lines().filter(|line| line.kind == LineKind::Added);
+        let added = added.filter_map(|line| {
+            Some((line.new_line? as usize, line.text.strip_suffix(b"\r").unwrap_or(line.text)))
+        });
+        let mut change = Self {
+            diff,
+            path: diff.path(),
+            class,
+            old_class: class,
+            is_named_by_machine: false,
+            added: added.collect(),
+            new_length: sides.as_ref().map_or(usize::MAX, |(_, new)| new.lines().count()),
+            sides,
+            outlines: None,
+            landmarks: OnceLock::new(),
+            old_line_ends: OnceLock::new(),
+        };
+        if class != Class::Generated
+            && change.is_regular()
+            && Language::of(change.old_path()).or(Language::of(change.path)).is_some()
+        {
+            change.outlines = Some(change.parse());
+        }
+        change
+    }
+
+    fn parse(&self) -> Result<(Outline, Outline), String> {
+        let (old, new) = self.sides.as_ref()?;
+        let alone = |path, source: &[u8]| match adl_syntax::outline(path, source) {
+            Err(Unreadable::UnknownLanguage) => Ok(Outline::default()),
+            read => read,
+        };
+        let read = if !old.is_empty() && Language::of(self.old_path()) == Language::of(self.path) {
+            let has_cases = self.touched_paths().any(|path| cases::holds_cases(self, path));
+            let wanted = if has_cases { Wanted::Cases } else { Wanted::Definitions };
+            adl_syntax::outline_change(self.diff, [old, new], wanted)
+        } else {
+            alone(self.old_path(), old).and_then(|old| Ok((old, alone(self.path, new)?)))
+        };
+        read.map_err(|why| why.to_string())
+    }
+
+    pub fn old_path(&self) -> &'a str {
+        self.diff.old_path.as_deref().unwrap_or(self.path)
+    }
+
+    /// The path, and for a rename the path that it leaves.
+    pub fn touched_paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        std::iter::once(self.path)
+            .chain(self.diff.former_path().filter(|_| self.diff.status != Status::Copied))
+    }
+
+    pub fn is_new(&self) -> bool {
+        matches!(self.diff.status, Status::Added | Status::Copied)
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.diff.status == Status::Deleted
+    }
+
+    pub fn is_regular(&self) -> bool {
+        [self.diff.old_mode, self.diff.new_mode].into_iter().flatten().all(|mode| mode.is_regular())
+    }
+
+    /// Whether it may be wrong on purpose. A machine cannot make a program so by where it puts it.
+    pub fn is_sample(&self) -> bool {
+        self.lies_among_samples()
+            && !(self.is_named_by_machine && Language::of(self.path).is_some())
+    }
+
+    /// Whether this lies where projects keep input that is wrong on purpose.
+    pub fn lies_among_samples(&self) -> bool {
+        let path = self.path.to_ascii_lowercase();
+        let (folder, name) = adl_text::paths::split(&path);
+        let is_under = |names: &[&str]| {
+            folder.split('/').any(|part| {
+                names.contains(&part.trim_matches('_').trim_end_matches('s'))
+                    || names.contains(&part)
+            })
+        };
+        let is_test = self.class == Class::Test;
+        is_under(&SAMPLE_FOLDERS)
+            || match Language::of(name) {
+                Some(Language::Rust) => is_test && is_under(&["ui", "fail"]),
+                Some(_) => is_test && is_under(&["resource"]),
+                None => {
+                    is_under(&["template"])
+                        || is_test
+                            && (is_under(&["resource", "data"])
+                                || ["invalid", "malformed", "broken"]
+                                    .iter()
+                                    .any(|word| name.contains(word)))
+                }
+            }
+    }
+
+    pub fn parsed(&self) -> Option<(&Outline, &Outline)> {
+        self.outlines.as_ref()?.as_ref().ok().map(|(old, new)| (old, new))
+    }
+
+    /// The first added line within `lines`.
+    pub fn first_added_in(&self, lines: Lines) -> Option<usize> {
+        let at = self.added.partition_point(|&(line, _)| line < lines.start);
+        self.added.get(at).map(|&(line, _)| line).filter(|&line| line <= lines.end)
+    }
+
+    pub fn is_in_text_block(&self, line: usize) -> bool {
+        let Some((_, new)) = self.parsed() else { return false };
+        let before = new.text_blocks.partition_point(|block| block.start < line);
+        before.checked_sub(1).is_some_and(|last| line <= new.text_blocks[last].end)
+    }
+
+    /// Where a line of the old file is in the new one, or would be had it stayed.
+    pub fn new_line_of(&self, old_line: usize) -> usize {
+        match self.landmark_at(old_line) {
+            Some(landmark) => (landmark.new + (old_line - landmark.old)).max(1),
+            None => old_line,
+        }
+    }
+
+    pub fn removes(&self, old_line: usize) -> bool {
+        self.landmark_at(old_line).is_some_and(|landmark| landmark.removed)
+    }
+
+    fn landmark_at(&self, old_line: usize) -> Option<&Landmark> {
+        let landmarks = self.landmarks.get_or_init(|| {
+            let mut landmarks = Vec::new();
+            for hunk in &self.diff.hunks {
+                // A side of length 0 gives the line before the hunk as its start.
+                let mut old = hunk.old_start as usize + usize::from(hunk.old_len == 0);
+                let mut new = hunk.new_start as usize + usize::from(hunk.new_len == 0);
+                for kind in hunk.lines().map(|line| line.kind) {
+                    landmarks.extend((kind != LineKind::Added).then_some(Landmark {
+                        old,
+                        new,
+                        removed: kind == LineKind::Removed,
+                    }));
+                    old += usize::from(kind != LineKind::Added);
+                    new += usize::from(kind != LineKind::Removed);
+                }
+                landmarks.push(Landmark { old, new, removed: false });
+            }
+            landmarks
+        });
+        landmarks[..landmarks.partition_point(|landmark| landmark.old <= old_line)]
+            .last()
+            .filter(|landmark| landmark.old <= old_line)
+    }
+
+    pub fn adds(&self, line: usize) -> bool {
+        self.first_added_in(Lines { start: line, end: line }).is_some()
+    }
+
+    /// Whether the old file has `needle` within these lines.
+    pub fn old_lines_contain(&self, lines: Lines, needle: &str) -> bool {
+        let Ok((old, _)) = &self.sides else { return false };
+        let ends = self.old_line_ends.get_or_init(|| old.find_iter("\n").collect());
+        let offset = |lines_before: usize| {
+            lines_before
+                .checked_sub(1)
+                .map_or(0, |last| ends.get(last).copied().unwrap_or(old.len()))
+        };
+        old[offset(lines.start - 1)..offset(lines.end)].contains_str(needle)
+    }
+
+    /// The line to report for something that stood at `old_line`; `None` when the whole file is gone.
+    pub fn place_of_removed(&self, old_line: usize) -> Option<usize> {
+        (!self.is_deleted()).then(|| self.new_line_of(old_line).min(self.new_length).max(1))
+    }
+
+    /// The line to report for the change as a whole.
+    pub fn first_line(&self) -> Option<usize> {
+        let first = self.diff.lines().find(|line| line.kind != LineKind::Context)?;
+        first
+            .new_line
+            .map(|line| line as usize)
+            .or_else(|| self.place_of_removed(first.old_line? as usize))
+    }
+
+    /// The words of the new file when part of it did not parse: whatever they name may be in that part.
+    pub fn words_in_doubt(&self) -> HashSet<&str> {
+        let (Some((_, outline)), Ok((_, new))) = (self.parsed(), &self.sides) else {
+            return HashSet::new();
+        };
+        let text =
+            if outline.errors.is_empty() && outline.unparsed.is_empty() { &[][..] } else { new };
+        text.utf8_chunks().flat_map(|chunk| crate::words::words(chunk.valid())).collect()
+    }
+}

@@ -1,0 +1,57 @@
+//! The `command` provider: a program that reads a prompt and prints a reply.
+
+use std::time::Duration;
+
+use adl_config::Model;
+use adl_dossier::Prompt;
+use adl_exec::subprocess::{self, Limits};
+
+use crate::completion::Completion;
+use crate::failure::{Cause, Failure};
+
+const MAX_REPLY_BYTES: usize = 8 << 20;
+/// The command may be an agent that acts on what it reads, so it cannot be let at the forge.
+const FORGE_TOKENS: [&str; 5] =
+    ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_ENTERPRISE_TOKEN", "AI_PR_TOKEN"];
+
+pub(crate) fn complete(
+    model: &Model,
+    prompt: &Prompt,
+    timeout: Duration,
+    completion: &mut Completion,
+) -> Result<(), Failure> {
+    let failed = |message: String| Failure::new(Cause::CommandFailed, message);
+    let script = adl_host::variable(model.provider.credential()).unwrap_or_default();
+    let mut command = subprocess::shell(&script);
+    command.env("ADL_STAGE", model.task.to_string());
+    for name in FORGE_TOKENS {
+        command.env_remove(name);
+    }
+    let input = if prompt.system.is_empty() {
+        prompt.user.clone()
+    } else {
+        format!("{}\n\n{}\n", prompt.system, prompt.user)
+    };
+    let limits = Limits { timeout, output_bytes: MAX_REPLY_BYTES };
+    let done = subprocess::run_for_stdout(&mut command, input.as_bytes(), &limits)
+        .map_err(|error| failed(format!("cannot start ADL_LLM_COMMAND: {error}")))?;
+    match done.status {
+        None => Err(Failure::new(
+            Cause::TimedOut,
+            "timed out: ADL_LLM_COMMAND did not end before the deadline",
+        )),
+        Some(_) if done.stdout.cut => Err(failed("ADL_LLM_COMMAND printed more than 8 MiB".into())),
+        Some(status) if !status.success() => {
+            let output = format!("{}\n{}", done.stdout.text().trim(), done.stderr.text().trim());
+            let output = adl_secrets::redact(output.trim());
+            Err(failed(format!(
+                "ADL_LLM_COMMAND failed ({status}): {}",
+                adl_text::escape::tail(&output, 600)
+            )))
+        }
+        Some(_) => {
+            (completion.text, completion.tokens) = (done.stdout.text(), Some(Default::default()));
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! `patch-build`: turns a reply's edits into a candidate commit. The work tree, the index and the
+//! branches stay as they are.
+
+mod base;
+mod commit;
+pub mod edit;
+mod paths;
+mod resolve;
+
+use std::path::PathBuf;
+
+use adl_dossier::{
+    AgainReason, Bytes, Coverage, Dossier, Entry, Guardrails, Patch, Plan, Proposal, Range, Reply,
+    StopCode,
+};
+use adl_git::candidate;
+use adl_host::Event;
+use adl_replies::{PatchReply, patch_reply};
+use adl_runner::{Gate, Input, Run, unreadable};
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use base::Base;
+use resolve::Problem;
+
+/// How many problems the model is told of.
+const TOLD: usize = 8;
+
+/// Turn a reply's edits into a candidate commit, leaving the work tree, index and branches alone
+#[derive(Parser)]
+#[command(
+    name = "patch-build",
+    after_help = "Example:\n  patch-build --reply - --jq .patch.diff < reply.txt"
+)]
+pub struct Tool {
+    /// Read the reply from FILE (`-` for stdin), not from the dossier
+    #[arg(long, value_name = "FILE")]
+    reply: Option<PathBuf>,
+    /// Add the dossier's candidate, if it has one, as a git bundle for `--adopt` on another machine
+    #[arg(long)]
+    bundle: bool,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::with_text_from(self.reply.as_deref())
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let gate = match &self.reply {
+            Some(file) => {
+                let reply = patch_reply(&run.text_of(file)?).map_err(unreadable)?;
+                self.build(run, &reply)?
+            }
+            None if self.bundle => Gate::Open,
+            // An agent or a merge has made the candidate.
+            None if run.dossier.has::<Patch>() => check_filters(run)?,
+            None => {
+                let reply = run.dossier.require::<Vec<Reply>>("llm-call")?.pop();
+                match patch_reply(&reply.unwrap_or_default().text) {
+                    Ok(reply) => self.build(run, &reply)?,
+                    Err(error) => {
+                        run.again(AgainReason::BrokenReply, error.to_string(), Vec::new())?
+                    }
+                }
+            }
+        };
+        self.add_bundle(run)?;
+        Ok(gate)
+    }
+
+    fn adopt(&self, run: &mut Run, untrusted: &Dossier) -> Result<Gate> {
+        let claimed = untrusted.get::<Patch>()?;
+        if claimed.is_none() && run.dossier.has::<Plan>() && !run.dossier.has::<Patch>() {
+            // This stage has made no candidate, or none yet.
+            return Ok(Gate::Open);
+        }
+        let claimed = claimed.context("it holds no candidate")?;
+        let range = run.dossier.get::<Range>()?;
+        let head = Base::open(&run.repo, planned_head(range.as_ref()))?.commit;
+        let base_tip = range.as_ref().map(|range| range.base_tip.as_str());
+        let patch = candidate::adopt(&run.repo, &claimed, &head, base_tip)?;
+        if run.dossier.get::<Patch>()?.is_none_or(|own| own.commit != patch.commit) {
+            record(run, Ok(&patch.commit))?;
+        }
+        run.dossier.set(&patch);
+        self.add_bundle(run)?;
+        Ok(Gate::Open)
+    }
+}
+
+impl Tool {
+    fn build(&self, run: &mut Run, PatchReply { proposal, edits }: &PatchReply) -> Result<Gate> {
+        run.dossier.remove::<Patch>();
+        if self.reply.is_some() || !run.dossier.has::<Proposal>() {
+            run.dossier.set(proposal);
+        }
+        if proposal.blocked {
+            let reason = proposal.blocked_reason.as_ref().unwrap_or(&proposal.summary);
+            return Ok(run.refuse(StopCode::Blocked, reason));
+        }
+        if edits.is_empty() {
+            return Ok(run.refuse(StopCode::NoChanges, "the reply holds no edits"));
+        }
+        let range = run.dossier.get::<Range>()?;
+        let head = planned_head(range.as_ref());
+        // Both start up while the edits are worked out.
+        let (import, diff) = (commit::start(&run.repo)?, run.repo.start_diff(head)?);
+        let mut base = Base::open(&run.repo, head)?;
+        let coverage = run.dossier.get::<Coverage>()?;
+        let base_tip = range.as_ref().map_or("", |range| &range.base_tip);
+        let files =
+            match resolve::resolve(&run.repo, &mut base, base_tip, edits, coverage.as_ref())? {
+                Ok(files) if files.is_empty() => {
+                    return self.miss(
+                        run,
+                        "The edits leave every file as it is.".into(),
+                        Vec::new(),
+                    );
+                }
+                Ok(files) => files,
+                Err(problems) => {
+                    let wanted =
+                        problems.iter().take(TOLD).filter_map(Problem::wanted_file).collect();
+                    return self.miss(run, feedback(&problems), wanted);
+                }
+            };
+        let commit = commit::write(import, &base.commit, &files, &proposal.summary)?;
+        record(run, Ok(&commit))?;
+        let diff = diff.finish(format!("{commit}\n").as_bytes())?;
+        let diff = Bytes(run.repo.hide_files(diff, Some([&base.commit, &commit]))?);
+        run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
+        Ok(Gate::Open)
+    }
+
+    fn miss(&self, run: &mut Run, feedback: String, wanted: Vec<String>) -> Result<Gate> {
+        let feedback = adl_secrets::redact(&feedback).into_owned();
+        // With `--reply` a person is at the other end, and no later pass will read the feedback.
+        if self.reply.is_some() {
+            Event::warn("missed_edit", &feedback).emit();
+        }
+        record(run, Err(&feedback))?;
+        run.again(AgainReason::MissedEdit, feedback, wanted)
+    }
+
+    fn add_bundle(&self, run: &mut Run) -> Result<()> {
+        let Some(patch) = self.bundle.then(|| run.dossier.get::<Patch>()).transpose()?.flatten()
+        else {
+            return Ok(());
+        };
+        // A bundle is compressed, so redacting the dossier before its upload would not reach a key.
+        let guardrails = run.dossier.get_or_default::<Guardrails>()?;
+        let is_cleared = guardrails.passed && guardrails.commit.as_ref() == Some(&patch.commit);
+        if !is_cleared && let Some(leak) = candidate::leak(&patch)? {
+            run.dossier.remove::<Patch>();
+            run.refuse(StopCode::Guardrail, format!("the candidate {leak}, so it was discarded"));
+            return Ok(());
+        }
+        let bundle = Some(candidate::bundle(&run.repo, &patch)?);
+        run.dossier.set(&Patch { bundle, ..patch });
+        Ok(())
+    }
+}
+
+/// A merge holds only what its parents stored.
+fn check_filters(run: &mut Run) -> Result<Gate> {
+    let patch = run.dossier.get::<Patch>()?.filter(|patch| patch.merged.is_none());
+    let problem = patch.map(|patch| candidate::unfiltered(&run.repo, &patch)).transpose()?;
+    Ok(problem.flatten().map_or(Gate::Open, |why| run.refuse(StopCode::Guardrail, why)))
+}
+
+fn planned_head(range: Option<&Range>) -> &str {
+    range.map_or("HEAD", |range| &range.head)
+}
+
+fn record(run: &mut Run, attempt: Result<&str, &str>) -> Result<()> {
+    let (sha, output) =
+        (attempt.ok().map(str::to_owned), attempt.err().unwrap_or_default().to_owned());
+    Ok(run.dossier.record(&Entry::Commit { finding: None, ok: attempt.is_ok(), sha, output })?)
+}
+
+fn feedback(problems: &[Problem]) -> String {
+    let mut text =
+        String::from("No edit was made. Every block is matched against the original file.");
+    for Problem { path, text: problem, .. } in problems.iter().take(TOLD) {
+        text += &format!("\n\n{}: {problem}", adl_text::escape::clip(path, 200));
+    }
+    if problems.len() > TOLD {
+        text += "\n\nMore blocks missed too.";
+    }
+    text
+}

@@ -1,0 +1,145 @@
+//! The two prompts that ask for a patch.
+
+use std::collections::HashMap;
+
+use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Growth, Item, Plan, Prompt, Range};
+use adl_runner::Run;
+use anyhow::Result;
+
+use super::Inputs;
+use crate::allot::Slot;
+use crate::blocks::{Block, Blocks, Cut};
+use crate::changes::{Change, with_changes};
+use crate::files::{File, Files};
+use crate::sections;
+use crate::untrusted::{label, prose};
+
+pub(super) fn generation(
+    Inputs { run, frame, plan, context, .. }: &Inputs,
+) -> Result<(Prompt, Coverage)> {
+    run.dossier.require::<Item>("forge-call read")?;
+    let slots = [
+        Slot::new("retry", 0.12, sections::feedback(plan)),
+        Slot::new("item", 0.2, sections::item(&run.dossier)?),
+        Slot::new("notes", 0.08, sections::notes(context, true)),
+        Slot::new("files", 0.45, files(run, plan, context)?),
+        Slot::new("retry", 0.1, sections::rejected_reply(plan)),
+        Slot::new("notes", 0.0, sections::notes(context, false)),
+        Slot::new("paths", 0.05, paths(plan, context)),
+    ];
+    Ok(frame.fit(&[], &slots)?)
+}
+
+pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
+    let Inputs { run, frame, plan, context, models, .. } = inputs;
+    let findings: Vec<Finding> = run.dossier.get_or_default()?;
+    let (feedback, diff) = (models.autofix_feedback_ratio, models.autofix_diff_ratio);
+    let rest = |share: f64| share * (1.0 - feedback - diff);
+    let diff_blocks = if run.dossier.diff()?.is_some() {
+        with_changes(run, |all| Ok(changes(&all)))?
+    } else {
+        Vec::new()
+    };
+    let slots = [
+        Slot::new("retry", rest(0.14), sections::feedback(plan)),
+        Slot::new("audit", rest(0.07), drift(run.dossier.get()?)),
+        Slot::new("findings", feedback, sections::findings("Findings to answer:", &findings, true)),
+        Slot::new("notes", rest(0.08), sections::notes(context, true)),
+        Slot::new("files", rest(0.48), files(run, plan, context)?),
+        Slot::new("item", rest(0.12), sections::item(&run.dossier)?),
+        Slot::new("retry", rest(0.11), sections::rejected_reply(plan)),
+        Slot::new(
+            "diff",
+            diff,
+            Blocks::even("The pull request's diff, for context only:", diff_blocks),
+        ),
+        Slot::new("notes", 0.0, sections::notes(context, false)),
+        Slot::new("paths", 0.0, paths(plan, context)),
+    ];
+    let growth = growth_left(&run.dossier.get_or_default()?, run.dossier.get()?);
+    Ok(frame.fit(&[("growth", growth)], &slots)?)
+}
+
+/// The model may defer a finding that does not fit. A sound audit starts the budget anew.
+fn growth_left(Growth { measured, budget, grown, .. }: &Growth, audit: Option<Audit>) -> String {
+    let is_renewed = audit.is_some_and(|audit| audit.verdict == Decision::Sound);
+    let left = |budget: i64, grown: i64| if is_renewed { budget } else { (budget - grown).max(0) };
+    let (src, test) = (left(budget.src, grown.src), left(budget.test, grown.test));
+    match measured {
+        true => format!("Growth budget left, in net lines: source {src}, tests {test}."),
+        false => String::new(),
+    }
+}
+
+fn changes(changes: &[Change]) -> Vec<Block> {
+    let shown = changes.iter().filter(|change| change.only_named().is_none());
+    shown
+        .map(|change| Block::new(change.header().trim_end(), change.hunks().concat(), Cut::Lines))
+        .collect()
+}
+
+fn drift(audit: Option<Audit>) -> Blocks {
+    let block = |audit: Audit| {
+        let mut lines: Vec<String> =
+            audit.simpler_alternative.iter().map(|design| prose(design)).collect();
+        lines.extend(audit.simplify.iter().map(|path| format!("Simplify {}", label(path))));
+        lines.extend(audit.untraceable.iter().map(|hunk| {
+            format!(
+                "Undo the change at {}:{}-{}",
+                label(&hunk.path),
+                hunk.span.start,
+                hunk.span.end
+            )
+        }));
+        lines.push(prose(&audit.rationale));
+        let caption =
+            "An audit found needless growth. Make these cuts first, then answer the findings:";
+        Block::new(caption, lines.join("\n"), Cut::Prose)
+    };
+    Blocks::even("", audit.filter(|audit| audit.verdict == Decision::Drift).map(block))
+}
+
+/// An agent reads files for itself, so it gets the likely ones by name.
+fn paths(plan: &Plan, context: &Context) -> Blocks {
+    let (caption, paths): (_, Vec<&String>) = match plan.agent {
+        true => ("Files to look at first:", context.files.iter().map(|file| &file.path).collect()),
+        false => ("Other files that you can ask for:", context.paths.iter().collect()),
+    };
+    let listed: String = paths.into_iter().map(|path| label(path) + "\n").collect();
+    Blocks::ranked((!listed.is_empty()).then(|| Block::new(caption, listed, Cut::Lines)))
+}
+
+/// Reads the context's files from the commit under work, never from the work tree.
+fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
+    if plan.agent || context.files.is_empty() {
+        return Ok(Files(Vec::new()));
+    }
+    let range = run.dossier.get::<Range>()?;
+    let (head, base_tip) =
+        range.as_ref().map_or(("HEAD", ""), |range| (&range.head, &range.base_tip));
+    let mut objects = run.repo.objects()?;
+    let attributes =
+        run.repo.attributes(&[head, base_tip], context.files.iter().map(|file| &*file.path))?;
+    let mut folders = HashMap::new();
+    let mut files = Vec::new();
+    for wanted in &context.files {
+        let (folder, name) = adl_text::paths::split(&wanted.path);
+        if !folders.contains_key(folder) {
+            folders.insert(folder, objects.folder(format!("{head}:{folder}"))?);
+        }
+        let path = wanted.path.clone();
+        files.push(match folders[folder].iter().find(|entry| entry.path == name) {
+            None => File::withheld(path, "it does not exist"),
+            Some(entry) if !entry.is_regular() => File::withheld(path, "not a regular file"),
+            Some(entry) => match objects.read(&entry.id)? {
+                Some(blob) => match attributes.of(&path).hides(&path, &blob.bytes) {
+                    Some(why) => File::withheld(path, why.reason()),
+                    None => File::new(path, &blob.bytes, &wanted.excerpts)
+                        .only_excerpts(wanted.excerpts_only),
+                },
+                None => File::withheld(path, "not in this clone"),
+            },
+        });
+    }
+    Ok(Files(files))
+}

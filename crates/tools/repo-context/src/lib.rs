@@ -1,0 +1,54 @@
+//! `repo-context`: finds the files, callers, documents and dependencies worth showing to a model.
+//! Everything is read from git objects, never from the work tree.
+
+mod dependencies;
+mod patch;
+mod review;
+mod tree;
+
+use adl_dossier::{Context, Note, Range, Task};
+use adl_host::Event;
+use adl_runner::{Gate, Input, Run};
+use anyhow::Result;
+use clap::Parser;
+
+/// Find the files, callers, documents and dependencies worth showing to a model
+#[derive(Parser)]
+#[command(
+    name = "repo-context",
+    after_help = "Examples:\n  \
+        git diff main | repo-context review --jq '.context.notes[].text'\n  \
+        echo '{\"item\": {\"title\": \"Totals are rounded twice\"}}' | repo-context generation"
+)]
+pub struct Tool {
+    /// generation, autofix or review; other stages need no context
+    task: Task,
+}
+
+impl adl_runner::Tool for Tool {
+    fn input(&self) -> Input {
+        Input::DossierOrDiff
+    }
+
+    fn run(&self, run: &mut Run) -> Result<Gate> {
+        let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
+        let context: Context = match self.task {
+            Task::Generation => patch::for_issue(run, &head)?,
+            Task::Autofix => patch::for_findings(run, &head)?,
+            Task::Review => review::context(run, &head)?,
+            Task::Validation | Task::Audit | Task::Conflicts | Task::Permission => {
+                return Ok(Gate::Open);
+            }
+        };
+        for problem in &context.problems {
+            Event::warn("search_failed", problem).emit();
+        }
+        run.dossier.set(&context);
+        Ok(Gate::Open)
+    }
+}
+
+fn note(title: &str, lines: impl IntoIterator<Item = String>) -> Option<Note> {
+    let text = lines.into_iter().collect::<Vec<_>>().join("\n");
+    (!text.is_empty()).then(|| Note { title: title.to_owned(), text, required: false })
+}

@@ -1,0 +1,87 @@
+//! The files that a model needs to see before it writes a patch.
+
+mod choice;
+mod excerpts;
+mod history;
+mod named;
+mod rank;
+mod terms;
+
+use adl_config::ProtectedPaths;
+use adl_diff::FileDiff;
+use adl_dossier::{Context, Finding, Item, Plan, Span};
+use adl_ecosystems::{Class, by_convention};
+use adl_runner::{Run, unreadable};
+use anyhow::Result;
+
+use crate::tree::Tree;
+use choice::choose;
+use named::Place;
+use rank::Ranking;
+
+/// Files shown on their rank alone. A fix has the changed files to go by.
+const RANKED_FOR_AN_ISSUE: usize = 5;
+const RANKED_FOR_A_FIX: usize = 2;
+
+pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
+    let item: Item = run.dossier.require("forge-call read")?;
+    let comments = run.dossier.get_or_default::<Plan>()?.comments;
+    let body = [item.body].into_iter().chain(comments).collect::<Vec<_>>().join("\n\n");
+    let text = format!("{}\n{body}", item.title);
+    let tree = Tree::of(&run.repo, head)?;
+    let mut places = wanted(run, &tree)?;
+    places.extend(named::places(&tree, &text));
+    let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &body)?;
+    let protected = run.load::<ProtectedPaths>()?.all();
+    let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
+    let context = choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE, &protected);
+    Ok(Context { unwritable, ..context })
+}
+
+pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
+    let findings: Vec<Finding> = run.dossier.get_or_default()?;
+    let diff = run.dossier.diff()?.unwrap_or_default();
+    let diff = adl_diff::clean(&diff);
+    let changed = adl_diff::parse(&diff).map_err(unreadable)?;
+    let tree = Tree::of(&run.repo, head)?;
+
+    let join = |part: fn(&Finding) -> String| findings.iter().map(part).collect::<String>();
+    let titles = join(|finding| format!("{}\n", finding.message));
+    let details = join(|finding| format!("{}\n{}\n", finding.detail, finding.remedy));
+    let mut places = wanted(run, &tree)?;
+    places.extend(findings.iter().flat_map(cited));
+    places.extend(named::places(&tree, &format!("{titles}{details}")));
+    places.extend(hunks(&changed));
+    places.retain(|place| tree.get(&place.path).is_some());
+
+    let ranking = Ranking::of(&run.repo, head, &tree, &titles, &details)?;
+    let all_located = findings.iter().all(|finding| tree.get(&finding.path).is_some());
+    let ranked = if all_located { 0 } else { RANKED_FOR_A_FIX };
+    Ok(choose(&tree, &ranking, &places, ranked, &run.load::<ProtectedPaths>()?.all()))
+}
+
+/// What earlier passes of this run asked for.
+fn wanted(run: &Run, tree: &Tree) -> Result<Vec<Place>> {
+    let requests = run.dossier.get_or_default::<Plan>()?.wanted_files;
+    Ok(requests.iter().flat_map(|request| named::requested(tree, request)).collect())
+}
+
+fn cited(finding: &Finding) -> impl Iterator<Item = Place> {
+    let quoted = finding.quotes.iter().map(|quote| Place::at(&quote.path, Some(quote.line)));
+    std::iter::once(Place::at(&finding.path, finding.line)).chain(quoted)
+}
+
+/// The pull request's own changes: source, then tests, then documents.
+fn hunks(changed: &[FileDiff]) -> Vec<Place> {
+    let of_class = |class| {
+        changed.iter().filter(move |file| !file.binary && by_convention(file.path()) == class)
+    };
+    let files = [Class::Source, Class::Test, Class::Docs].into_iter().flat_map(of_class);
+    let places = files.flat_map(|file| {
+        file.hunks.iter().map(|hunk| {
+            let lines = Span { start: hunk.new_start, end: hunk.new_start + hunk.new_len };
+            Place { path: file.path().to_owned(), lines: Some(lines) }
+        })
+    });
+    places.collect()
+}
