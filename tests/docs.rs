@@ -106,6 +106,6 @@ fn the_published_schema_is_the_types_own() {
     }
     assert!(
         fs::read_to_string(path).unwrap() == schema,
-        "run UPDATE_GOLDEN=1 cargo test --test docs"
+        "run UPDATE_GOLDEN=1 cargo test --test scenarios docs::"
     );
 }

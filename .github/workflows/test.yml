@@ -39,4 +39,4 @@ jobs:
           "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/tools" --override-channels \
             --channel conda-forge shellcheck actionlint zizmor act
           echo "$RUNNER_TEMP/tools/bin" >> "$GITHUB_PATH"
-      - run: cargo test --locked --test workflows -- --include-ignored
+      - run: cargo test --locked --test scenarios workflows:: -- --include-ignored

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::world::{World, assert_says, comment, open_pull, post, push, review, text};
+use super::world::{World, assert_says, comment, open_pull, post, push, review, text};
 
 on_both_forges![
     a_person_opens_edits_labels_and_closes_an_issue,

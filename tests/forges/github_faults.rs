@@ -3,7 +3,7 @@
 use adl_testkit::fake_github::Fault;
 use serde_json::json;
 
-use crate::world::{World, assert_says, comment, open_pull, post, push, review};
+use super::world::{World, assert_says, comment, open_pull, post, push, review};
 
 /// Every kind of write that makes something new meets the fault once.
 fn nothing_is_lost_or_doubled_by(fault: Fault) {

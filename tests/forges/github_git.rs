@@ -3,7 +3,7 @@
 use adl_testkit::fake_github::{MAINTAINER, Pull, token};
 use serde_json::json;
 
-use crate::world::{World, assert_says, push, text};
+use super::world::{World, assert_says, push, text};
 
 /// Goes into a new clone of `main` alone, at depth 1, as actions/checkout makes it.
 const CHECKOUT: &str =

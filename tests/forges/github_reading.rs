@@ -3,7 +3,7 @@
 use adl_testkit::fake_github::{ACTIONS, MAINTAINER, Status, Suite, Thread, token};
 use serde_json::{Value, json};
 
-use crate::world::{World, assert_says, comment, open_pull, push, review, text};
+use super::world::{World, assert_says, comment, open_pull, push, review, text};
 
 #[test]
 fn an_ordinary_pull_request_takes_two_requests_however_many_people_wrote() {

@@ -3,7 +3,7 @@
 use adl_testkit::fake_github::{ACTIONS, Dispatch, Fault, MAINTAINER, token};
 use serde_json::json;
 
-use crate::world::{World, assert_says, comment, open_pull, push, review, text};
+use super::world::{World, assert_says, comment, open_pull, push, review, text};
 
 #[test]
 fn what_is_already_so_is_not_written_again_even_on_the_second_page() {

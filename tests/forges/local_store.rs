@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::world::{World, assert_says, open_pull, push, text};
+use super::world::{World, assert_says, open_pull, push, text};
 
 fn with_a_draft() -> World {
     let world = World::local();

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::world::{World, assert_says, text};
+use super::world::{World, assert_says, text};
 
 on_both_forges![
     an_issue_that_asks_for_a_deletion_needs_no_person_and_one_patch,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::world::{World, assert_says, text};
+use super::world::{World, assert_says, text};
 
 on_both_forges![
     an_issue_is_validated_patched_fixed_and_approved,

@@ -1,4 +1,4 @@
-use crate::{functions, judge, judge_script, judge_with, repository};
+use super::{functions, judge, judge_script, judge_with, repository};
 
 #[test]
 fn lost_code_is_refused_unless_it_moved_or_was_asked_for() {

@@ -1,7 +1,7 @@
 use adl_testkit::Sandbox;
 use serde_json::{Value, json};
 
-use crate::{functions, repository, summary};
+use super::{functions, repository, summary};
 
 /// Runs the gate on `dossier`, with the newest commit as its candidate.
 pub fn gate(repo: &Sandbox, mut dossier: Value) -> Value {

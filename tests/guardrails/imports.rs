@@ -1,6 +1,6 @@
 use adl_testkit::Sandbox;
 
-use crate::{judge, repository};
+use super::{judge, repository};
 
 /// Each import is put in `frame` in place of `X`, one to a line.
 fn assert_imports(repo: &Sandbox, path: &str, frame: &str, found: &[&str], missing: &[&str]) {
@@ -106,7 +106,7 @@ fn rust() {
         "use io::Read",
         "use serde_json::Value",
         "use my_app::A",
-        "use crate::cart::A",
+        "use super::cart::A",
         "use Kind::*",
         "mod inner",
     ];
@@ -115,7 +115,7 @@ fn rust() {
         "app/src/a.rs",
         "X;",
         &found,
-        &["use offered::A", "use rand", "mod absent", "use crate::absent::{A, B}"],
+        &["use offered::A", "use rand", "mod absent", "use super::absent::{A, B}"],
     );
 }
 

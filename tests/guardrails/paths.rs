@@ -1,4 +1,4 @@
-use crate::{judge, judge_script, judge_with, repository, summary};
+use super::{judge, judge_script, judge_with, repository, summary};
 
 #[test]
 fn a_protected_path_is_caught_however_it_changes() {

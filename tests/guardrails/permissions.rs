@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::dossiers::{candidate, findings, gate};
-use crate::{judge_script, judge_with, repository};
+use super::dossiers::{candidate, findings, gate};
+use super::{judge_script, judge_with, repository};
 
 const CART: &str = "def total(items):\n    return sum(items)\n";
 const TESTS: &str = "def test_quantity():\n    assert total([15]) == 15\n";

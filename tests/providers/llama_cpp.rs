@@ -1,5 +1,5 @@
 //! Against a real server. Opt in with a running `llama-server -c 4096 --api-key test`:
-//! `LLAMA_SERVER_URL=http://127.0.0.1:8080 cargo test --test providers -- --ignored`
+//! `LLAMA_SERVER_URL=http://127.0.0.1:8080 cargo test --test scenarios providers:: -- --ignored`
 
 use super::*;
 

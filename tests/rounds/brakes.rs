@@ -1,6 +1,6 @@
 //! Every path ends, and only a person starts it again.
 
-use crate::stage::Stage;
+use super::stage::Stage;
 
 #[test]
 fn someone_elses_branch_gets_a_review_and_no_push() {

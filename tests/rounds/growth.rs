@@ -1,6 +1,6 @@
 //! Size starts an audit, never a stop.
 
-use crate::stage::Stage;
+use super::stage::Stage;
 
 /// Two rounds add 286 source and 948 test lines, so the third opens with an audit.
 const SWELLS: &str = r#"

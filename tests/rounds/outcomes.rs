@@ -1,6 +1,6 @@
 //! Only verified work is pushed, and a person is told the recorded cause of anything else.
 
-use crate::stage::Stage;
+use super::stage::Stage;
 
 const ONCE: &str = "review() { if ((n == 1)); then novel high; else approve; fi; }\n";
 const NO_BROKEN_STEP: (&str, &str) =

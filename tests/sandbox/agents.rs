@@ -1,6 +1,6 @@
 use adl_testkit::Sandbox;
 
-use crate::for_each_user;
+use super::for_each_user;
 
 /// Runs `script` as a program of this name, and gives the lines that it added.
 fn added_by(place: &Sandbox, name: &str, script: &str) -> String {

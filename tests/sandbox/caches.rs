@@ -1,4 +1,4 @@
-use crate::{OUTPUT, STATUS, commit_check, for_each_user};
+use super::{OUTPUT, STATUS, commit_check, for_each_user};
 
 const INSTALL: &str = "setup: test -d node_modules || { mkdir node_modules; echo old > node_modules/lib; echo >> @/tmp/installs; }
 sandbox: {write: [@/tmp]}";

@@ -1,4 +1,4 @@
-use crate::{OUTPUT, commit_check, for_each_user};
+use super::{OUTPUT, commit_check, for_each_user};
 
 const SECRETS: [(&str, &str); 5] = [
     ("DATABASE_URL", "postgres://shop:walrus77@db/shop"),

@@ -1,4 +1,4 @@
-use crate::{OUTPUT, PROBLEM, STATUS, commit_check, for_each_user};
+use super::{OUTPUT, PROBLEM, STATUS, commit_check, for_each_user};
 
 #[test]
 fn the_users_files_and_identity_outlive_a_destructive_test() {

@@ -3,7 +3,7 @@
 use adl_testkit::Sandbox;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
-use crate::commit_check;
+use super::commit_check;
 
 const CANDIDATE: &str = r#"echo '{"patch": {"base": "main", "commit": "main"}}' | check-run --jq '.evidence.status // .stop.reason'"#;
 

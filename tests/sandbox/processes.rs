@@ -1,4 +1,4 @@
-use crate::{CONFIG, OUTPUT, PROBLEM, STATUS, commit_check, for_each_user};
+use super::{CONFIG, OUTPUT, PROBLEM, STATUS, commit_check, for_each_user};
 
 /// Holds the pipe open, in a session of its own and with no parent, once the reader has it too.
 #[cfg(target_os = "linux")]

@@ -11,7 +11,7 @@ use adl_round_close::{Step, close, preview};
 use adl_round_plan::{Planned, Setting, plan};
 use fastrand::Rng;
 
-use crate::model::{self, Temper};
+use super::model::{self, Temper};
 
 const LIFETIME: u32 = 24;
 const STAGES: [Stage; 5] =

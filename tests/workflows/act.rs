@@ -17,8 +17,8 @@ struct Runner {
 impl Runner {
     /// The demo's sample is the repository, and its scripted answers are the model.
     fn start() -> Self {
-        let mut sandbox = crate::with_source();
-        crate::release(&mut sandbox);
+        let mut sandbox = super::with_source();
+        super::release(&mut sandbox);
         let github = FakeGitHub::start(&sandbox.root().join("github"));
         sandbox.set("TEST_ROOT", sandbox.root().display().to_string());
         sandbox.ok(&format!(
@@ -192,7 +192,7 @@ fn install_reset_and_close_do_their_one_job() {
     let caller = runner.sandbox.ok(&format!("{hub} show {branch}:.github/workflows/adl-fix.yml"));
     assert!(
         caller
-            .contains(&format!("uses: acme/adl/.github/workflows/change.yml@{}", crate::RELEASED))
+            .contains(&format!("uses: acme/adl/.github/workflows/change.yml@{}", super::RELEASED))
     );
     assert!(runner.github.state().labels.contains_key("ready-for-dev"));
 

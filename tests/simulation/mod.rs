@@ -1,6 +1,6 @@
 //! Drives the real fold, plan and close through seeded histories with hostile models, bots that
 //! answer everything, forged markers, duplicate events and crashes between any two writes.
-//! `HISTORIES=10000 cargo test --test simulation` is the full run.
+//! `HISTORIES=10000 cargo test --test scenarios simulation::` is the full run.
 
 mod model;
 mod world;

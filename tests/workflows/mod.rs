@@ -1,7 +1,7 @@
 //! The workflows, the composite action and the release archive.
 //!
 //! The ignored tests need shellcheck, actionlint, zizmor and act on PATH, or are slow:
-//! `cargo test --test workflows -- --include-ignored`.
+//! `cargo test --test scenarios workflows:: -- --include-ignored`.
 
 mod act;
 

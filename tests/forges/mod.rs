@@ -4,10 +4,10 @@
 macro_rules! on_both_forges {
     ($($name:ident),* $(,)?) => {
         mod local {
-            $(#[test] fn $name() { super::$name(&crate::world::World::local()) })*
+            $(#[test] fn $name() { super::$name(&$crate::forges::world::World::local()) })*
         }
         mod github {
-            $(#[test] fn $name() { super::$name(&crate::world::World::github()) })*
+            $(#[test] fn $name() { super::$name(&$crate::forges::world::World::github()) })*
         }
     };
 }
