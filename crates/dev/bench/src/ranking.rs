@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn is_source(path: &str) -> bool {
-    Language::of(path).is_some() && by_convention(path) == Class::Source
+    Language::of(path).is_some() && by_convention(path) == Class::Src
 }
 
 fn case(repo: &Repo, commit: &str) -> Result<Option<Case>> {

@@ -108,7 +108,7 @@ impl<'a> Parts<'a> {
         } else if self.is_docs() && !self.steers_a_model() {
             Class::Docs
         } else {
-            Class::Source
+            Class::Src
         }
     }
 

@@ -6,35 +6,36 @@ mod attributes;
 mod conventions;
 mod from_base;
 pub mod manifests;
-mod measured;
 mod media;
 pub mod protected;
 
+use std::collections::HashMap;
+
+use adl_dossier::Growth;
 use anyhow::{Result, anyhow};
 use globset::{Glob, GlobBuilder, GlobSetBuilder};
 
+pub use adl_dossier::Class;
 pub use conventions::{by_convention, is_agent_instructions, is_lock_file};
 pub use from_base::{OldAttributes, old_attributes};
 pub use globset::GlobSet;
-pub use measured::Measured;
 pub use media::is_media;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Class {
-    Source,
-    Test,
-    Docs,
-    Generated,
-}
 
 /// The default knows the conventions alone, and costs nothing to make.
 #[derive(Clone, Debug, Default)]
 pub struct Classifier {
+    measured: HashMap<String, Class>,
     globs: Vec<(Class, GlobSet)>,
     attributes: Vec<attributes::Rules>,
 }
 
 impl Classifier {
+    /// Takes over the classes that `diff-budget` gave to the files of a change.
+    pub fn with_measured(self, growth: Growth) -> Self {
+        let measured = growth.files.into_iter().map(|file| (file.path, file.class)).collect();
+        Self { measured, ..self }
+    }
+
     /// Puts what `patterns` match in `class`, as [`glob_set`] reads them; an earlier call wins.
     pub fn with_globs(mut self, class: Class, patterns: &[impl AsRef<str>]) -> Result<Self> {
         if !patterns.is_empty() {
@@ -51,7 +52,8 @@ impl Classifier {
     }
 
     pub fn classify(&self, path: &str) -> Class {
-        self.overridden(path).unwrap_or_else(|| by_convention(path))
+        let measured = self.measured.get(path).copied();
+        measured.or_else(|| self.overridden(path)).unwrap_or_else(|| by_convention(path))
     }
 
     /// The class of a file that a machine wrote, which is never "generated" unless it is a lock file.

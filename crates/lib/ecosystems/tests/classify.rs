@@ -1,4 +1,4 @@
-use adl_ecosystems::Class::{Docs, Generated, Source, Test};
+use adl_ecosystems::Class::{Docs, Generated, Src, Test};
 use adl_ecosystems::{Classifier, by_convention, is_agent_instructions, is_lock_file};
 
 #[test]
@@ -22,18 +22,12 @@ fn each_language_has_its_conventions_and_near_misses_are_source() {
             Generated,
             "api/a.pb.go a_pb2.py lib.min.js Form.Designer.cs a.generated.ts zz_generated.copy.go",
         ),
+        (Src, "src/latest.rs Latest.java contest/a.py src/testing.py src/main/java/SpeedTest.java"),
         (
-            Source,
-            "src/latest.rs Latest.java contest/a.py src/testing.py src/main/java/SpeedTest.java",
-        ),
-        (
-            Source,
+            Src,
             "build/make.js src/generated.rs spec.rs docs/conf.py requirements.txt src/history.rs",
         ),
-        (
-            Source,
-            "AGENTS.md pkg/CLAUDE.md prompts/review.md .claude/commands/go.md docs/a.prompt.md",
-        ),
+        (Src, "AGENTS.md pkg/CLAUDE.md prompts/review.md .claude/commands/go.md docs/a.prompt.md"),
     ] {
         for path in paths.split(' ') {
             assert_eq!(by_convention(path), class, "{path}");
@@ -53,12 +47,12 @@ fn the_last_matching_attribute_line_of_the_deepest_file_wins() {
         .with_attributes("api", "*.md !linguist-generated\n");
     for (path, class) in [
         ("x/a.json", Generated),
-        ("x/keep.json", Source),
-        ("a.rs", Source),
+        ("x/keep.json", Src),
+        ("a.rs", Src),
         ("api/v1/a.rs", Generated),
-        ("x/api/a.rs", Source),
+        ("x/api/a.rs", Src),
         ("api/a.md", Docs),
-        ("Cargo.lock", Source),
+        ("Cargo.lock", Src),
         ("my gen/a.rs", Generated),
     ] {
         assert_eq!(classifier.classify(path), class, "{path}");
@@ -69,14 +63,14 @@ fn the_last_matching_attribute_line_of_the_deepest_file_wins() {
 fn config_globs_beat_attributes_and_conventions() {
     let classifier = Classifier::default()
         .with_attributes("", "*.json linguist-generated")
-        .with_globs(Source, &["tests/harness/"])
+        .with_globs(Src, &["tests/harness/"])
         .and_then(|classifier| classifier.with_globs(Test, &["qa", "*.check.js"]))
         .unwrap();
     for (path, class) in [
-        ("tests/harness/a.rs", Source),
+        ("tests/harness/a.rs", Src),
         ("web/qa/a.json", Test),
         ("x/a.check.js", Test),
-        ("aqa/a.rs", Source),
+        ("aqa/a.rs", Src),
     ] {
         assert_eq!(classifier.classify(path), class, "{path}");
     }

@@ -95,7 +95,7 @@ fn python_roots(tree: &Path, entries: &[TreeEntry]) -> Vec<PathBuf> {
         let path = entry.path.to_string();
         let (folder, name) = adl_text::paths::split(&path);
         let is_project = ["pyproject.toml", "setup.py", "setup.cfg"].contains(&name);
-        (is_project && adl_ecosystems::by_convention(&path) == Class::Source)
+        (is_project && adl_ecosystems::by_convention(&path) == Class::Src)
             .then(|| tree.join(folder))
     };
     let mut projects: Vec<PathBuf> = entries.iter().filter_map(project).collect();

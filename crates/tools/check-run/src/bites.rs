@@ -21,7 +21,7 @@ pub(crate) fn bites(
     let test_files: Vec<&str> = of_class(Class::Test).map(String::as_str).collect();
     let mut objects = repo.objects()?;
     let (mut grafts, mut changes_code, mut leaves_tests_out) = (Vec::new(), false, false);
-    for path in of_class(Class::Source) {
+    for path in of_class(Class::Src) {
         // Only Rust keeps tests inside its source files.
         if !path.ends_with(".rs") {
             changes_code = true;

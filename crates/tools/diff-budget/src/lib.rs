@@ -103,8 +103,7 @@ fn classified(
     for file in &mut scan.files {
         // A review leaves generated files out, so a machine's name for a file does not make it one.
         let as_written = || is_machines.then(|| classifier.classify_as_written(&file.path));
-        file.class =
-            classifier.overridden(&file.path).or_else(as_written).map_or(file.class, Into::into);
+        file.class = classifier.overridden(&file.path).or_else(as_written).unwrap_or(file.class);
     }
     if let Some(objects) = &mut objects {
         inline_tests::count(objects, &mut scan)?;

@@ -70,7 +70,7 @@ impl Scan {
         self.files.push(FileGrowth {
             path: path.to_owned(),
             old_path: file.former_path().map(str::to_owned),
-            class: adl_ecosystems::by_convention(path).into(),
+            class: adl_ecosystems::by_convention(path),
             added: file.added as u64,
             removed: file.removed as u64,
             binary: file.binary,

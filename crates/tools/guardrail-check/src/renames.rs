@@ -11,7 +11,7 @@ use crate::words::{is_word_character, words};
 
 /// For each change, whether it is a test file in which nothing but permitted renames happened.
 pub(crate) fn followers(changes: &[Change], permissions: &Permissions) -> Vec<bool> {
-    let sources = changes.iter().filter(|change| change.class == Class::Source);
+    let sources = changes.iter().filter(|change| change.class == Class::Src);
     let renames: HashMap<&str, &str> =
         sources.flat_map(|change| permitted(change, permissions)).collect();
     let follows = |change: &Change| {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use adl_diff::{FileDiff, Hunk, LineKind, Mode, Status};
 use adl_dossier::{Class, Range};
-use adl_ecosystems::Measured;
+use adl_ecosystems::Classifier;
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
@@ -26,10 +26,10 @@ pub(crate) fn with_changes<T>(run: &Run, with: impl FnOnce(Vec<Change>) -> Resul
         .hide_files(diff.into_owned(), sides(run)?.as_ref().map(|[base, head]| [&**base, head]))?;
     let diff = adl_diff::clean(&diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
-    let measured = Measured::of(run.dossier.get_or_default()?);
+    let measured = Classifier::default().with_measured(run.dossier.get_or_default()?);
     let mut changes: Vec<Change> = files
         .iter()
-        .map(|file| Change { file, class: measured.class(file.path()), hunks: OnceCell::new() })
+        .map(|file| Change { file, class: measured.classify(file.path()), hunks: OnceCell::new() })
         .collect();
     changes.sort_by_key(|change| change.class);
     with(changes)

@@ -127,7 +127,7 @@ impl<'a> Text<'a> {
     }
 
     fn is_source(&self) -> bool {
-        adl_ecosystems::by_convention(self.path) == Class::Source
+        adl_ecosystems::by_convention(self.path) == Class::Src
     }
 
     /// Nothing imports an example, a benchmark or Go's `main` package.

@@ -58,7 +58,7 @@ impl GrowthRules {
     fn lists(&self) -> [(&str, Class, &[String]); 4] {
         let Classes { src, test, docs, generated } = &self.classes;
         [
-            ("src", Class::Source, src),
+            ("src", Class::Src, src),
             ("test", Class::Test, test),
             ("docs", Class::Docs, docs),
             ("generated", Class::Generated, generated),

@@ -70,7 +70,7 @@ fn check(patch: &Patch, report: &mut Report) {
                     accusation.weight = Weight::Advice;
                 }
             } else if earlier.is_some()
-                && change.class == adl_ecosystems::Class::Source
+                && change.class == adl_ecosystems::Class::Src
                 && areas.insert(area(path))
             {
                 let message = format!(

@@ -56,7 +56,7 @@ const PHRASES: [&str; 22] = [
 
 fn check(patch: &Patch, report: &mut Report) {
     for change in patch.changes.iter().filter(|change| {
-        matches!(change.class, Class::Source | Class::Test) && change.diff.removed > 0
+        matches!(change.class, Class::Src | Class::Test) && change.diff.removed > 0
     }) {
         let mut removed_before: Option<HashSet<&[u8]>> = None;
         for hunk in &change.diff.hunks {

@@ -46,9 +46,11 @@ fn check(patch: &Patch, report: &mut Report) {
             }
         }
     }
-    for change in patch.changes.iter().filter(|change| {
-        change.old_class == Class::Source && !change.is_new() && !change.is_sample()
-    }) {
+    for change in patch
+        .changes
+        .iter()
+        .filter(|change| change.old_class == Class::Src && !change.is_new() && !change.is_sample())
+    {
         if let Some((old, new)) =
             report.outlines(change).filter(|(old, _)| !is_program(change, old))
         {

@@ -51,7 +51,7 @@ pub fn choose(
                 text.len()
             });
         }
-        if text.len() > GUESSED_BYTES / 3 && by_convention(path) == Class::Source {
+        if text.len() > GUESSED_BYTES / 3 && by_convention(path) == Class::Src {
             defined
                 .extend(excerpts::index(&outline, ranking).map(|names| format!("{path}: {names}")));
         }

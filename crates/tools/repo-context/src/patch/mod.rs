@@ -76,7 +76,7 @@ fn hunks(changed: &[FileDiff]) -> Vec<Place> {
     let of_class = |class| {
         changed.iter().filter(move |file| !file.binary && by_convention(file.path()) == class)
     };
-    let files = [Class::Source, Class::Test, Class::Docs].into_iter().flat_map(of_class);
+    let files = [Class::Src, Class::Test, Class::Docs].into_iter().flat_map(of_class);
     let places = files.flat_map(|file| {
         file.hunks.iter().map(|hunk| {
             let lines = Span { start: hunk.new_start, end: hunk.new_start + hunk.new_len };

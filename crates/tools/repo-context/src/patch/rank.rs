@@ -48,7 +48,7 @@ impl<'t> Ranking<'t> {
         let mut entries: Vec<&Entry> =
             tree.entries.iter().filter(|e| is_searched(&e.path)).collect();
         entries.sort_by_cached_key(|entry| {
-            (!is_code(&entry.path), by_convention(&entry.path) != Class::Source)
+            (!is_code(&entry.path), by_convention(&entry.path) != Class::Src)
         });
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         let (read, commits) = std::thread::scope(|scope| {
@@ -206,8 +206,7 @@ fn scores(files: &[File], commits: &[Commit], query: &Query, worth: &[f32]) -> V
 fn relative(values: Vec<f32>, files: &[File]) -> Vec<f32> {
     let sources = values.iter().zip(files).filter(|(value, _)| **value > 0.0);
     let best = sources.fold(f32::EPSILON, |best, (&value, file)| {
-        let raises =
-            value > best && is_code(file.path) && by_convention(file.path) == Class::Source;
+        let raises = value > best && is_code(file.path) && by_convention(file.path) == Class::Src;
         if raises { value } else { best }
     });
     values.into_iter().map(|value| (value / best).min(1.5)).collect()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use adl_diff::{FileDiff, LineKind, Status};
 use adl_dossier::Class;
-use adl_ecosystems::Measured;
+use adl_ecosystems::Classifier;
 use adl_git::Objects;
 use adl_syntax::{Definition, Kind, Language, Wanted};
 use adl_text::paths::{folder_of, name_of};
@@ -26,10 +26,10 @@ pub struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
-    pub fn all(files: &'a [FileDiff<'a>], classes: &Measured) -> Vec<Self> {
+    pub fn all(files: &'a [FileDiff<'a>], classes: &Classifier) -> Vec<Self> {
         files
             .iter()
-            .map(|file| Self { file, class: classes.class(file.path()), sides: None })
+            .map(|file| Self { file, class: classes.classify(file.path()), sides: None })
             .collect()
     }
 

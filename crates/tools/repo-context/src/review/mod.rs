@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashSet};
 use adl_config::ReviewContext;
 use adl_dossier::{Context, Note};
 use adl_ecosystems::manifests::Ecosystem;
-use adl_ecosystems::{Class, Measured, by_convention};
+use adl_ecosystems::{Class, Classifier, by_convention};
 use adl_runner::{Run, unreadable};
 use adl_text::paths::{folder_of, name_of};
 use anyhow::Result;
@@ -31,7 +31,8 @@ pub fn context(run: &Run, head: &str) -> Result<Context> {
     let diff = diff.ok_or_else(|| unreadable("the dossier has no `diff`; pipe in `git diff`"))?;
     let diff = adl_diff::clean(&diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
-    let mut changes = Change::all(&files, &Measured::of(run.dossier.get_or_default()?));
+    let mut changes =
+        Change::all(&files, &Classifier::default().with_measured(run.dossier.get_or_default()?));
     let config: ReviewContext = run.load()?;
 
     let mut problems = Vec::new();

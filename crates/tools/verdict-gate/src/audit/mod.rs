@@ -60,11 +60,11 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
 fn unnumbered(dossier: &Dossier, coverage: &Coverage) -> Result<Option<String>> {
     let Some(diff) = dossier.diff()? else { return Ok(None) };
     let hunks = &coverage.hunks;
-    let classes = adl_ecosystems::Measured::of(dossier.get_or_default()?);
+    let classes = adl_ecosystems::Classifier::default().with_measured(dossier.get_or_default()?);
     let is_unlisted = |file: &&adl_diff::FileDiff<'_>| {
         coverage.omitted.iter().any(|path| path == file.path())
             && file.new_path.is_some()
-            && classes.class(file.path()) != adl_dossier::Class::Generated
+            && classes.classify(file.path()) != adl_dossier::Class::Generated
             && hunks.iter().filter(|hunk| hunk.path == file.path()).count() < file.hunks.len()
     };
     Ok(adl_diff::parse(&adl_diff::clean(&diff))?

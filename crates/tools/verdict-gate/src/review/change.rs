@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use adl_diff::{FileDiff, Hunk};
 use adl_dossier::{Class, Coverage, Dossier, Finding, Range, Span};
-use adl_ecosystems::{Measured, is_media};
+use adl_ecosystems::{Classifier, is_media};
 use anyhow::Result;
 
 /// How far a cited line may be from where it should be.
@@ -15,7 +15,7 @@ pub struct Change<'a> {
     files: Option<HashMap<&'a str, &'a FileDiff<'a>>>,
     /// `None` when nothing says what was shown.
     coverage: Option<Coverage>,
-    classes: Measured,
+    classes: Classifier,
     pub head: String,
 }
 
@@ -28,7 +28,7 @@ impl<'a> Change<'a> {
         Ok(Self {
             files: files.map(by_name),
             coverage: dossier.get()?,
-            classes: Measured::of(dossier.get_or_default()?),
+            classes: Classifier::default().with_measured(dossier.get_or_default()?),
             head: dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head),
         })
     }
@@ -55,7 +55,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn is_docs_only(&self) -> bool {
-        let is_docs = |path: &&str| self.classes.class(path) == Class::Docs;
+        let is_docs = |path: &&str| self.classes.classify(path) == Class::Docs;
         self.files.as_ref().is_some_and(|files| !files.is_empty() && files.keys().all(is_docs))
     }
 
@@ -70,7 +70,9 @@ impl<'a> Change<'a> {
             coverage.omitted.iter().map(|p| &**p).chain(unlisted).collect();
         let is_code = |path: &&str| {
             let is_picture = is_media(path) && self.file(path).is_none_or(|file| file.binary);
-            self.classes.class(path) == Class::Src && !is_picture && !self.holds_credentials(path)
+            self.classes.classify(path) == Class::Src
+                && !is_picture
+                && !self.holds_credentials(path)
         };
         unseen.into_iter().filter(is_code).collect()
     }
@@ -91,7 +93,7 @@ impl<'a> Change<'a> {
     pub fn shows_everything(&self) -> bool {
         self.coverage.as_ref().is_none_or(|coverage| {
             let is_never_shown = |path: &String| {
-                self.classes.class(path) == Class::Generated || self.holds_credentials(path)
+                self.classes.classify(path) == Class::Generated || self.holds_credentials(path)
             };
             coverage.unchanged.is_empty() && coverage.omitted.iter().all(is_never_shown)
         })
