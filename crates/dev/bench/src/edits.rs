@@ -89,16 +89,6 @@ fn rebuilds(path: &Path, commit: &str, reply: &str, objects: &mut Objects) -> Re
     Ok(is_same)
 }
 
-/// A diff as search/replace blocks, without the files that blocks cannot change.
-pub fn as_blocks(repo: &Repo, base: &str, head: &str) -> Result<String> {
-    let diff = repo.bytes(["diff-tree", "-r", "-p", "--full-index", base, head])?;
-    let (mut objects, mut blocks) = (repo.objects()?, String::new());
-    for file in adl_diff::parse(&diff)? {
-        blocks += &replies(&[file], &mut objects)?.unwrap_or_default().blocks;
-    }
-    Ok(blocks)
-}
-
 /// The inner error names a change that edits are meant never to make.
 fn replies(files: &[FileDiff], objects: &mut Objects) -> Result<Result<Replies, &'static str>> {
     let mut replies = Replies::default();

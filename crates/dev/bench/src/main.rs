@@ -1,4 +1,4 @@
-//! Benchmarks, accuracy measurements and fuzzers: `cargo run --release -p adl-bench -- --help`.
+//! Benchmarks, accuracy measurements and fuzzers: `cargo run --release --example adl-bench -- --help`.
 //!
 //! Each takes its repositories as paths and prints its yardstick from the same run.
 

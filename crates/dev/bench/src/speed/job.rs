@@ -10,10 +10,32 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
-use super::sample::{Sample, bytes_of};
+use super::sample::Sample;
 
 /// A tool that is handed a stop, or sets one, skips its work.
 const STOP: &str = r#""stop":{"kind""#;
+
+/// Slow contenders stop taking turns after this long, once they have had the fewest runs.
+const PATIENCE: Duration = Duration::from_millis(1500);
+const FEWEST_RUNS: usize = 5;
+const MOST_RUNS: usize = 21;
+
+/// The contenders take turns, so that a busy machine slows all alike.
+pub fn medians<const N: usize>(contenders: [&Job; N]) -> Result<[Duration; N]> {
+    let (mut times, started) = ([const { Vec::new() }; N], Instant::now());
+    for run in 0..MOST_RUNS {
+        if run >= FEWEST_RUNS && started.elapsed() > PATIENCE {
+            break;
+        }
+        for (contender, times) in contenders.iter().zip(&mut times) {
+            times.push(contender.time()?);
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort();
+        times[times.len() / 2]
+    }))
+}
 
 #[derive(Clone)]
 pub struct Job<'a> {
@@ -24,6 +46,7 @@ pub struct Job<'a> {
     folder: PathBuf,
     proof: String,
     witness: Option<&'a str>,
+    setup: Option<&'a str>,
 }
 
 impl<'a> Job<'a> {
@@ -37,8 +60,17 @@ impl<'a> Job<'a> {
         let own: Vec<_> = own.map(|(name, value)| (name, value.replacen('~', &home, 1))).collect();
         let words = line.split(' ').skip(own.len()).map(OsString::from).collect();
         let (variables, folder) = (set.collect(), sample.sandbox.repo());
-        Self { sample, words, variables, stdin: None, folder, proof: String::new(), witness: None }
-            .with(own)
+        Self {
+            sample,
+            words,
+            variables,
+            stdin: None,
+            folder,
+            proof: String::new(),
+            witness: None,
+            setup: None,
+        }
+        .with(own)
     }
 
     /// A program that the user named, by its path or as found on PATH.
@@ -79,17 +111,9 @@ impl<'a> Job<'a> {
         self.proven_by(proof, None)
     }
 
-    /// With the config and the state folder already looked up, as `adl` does once for a run.
-    pub fn under_adl(self) -> Result<Self> {
-        let config = self.sample.sandbox.root().join("no-config");
-        fs::create_dir_all(&config)?;
-        let state = self.sample.repo.dir().join(".git/adl");
-        let own = self.variables.clone();
-        Ok(self.with([("ADL_CONFIG_DIR", config), ("ADL_STATE_DIR", state)]).with(own))
-    }
-
-    pub fn stdin_bytes(&self) -> Result<Option<u64>> {
-        self.stdin.as_deref().map(bytes_of).transpose()
+    /// A script that runs, untimed, before every run.
+    pub fn after(self, setup: &'a str) -> Self {
+        Self { setup: Some(setup), ..self }
     }
 
     pub fn time(&self) -> Result<Duration> {
@@ -112,6 +136,9 @@ impl<'a> Job<'a> {
     }
 
     fn run(&self, words: &[OsString]) -> Result<(Duration, Vec<u8>)> {
+        if let Some(setup) = self.setup {
+            self.sample.shell(setup)?;
+        }
         let [mut stdout, mut stderr] = [tempfile::tempfile()?, tempfile::tempfile()?];
         let stdin = self.stdin.as_ref().map(File::open).transpose()?;
         let mut command = Command::new(self.find(words[0].clone())?);

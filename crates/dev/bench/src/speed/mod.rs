@@ -1,98 +1,62 @@
-//! Times every tool and every `adl` command as a whole process, and says which targets are met.
+//! Times whole processes, and says whether what must hold does.
 
+mod checks;
 mod growth;
 mod job;
-mod journal;
 mod model;
 mod project;
 mod rivals;
-mod rows;
 mod sample;
 mod table;
-mod targets;
 mod thread;
-mod tiny;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::tools;
-
-/// Slow rows stop taking turns after this long, once they have had the fewest runs.
-const PATIENCE: Duration = Duration::from_millis(1500);
-const FEWEST_RUNS: u16 = 3;
-
-/// Time every tool and every adl command beside its yardstick, and print Markdown tables
+/// Time a review, diff-budget, a check and growth, and print Markdown tables
 #[derive(clap::Args)]
-#[command(after_help = "It needs node, curl and GNU time. The repositories are only read.")]
+#[command(after_help = "It needs GNU time. The repositories are only read.")]
 pub struct Args {
-    /// Real history to draw inputs from. The first, of about 500 files, is the usual size. With
-    /// none, only a one-line change is timed
+    /// Real history to draw inputs from. The first, of a few hundred files, is the usual size
+    #[arg(required = true)]
     repositories: Vec<PathBuf>,
-    /// Only the rows whose name, or whose table's title, holds this text; may be repeated
-    #[arg(long, value_name = "TEXT")]
-    only: Vec<String>,
-    /// Time the binaries in this folder [default: those beside adl-bench]
+    /// Only this table; may be repeated
+    #[arg(long, value_name = "TABLE")]
+    only: Vec<Part>,
+    /// Time the binaries in this folder [default: those built with adl-bench]
     #[arg(long, value_name = "FOLDER")]
     binaries: Option<PathBuf>,
-    /// The yardstick for llm-call
-    #[arg(long, value_name = "PATH")]
-    aichat: Option<PathBuf>,
-    /// The program in its virtual environment: a yardstick for the time and tokens of a review
+    /// The program in its virtual environment, which the table `review` needs
     #[arg(long, value_name = "PATH")]
     pr_agent: Option<PathBuf>,
-    /// The most runs of which a median is taken
-    #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u16).range(1..))]
-    runs: u16,
-    /// Multiply the usual size by this
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
-    scale: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    Review,
+    Diff,
+    Check,
+    Growth,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if cfg!(debug_assertions) {
-        println!("This adl-bench is a debug build, so its bare parse and its model are slow.");
-    }
-    let mut rows = tiny::measure(args)?;
-    if !args.repositories.is_empty() {
-        rows += targets::measure(args)? + rivals::measure(args)? + growth::measure(args)?;
-    }
-    ensure!(rows > 0, "no row's name holds {:?}", args.only.join("\" or \""));
-    Ok(())
-}
-
-impl Args {
-    fn adl(&self) -> Result<PathBuf> {
-        let Some(folder) = &self.binaries else { return tools::path("adl") };
-        let adl = std::path::absolute(folder.join("adl"))?;
-        ensure!(adl.is_file(), "there is no adl in {}", folder.display());
-        Ok(adl)
-    }
-
-    fn wants(&self, title: &str, row: &str) -> bool {
-        self.only.is_empty()
-            || self.only.iter().any(|text| title.contains(text) || row.contains(text))
-    }
-
-    /// The contenders take turns, so that a busy machine slows all alike.
-    fn medians<const N: usize>(
-        &self,
-        contenders: [&dyn Fn() -> Result<Duration>; N],
-    ) -> Result<[Duration; N]> {
-        let (mut times, started) = ([const { Vec::new() }; N], Instant::now());
-        for run in 0..self.runs {
-            if run >= FEWEST_RUNS && run % 2 == 1 && started.elapsed() > PATIENCE {
-                break;
-            }
-            for (contender, times) in contenders.iter().zip(&mut times) {
-                times.push(contender()?);
-            }
+    let adl = match &args.binaries {
+        Some(folder) => std::path::absolute(folder.join("adl"))?,
+        None => crate::tools::path("adl")?,
+    };
+    ensure!(adl.is_file(), "there is no {}", adl.display());
+    let (repositories, usual) = (&args.repositories, &args.repositories[0]);
+    let all = [Part::Review, Part::Diff, Part::Check, Part::Growth];
+    let parts = if args.only.is_empty() { &all[..] } else { &args.only };
+    parts.iter().try_for_each(|part| match part {
+        Part::Review => {
+            let pr_agent =
+                args.pr_agent.as_ref().context("pass --pr-agent, or other tables to --only")?;
+            rivals::review_beside_pr_agent(&adl, repositories, pr_agent)
         }
-        Ok(times.map(|mut times| {
-            times.sort();
-            times[times.len() / 2]
-        }))
-    }
+        Part::Diff => rivals::diff_budget_beside_git(&adl, repositories),
+        Part::Check => checks::measure(&adl, usual),
+        Part::Growth => growth::measure(&adl, repositories),
+    })
 }

@@ -1,32 +1,30 @@
-//! The same review by `adl` and by pr-agent: time, memory, model calls and prompt tokens.
+//! The same work by `adl` and by the program that it has to beat.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use adl_testkit::fake_provider::{FakeProvider, Request, Response};
 use adl_tokens::Tokenizer;
 use anyhow::{Context, Result, ensure};
 
-use super::Args;
-use super::job::Job;
+use super::job::{Job, medians};
 use super::model::SUMMARY;
 use super::sample::Sample;
-use super::table::{Table, mb, ms};
-use super::targets::title;
+use super::table::{self, mb, ms, verdict};
+use crate::history::{self, LARGE_DIFF_BYTES};
 
-const TITLE: &str = "Beside pr-agent";
-const NOTE: &str = "One review of the same branch, with room for the whole diff. Tokens are o200k, \
-    with any reply schema.";
+const TIMES_AS_FAST_AS_PR_AGENT: f64 = 30.0;
+const TIMES_AS_FAST_AS_GIT: f64 = 1.5;
 const PR_AGENT_ANSWER: &str = "review:\n  estimated_effort_to_review_[1-5]: 2\n  relevant_tests: No\n  \
     key_issues_to_review: []\n  security_concerns: ";
 
-pub fn measure(args: &Args) -> Result<usize> {
-    let Some(program) = args.pr_agent.as_ref().filter(|_| args.wants(TITLE, "adl review")) else {
-        return Ok(0);
-    };
-    let columns = ["", "Input", "Time", "Peak memory", "Model calls", "Prompt tokens"];
-    let mut table = Table::new(TITLE, NOTE, &columns);
-    for source in &args.repositories {
-        let sample = Sample::of(&args.adl()?, source, 1)?;
+pub fn review_beside_pr_agent(adl: &Path, sources: &[PathBuf], program: &Path) -> Result<()> {
+    let note = "One review of the same branch, with room for the whole diff. Each cell gives `adl`, \
+        then pr-agent. Tokens are o200k, with any reply schema.";
+    let columns =
+        ["", "Diff tokens", "Time", "Peak memory", "Model calls", "Prompt tokens", "Times as fast"];
+    table::heading("Beside pr-agent", note, &columns);
+    for source in sources {
+        let sample = Sample::of(adl, source, 1)?;
         let model = FakeProvider::scripted([Response::text(format!("{PR_AGENT_ANSWER}{SUMMARY}"))]);
         let theirs = pr_agent(&sample, program, &model)?;
         let ours = Job::new(&sample, "adl review --base main").prints(SUMMARY);
@@ -39,19 +37,47 @@ pub fn measure(args: &Args) -> Result<usize> {
         let their_calls = model.requests();
         let stray = their_calls.iter().find(|call| !call.path.ends_with("/chat/completions"));
         ensure!(stray.is_none(), "pr-agent asked for {:?}", stray.map(|call| &call.path));
-        let [our_time, their_time] = args.medians([&|| ours.time(), &|| theirs.time()])?;
+        let [our_time, their_time] = medians([&ours, &theirs])?;
 
         let diff_tokens = Tokenizer::O200k.count(&String::from_utf8_lossy(&sample.diff()?));
-        for (name, time, peak, calls) in [
-            ("`adl review`", our_time, our_peak, our_calls),
-            ("`pr-agent review`", their_time, their_peak, their_calls),
-        ] {
-            let input = format!("{}: a diff of {diff_tokens} tokens", title(source));
-            let tokens = calls.iter().map(Request::prompt_tokens).sum::<usize>().to_string();
-            table.row(&[name.into(), input, ms(time), mb(peak), calls.len().to_string(), tokens]);
-        }
+        let tokens = |calls: &[Request]| calls.iter().map(Request::prompt_tokens).sum::<usize>();
+        table::row(&[
+            source.file_name().unwrap_or_default().display().to_string(),
+            diff_tokens.to_string(),
+            format!("{}, {}", ms(our_time), ms(their_time)),
+            format!("{}, {}", mb(our_peak), mb(their_peak)),
+            format!("{}, {}", our_calls.len(), their_calls.len()),
+            format!("{}, {}", tokens(&our_calls), tokens(&their_calls)),
+            lead(their_time.div_duration_f64(our_time), TIMES_AS_FAST_AS_PR_AGENT),
+        ]);
     }
-    Ok(table.rows)
+    Ok(())
+}
+
+pub fn diff_budget_beside_git(adl: &Path, sources: &[PathBuf]) -> Result<()> {
+    let diff = history::patches(sources, LARGE_DIFF_BYTES)?;
+    let files = adl_diff::parse(&diff)?;
+    let last = files.iter().rfind(|file| file.path().is_ascii()).context("there is no commit")?;
+    let note = format!("{} of commits, {} files.", mb(diff.len() as u64), files.len());
+    let columns = ["", "`diff-budget --only`", "`git apply --numstat`", "Times as fast"];
+    table::heading("Beside git", &note, &columns);
+
+    let sample = Sample::of(adl, &sources[0], 1)?;
+    let file = sample.put("large.diff", &diff);
+    let job = |line| Job::new(&sample, line).reading(file.clone()).prints(last.path());
+    let (inside, git) =
+        (job("diff-budget --only"), job("git apply --numstat").outside_the_repository());
+    let outside = inside.clone().outside_the_repository();
+    for (place, ours) in [("In a repository", inside), ("Outside one", outside)] {
+        let [ours, git] = medians([&ours, &git])?;
+        let lead = lead(git.div_duration_f64(ours), TIMES_AS_FAST_AS_GIT);
+        table::row(&[place.into(), ms(ours), ms(git), lead]);
+    }
+    Ok(())
+}
+
+fn lead(times_as_fast: f64, target: f64) -> String {
+    format!("{times_as_fast:.2}; {target} is {}", verdict(times_as_fast >= target))
 }
 
 /// With its local git provider. The model is its proxy too, so that no request leaves the machine.

@@ -1,6 +1,5 @@
 //! A repository to time things in, with a home and an environment of its own and an instant model.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -14,8 +13,6 @@ use crate::history;
 
 const USUAL_DIFF_BYTES: usize = 30_000;
 const CHANGELOG: &str = "CHANGELOG-answer.md";
-const ONE_LINE_CHANGE: &str =
-    "for n in 1 2; do echo \"a = $n\" > a.py; git add .; git commit -qm $n; done";
 
 /// Its branches are `main`; `change`, which is checked out; `faulty`, the same with a wrong answer;
 /// and `clashing`, the same with changelogs that conflict with those of `released`.
@@ -26,14 +23,6 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn tiny(adl: &Path) -> Result<Self> {
-        let sample = Self::empty(adl);
-        sample.shell(ONE_LINE_CHANGE)?;
-        let commit = |name| sample.repo.text(["rev-parse", name]);
-        sample.branch_out(&[commit("HEAD^")?, commit("HEAD")?], 1)?;
-        Ok(sample)
-    }
-
     /// Recent commits of a real repository, in that many copies of it side by side.
     pub fn of(adl: &Path, source: &Path, copies: usize) -> Result<Self> {
         let (sample, source) = (Self::empty(adl), Repo::at(source));
@@ -45,7 +34,7 @@ impl Sample {
         Ok(sample)
     }
 
-    fn empty(adl: &Path) -> Self {
+    pub fn empty(adl: &Path) -> Self {
         let (mut sandbox, model) = (Sandbox::new(&adl.to_string_lossy()), model::start());
         model.env("anthropic").iter().for_each(|(name, value)| sandbox.set(name, value));
         Self { repo: Repo::at(sandbox.repo()), sandbox, model }
@@ -69,16 +58,6 @@ impl Sample {
 
     pub fn files(&self) -> Result<usize> {
         Ok(self.repo.tree("change")?.len())
-    }
-
-    /// Commits unchanged copies of the tree on `change`, until it has that many files.
-    pub fn pad_to(&self, files: usize) -> Result<()> {
-        let tree = self.repo.text(["rev-parse", "change:"])?;
-        let mut import = commit("change", "change^0");
-        for copy in 1..files.div_ceil(self.files()?) {
-            writeln!(import, "M 040000 {tree} padding-{copy}")?;
-        }
-        self.import(&import)
     }
 
     fn branch_out(&self, [base, head]: &[String; 2], copies: usize) -> Result<()> {
@@ -116,7 +95,7 @@ impl Sample {
             import.extend(commit(branch, parent));
             changelogs(&mut import, &format!("- Entry of {branch}\n"))?;
         }
-        self.import(&import)?;
+        adl_git::run(&mut self.repo.command(["fast-import", "--quiet", "--force"]), &import)?;
         // Git reads a file again while it is no older than the index, as a user's files are.
         self.shell(
             "git checkout -qf change; git ls-files -z | xargs -0 touch -cht 202001010000
@@ -124,15 +103,6 @@ impl Sample {
         )?;
         Ok(())
     }
-
-    fn import(&self, stream: &[u8]) -> Result<()> {
-        adl_git::run(&mut self.repo.command(["fast-import", "--quiet", "--force"]), stream)
-            .map(drop)
-    }
-}
-
-pub fn bytes_of(path: &Path) -> Result<u64> {
-    Ok(fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?.len())
 }
 
 fn commit(branch: &str, parent: &str) -> Vec<u8> {

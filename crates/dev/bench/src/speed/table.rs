@@ -2,23 +2,14 @@
 
 use std::time::Duration;
 
-pub struct Table {
-    /// Printed with the first row.
-    head: String,
-    pub rows: usize,
+pub fn heading(title: &str, note: &str, columns: &[&str]) {
+    let (names, rule) = (columns.join(" | "), "---|".repeat(columns.len()));
+    println!("\n## {title}\n\n{note}\n\n| {names} |\n|{rule}");
 }
 
-impl Table {
-    pub fn new(title: &str, note: &str, columns: &[&str]) -> Self {
-        let (names, rule) = (columns.join(" | "), "---|".repeat(columns.len()));
-        Self { head: format!("\n## {title}\n\n{note}\n\n| {names} |\n|{rule}\n"), rows: 0 }
-    }
-
-    pub fn row(&mut self, cells: &[String]) {
-        let cells: Vec<_> = cells.iter().map(|cell| cell.replace('|', "\\|")).collect();
-        println!("{}| {} |", std::mem::take(&mut self.head), cells.join(" | "));
-        self.rows += 1;
-    }
+pub fn row(cells: &[String]) {
+    let cells: Vec<_> = cells.iter().map(|cell| cell.replace('|', "\\|")).collect();
+    println!("| {} |", cells.join(" | "));
 }
 
 pub fn ms(time: Duration) -> String {
@@ -30,6 +21,6 @@ pub fn mb(bytes: u64) -> String {
     format!("{:.1} MB", bytes as f64 / 1e6)
 }
 
-pub fn verdict(is_met: bool) -> String {
-    if is_met { "met" } else { "**missed**" }.into()
+pub fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "**missed**" }
 }
