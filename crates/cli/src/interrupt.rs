@@ -7,8 +7,8 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::sync::{Mutex, Once, PoisonError};
 
+use adl_exec::signals::{Afterwards, on_interrupt};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 static CAUGHT: AtomicI32 = AtomicI32::new(0);
 static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
@@ -41,7 +41,7 @@ impl Drop for Watch {
 
 pub fn spawn(script: &mut Command) -> io::Result<(Child, Watch)> {
     static LISTEN: Once = Once::new();
-    LISTEN.call_once(listen);
+    LISTEN.call_once(|| on_interrupt(end_script));
     // A terminal signals its whole group by itself, and git may need it to ask for a passphrase.
     if !io::stderr().is_terminal() {
         script.process_group(0);
@@ -62,22 +62,13 @@ fn set_running(script: Option<Pid>) {
     *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) = script;
 }
 
-fn listen() {
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
-        return;
-    };
-    std::thread::spawn(move || {
-        for signal in signals.forever() {
-            let is_first = CAUGHT.swap(signal, SeqCst) == 0;
-            let running = *RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some(script) = running {
-                // Both fail only when the script has ended already.
-                let _ = kill_process_group(script, Signal::TERM)
-                    .or_else(|_| kill_process(script, Signal::TERM));
-            }
-            if !is_first {
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        }
-    });
+/// A second signal ends `adl` too, without tidying up.
+fn end_script(signal: i32) -> Afterwards {
+    let is_first = CAUGHT.swap(signal, SeqCst) == 0;
+    if let Some(script) = *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) {
+        // Both fail only when the script has ended already.
+        let _ = kill_process_group(script, Signal::TERM)
+            .or_else(|_| kill_process(script, Signal::TERM));
+    }
+    if is_first { Afterwards::GoOn } else { Afterwards::End }
 }

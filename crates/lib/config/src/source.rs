@@ -72,9 +72,6 @@ fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn from_default_branch(repo: &Repo) -> Result<Config> {
-    if repo.is_surely_absent() {
-        return Ok(Config::default());
-    }
     let branch = match repo.default_branch() {
         Ok(Some(branch)) => branch,
         Err(error) if !adl_git::is_outside_repository(&error) => return Err(error),

@@ -1,4 +1,4 @@
-//! The only module that knows the YAML library, which is no longer maintained.
+//! Reads YAML within bounds. The library is no longer maintained, so no other module here knows it.
 
 use std::cell::Cell;
 use std::fmt;
@@ -20,7 +20,7 @@ pub struct Unreadable {
 
 pub fn parse(text: &str) -> Result<Value, Unreadable> {
     let text = &with_plain_spaces(text);
-    if let Some(line) = too_deep_at(text) {
+    if let Some(line) = adl_text::line_nested_deeper_than(text, DEEPEST) {
         return Err(Unreadable { line, message: format!("brackets nest over {DEEPEST} deep") });
     }
     let left = Left { values: MOST_VALUES.into(), bytes: MOST_EXPANDED_BYTES.into() };
@@ -60,19 +60,6 @@ fn advice(line: &str) -> &'static str {
 /// Text copied from a web page has no-break spaces, which YAML takes for letters.
 fn with_plain_spaces(text: &str) -> String {
     text.replace('\u{a0}', " ")
-}
-
-fn too_deep_at(text: &str) -> Option<usize> {
-    let mut depth = 0usize;
-    let mut is_too_deep = |byte| {
-        match byte {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > DEEPEST
-    };
-    text.lines().position(|line| line.bytes().any(&mut is_too_deep)).map(|index| index + 1)
 }
 
 /// The line of a key such as `a.b[2]`, or of the nearest key above it that the text has.

@@ -165,6 +165,11 @@ const PASS_KEYS: [&str; 10] = [
 section!("passes", Vec<Dossier>);
 
 impl Dossier {
+    /// The commit under work. A bare diff or reply has no `range`, and then it is `HEAD`.
+    pub fn head(&self) -> Result<String, Malformed> {
+        Ok(self.get::<crate::Range>()?.map_or("HEAD".into(), |range| range.head))
+    }
+
     /// Moves the current pass to `passes`, but for the keys that are `kept`.
     pub fn set_pass_aside(&mut self, kept: &[&str]) -> Result<(), Malformed> {
         let mut pass = Self::default();

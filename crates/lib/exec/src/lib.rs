@@ -12,6 +12,7 @@ mod installed;
 mod job;
 mod need;
 pub mod sandbox;
+pub mod signals;
 mod slot;
 pub mod subprocess;
 mod system;

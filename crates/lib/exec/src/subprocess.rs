@@ -9,7 +9,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::signals::{Afterwards, on_interrupt};
 
 /// How long to wait for output from a process that left the group and kept the pipe.
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
@@ -172,17 +173,14 @@ fn keep_last(kept: &mut Captured, limit: usize) {
 fn end_groups_on_interrupt() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
-            return;
-        };
-        thread::spawn(move || {
-            if let Some(signal) = signals.forever().next() {
-                let groups = lock(&GROUPS);
-                for group in groups.iter() {
-                    let _ = kill_process_group(*group, Signal::KILL);
-                }
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
+        on_interrupt(|_| {
+            let groups = lock(&GROUPS);
+            for group in groups.iter() {
+                let _ = kill_process_group(*group, Signal::KILL);
             }
+            // The list stays locked, so that no other command starts before this process ends.
+            std::mem::forget(groups);
+            Afterwards::End
         });
     });
 }

@@ -122,7 +122,7 @@ impl Repo {
         let paths: String =
             paths.into_iter().filter(is_inside).flat_map(|path| [path, "\0"]).collect();
         let mut found = AttributesByPath::default();
-        if paths.is_empty() || self.is_surely_absent() {
+        if paths.is_empty() {
             return Ok(found);
         }
         let listing = match self.at_top().check_attr(commit, &paths) {
@@ -140,9 +140,10 @@ impl Repo {
     fn check_attr(&self, commit: Option<&str>, paths: &str) -> Result<Vec<u8>> {
         let git = || self.command(["check-attr", "--all", "--stdin", "-z"]);
         let Some(commit) = commit else { return run(&mut git(), paths.as_bytes()) };
-        let said = output(git().arg(format!("--source={commit}")), paths.as_bytes())?;
+        let mut in_commit = git();
+        let said = output(in_commit.arg(format!("--source={commit}")), paths.as_bytes())?;
         if said.status.code() != Some(USAGE_ERROR) {
-            return process::stdout("check-attr", said);
+            return process::stdout(&in_commit, said);
         }
         // Before 2.40, git reads a commit's attributes only from an index.
         let folder = tempfile::tempdir()?;

@@ -3,12 +3,18 @@
 use anyhow::Result;
 
 use crate::Repo;
-use crate::files::{Files, Ref, Refs};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Branch {
     pub name: String,
     pub commit: String,
+}
+
+struct Ref {
+    name: String,
+    commit: String,
+    /// The ref that a symbolic one leads to, else empty.
+    target: String,
 }
 
 const USUAL_NAMES: [&str; 4] = ["main", "master", "trunk", "develop"];
@@ -23,27 +29,28 @@ impl Repo {
             return self.branch(&name);
         }
         let remote = USUAL_NAMES.iter().chain(&["HEAD"]).map(|name| format!("{ORIGIN}{name}"));
-        let refs = self.finder(remote.chain(["refs/heads".to_owned()]))?;
-        let origins = refs.find(&format!("{ORIGIN}HEAD"))?.and_then(|head| {
-            Some(Branch { name: head.target.strip_prefix(ORIGIN)?.to_owned(), commit: head.commit })
+        let refs = self.refs("refname", remote.chain(["refs/heads".to_owned()]))?;
+        let origins = find(&refs, &format!("{ORIGIN}HEAD")).and_then(|head| {
+            let name = head.target.strip_prefix(ORIGIN)?.to_owned();
+            Some(Branch { name, commit: head.commit.clone() })
         });
         if let Some(origins) = origins {
-            return Ok(refs.branch(&origins.name)?.or(Some(origins)));
+            return Ok(find_branch(&refs, &origins.name).or(Some(origins)));
         }
-        match USUAL_NAMES.iter().find_map(|name| refs.branch(name).transpose()) {
-            Some(branch) => branch.map(Some),
+        match USUAL_NAMES.iter().find_map(|name| find_branch(&refs, name)) {
+            Some(branch) => Ok(Some(branch)),
             None => self.oldest_branch_without_remote(),
         }
     }
 
     /// A branch by its short name: the local one, else origin's.
     pub fn branch(&self, name: &str) -> Result<Option<Branch>> {
-        self.finder(spellings(name))?.branch(name)
+        Ok(find_branch(&self.refs("refname", spellings(name))?, name))
     }
 
     /// By its full name.
     pub fn has_ref(&self, name: &str) -> Result<bool> {
-        Ok(self.finder([name.to_owned()])?.find(name)?.is_some())
+        Ok(self.ask(["show-ref", "--quiet", "--verify", name])?.is_some())
     }
 
     /// `None` on a detached head.
@@ -74,14 +81,6 @@ impl Repo {
         Ok(refs.into_iter().filter_map(branch).find(|branch| !branch.name.starts_with("ai/")))
     }
 
-    /// Finds at least the refs that `patterns` match.
-    fn finder(&self, patterns: impl IntoIterator<Item = String>) -> Result<Finder> {
-        match Files::around(&self.dir).and_then(|files| files.refs()) {
-            Some(refs) => Ok(Finder::Read(refs)),
-            None => self.refs("refname", patterns).map(Finder::Listed),
-        }
-    }
-
     fn refs(&self, order: &str, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Ref>> {
         let format = "--format=%(refname) %(objectname) %(symref)";
         let args = ["for-each-ref", "--sort", order, format].map(String::from);
@@ -94,23 +93,13 @@ impl Repo {
     }
 }
 
-enum Finder {
-    Read(Refs),
-    Listed(Vec<Ref>),
+fn find<'r>(refs: &'r [Ref], full_name: &str) -> Option<&'r Ref> {
+    refs.iter().find(|found| found.name == full_name)
 }
 
-impl Finder {
-    fn find(&self, name: &str) -> Result<Option<Ref>> {
-        match self {
-            Self::Read(refs) => refs.find(name),
-            Self::Listed(refs) => Ok(refs.iter().find(|found| found.name == name).cloned()),
-        }
-    }
-
-    fn branch(&self, name: &str) -> Result<Option<Branch>> {
-        let found = spellings(name).iter().find_map(|full| self.find(full).transpose());
-        Ok(found.transpose()?.map(|found| Branch { name: name.to_owned(), commit: found.commit }))
-    }
+fn find_branch(refs: &[Ref], name: &str) -> Option<Branch> {
+    let found = spellings(name).iter().find_map(|full_name| find(refs, full_name))?;
+    Some(Branch { name: name.to_owned(), commit: found.commit.clone() })
 }
 
 fn spellings(name: &str) -> [String; 2] {

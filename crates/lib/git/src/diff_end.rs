@@ -3,9 +3,8 @@
 use adl_diff::{FileDiff, LineKind};
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use gix_hash::Kind;
 
-use crate::Repo;
+use crate::{Objects, Repo, run};
 
 impl Repo {
     /// Fails if the last line is only the start of the file's real one. If it is proven whole and
@@ -21,9 +20,10 @@ impl Repo {
         let Some(last) = file.lines().last().filter(|_| section.ends_with(file.raw)) else {
             return Ok(());
         };
+        let mut objects = self.objects().ok();
         let (real, number) = match last.kind {
-            LineKind::Added => (self.new_side(&file), last.new_line),
-            _ => (self.blob(file.old_blob), last.old_line),
+            LineKind::Added => (self.new_side(&mut objects, &file), last.new_line),
+            _ => (blob(&mut objects, file.old_blob), last.old_line),
         };
         let real = real
             .as_ref()
@@ -42,30 +42,27 @@ impl Repo {
         Ok(())
     }
 
-    fn blob(&self, id: Option<&str>) -> Option<Vec<u8>> {
-        let id = id.filter(|_| !self.is_surely_absent())?;
-        Some(self.objects().ok()?.read(id).ok()?.filter(|found| found.is_blob)?.bytes)
-    }
-
     /// The content that has the section's new blob id: as rebuilt, in the work tree or in git.
-    fn new_side(&self, file: &FileDiff) -> Option<Vec<u8>> {
+    fn new_side(&self, objects: &mut Option<Objects>, file: &FileDiff) -> Option<Vec<u8>> {
         let id = file.new_blob?;
         let has_id = |content: &Vec<u8>| {
-            let hash = |kind| gix_object::compute_hash(kind, gix_object::Kind::Blob, content).ok();
-            [Kind::Sha1, Kind::Sha256]
-                .into_iter()
-                .filter_map(hash)
-                .any(|hash| hash.to_string().starts_with(id))
+            let hashed = run(&mut self.command(["hash-object", "--stdin"]), content);
+            hashed.is_ok_and(|hash| hash.starts_with_str(id))
         };
         let in_work_tree = || {
             let is_inside = !file.path().split('/').any(|name| matches!(name, "" | ".."));
             let path = self.top_level().ok().filter(|_| is_inside)?.join(file.path());
             path.symlink_metadata().ok()?.is_file().then(|| std::fs::read(path).ok())?
         };
-        let rebuilt = file.rebuild(&self.blob(file.old_blob).unwrap_or_default()).ok();
+        let rebuilt = file.rebuild(&blob(objects, file.old_blob).unwrap_or_default()).ok();
         rebuilt
             .filter(has_id)
             .or_else(|| in_work_tree().filter(has_id))
-            .or_else(|| self.blob(Some(id)))
+            .or_else(|| blob(objects, Some(id)))
     }
+}
+
+fn blob(objects: &mut Option<Objects>, id: Option<&str>) -> Option<Vec<u8>> {
+    let found = objects.as_mut()?.read(id?).ok()??;
+    found.is_blob.then_some(found.bytes)
 }

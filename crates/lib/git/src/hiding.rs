@@ -14,7 +14,8 @@ impl Repo {
         let clean = adl_diff::clean(&diff);
         let Ok(files) = adl_diff::parse(&clean) else { return Ok(diff) };
         let attributes = self.attributes_for(&files, sides)?;
-        let mut objects = (!self.is_surely_absent()).then(|| self.objects().ok()).flatten();
+        let has_suspects = files.iter().any(may_be_secret);
+        let mut objects = has_suspects.then(|| self.objects().ok()).flatten();
         let (mut shown, mut done) = (Vec::new(), 0);
         for file in files.iter().filter(|file| file.hidden.is_none()) {
             if let Some(why) = why_hidden(file, &attributes, objects.as_mut()) {
@@ -75,9 +76,7 @@ fn contents(file: &FileDiff, objects: Option<&mut Objects>) -> [Vec<u8>; 2] {
         let is_empty = !file.binary && (file.old_path.is_none() || file.new_path.is_none());
         return [(); 2].map(|()| if is_empty { Vec::new() } else { vec![0] });
     }
-    let paths = [&file.old_path, &file.new_path];
-    let may_be_secret =
-        paths.into_iter().flatten().any(|path| adl_secrets::may_be_credential_file(path));
+    let may_be_secret = may_be_secret(file);
     let side = |other: LineKind| {
         let lines = file.lines().filter(|line| line.kind != other);
         // One line tells a pointer.
@@ -90,6 +89,11 @@ fn contents(file: &FileDiff, objects: Option<&mut Objects>) -> [Vec<u8>; 2] {
         Some((new, old)) => [old, new],
         None => [side(LineKind::Added), side(LineKind::Removed)],
     }
+}
+
+fn may_be_secret(file: &FileDiff) -> bool {
+    let mut paths = [&file.old_path, &file.new_path].into_iter().flatten();
+    paths.any(|path| adl_secrets::may_be_credential_file(path))
 }
 
 fn gains_key(file: &FileDiff) -> bool {

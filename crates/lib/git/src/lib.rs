@@ -2,12 +2,9 @@
 //! the work tree, the index and the branches stay as they are.
 
 mod attributes;
-mod batch;
 mod branches;
 pub mod candidate;
-mod database;
 mod diff_end;
-mod files;
 mod filters;
 mod hiding;
 mod objects;
@@ -23,12 +20,10 @@ use anyhow::Result;
 
 pub use attributes::{Attributes, AttributesByPath, SHOW};
 pub use branches::Branch;
-use database::Database;
-use files::Files;
 pub use objects::{Object, Objects};
 use process::stdout;
-pub use process::{Started, output, run};
-pub use tree::TreeEntry;
+pub use process::{output, run};
+pub use tree::{Tree, TreeEntry};
 
 /// The name on the loop's commits, so that they need no git identity and pass for nobody's.
 pub const AUTHOR: (&str, &str) = ("adl", "adl@users.noreply.github.com");
@@ -60,11 +55,6 @@ impl Repo {
         for place in places.iter().filter(|_| self.is_apart) {
             command.env_remove(format!("GIT_{place}"));
         }
-    }
-
-    /// A quick answer for callers that can do without a repository. False proves nothing.
-    pub fn is_surely_absent(&self) -> bool {
-        files::is_outside(&self.dir)
     }
 
     pub fn dir(&self) -> &Path {
@@ -120,18 +110,13 @@ impl Repo {
         let output = output(&mut command, &[])?;
         match output.status.code() {
             Some(1) => Ok(None),
-            _ => stdout(&process::name(&command), output).map(|bytes| Some(line(&bytes))),
+            _ => stdout(&command, output).map(|bytes| Some(line(&bytes))),
         }
     }
 
     /// The commit that a revision names, if it names one.
     pub fn commit(&self, revision: &str) -> Result<Option<String>> {
         let commit = format!("{revision}^{{commit}}");
-        let read =
-            Database::around(&self.dir).and_then(|mut objects| objects.read(commit.as_bytes()));
-        if let Some(found) = read {
-            return Ok(found.map(|commit| commit.id));
-        }
         self.ask(["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
     }
 
@@ -147,24 +132,12 @@ impl Repo {
     /// The patch between two commits or trees, with renames and whole blob ids. Of a file that is
     /// [never shown](Attributes::hides) it holds the name alone.
     pub fn diff(&self, base: &str, head: &str) -> Result<Vec<u8>> {
-        let diff = run(self.diff_tree(base).args(["--end-of-options", base, head, "--"]), &[])?;
-        self.hide_files(diff, Some([base, head]))
-    }
-
-    /// The same, for a child of `base` that is yet to be made. It waits for a line with that id,
-    /// and what it prints has still to pass [`Repo::hide_files`].
-    pub fn start_diff(&self, base: &str) -> Result<Started> {
-        let mut command = self.diff_tree(base);
-        command.args(["--stdin", "--no-commit-id"]);
-        Started::new(&mut command)
-    }
-
-    fn diff_tree(&self, base: &str) -> Command {
         let mut command = self.command(["diff-tree", "-r", "-p", "-M", "--full-index"]);
         command.args(["--no-ext-diff", "--no-textconv", "--ignore-submodules=none"]);
+        command.args(["--end-of-options", base, head, "--"]);
         // Attributes come from the base, so that a change cannot hide itself with `-diff`.
-        command.env("GIT_ATTR_SOURCE", base);
-        command
+        let diff = run(command.env("GIT_ATTR_SOURCE", base), &[])?;
+        self.hide_files(diff, Some([base, head]))
     }
 
     /// Every path that differs between two commits, both names of a rename included.
@@ -181,9 +154,6 @@ impl Repo {
 
     /// The git directory that all linked work trees share.
     pub fn common_dir(&self) -> Result<PathBuf> {
-        if let Some(files) = Files::around(&self.dir) {
-            return Ok(files.common_dir.canonicalize()?);
-        }
         self.text(["rev-parse", "--path-format=absolute", "--git-common-dir"]).map(PathBuf::from)
     }
 
@@ -196,10 +166,7 @@ impl Repo {
     }
 
     pub fn top_level(&self) -> Result<PathBuf> {
-        match Files::around(&self.dir).and_then(|files| files.work_dir) {
-            Some(work_dir) => Ok(work_dir.canonicalize()?),
-            None => self.text(["rev-parse", "--show-toplevel"]).map(PathBuf::from),
-        }
+        self.text(["rev-parse", "--show-toplevel"]).map(PathBuf::from)
     }
 }
 

@@ -1,15 +1,15 @@
-//! What is read from a repository's files is what git itself says.
+//! Trees and branches are read as git itself lists them.
 
 use std::path::Path;
 use std::process::Command;
 
-use adl_git::Repo;
+use adl_git::{Repo, Tree};
 
 const HISTORY: &str = "
     mkdir -p a/b 'c d'; seq 500 > a/b/one; echo two > a.txt; echo three > 'c d/é'; ln -s a link
     git add .; git commit -qm first; git tag -am tag v1
     seq 501 > a/b/one; chmod +x a.txt; git commit -qam second; git gc -q
-    echo loose > a/loose; git add .; git commit -qm third; git tag $(git rev-parse --short=9 HEAD~1)";
+    echo loose > a/loose; git add .; git commit -qm third";
 
 fn shell(folder: &Path, script: &str) -> bool {
     let mut shell = Command::new("bash");
@@ -24,49 +24,11 @@ fn shell(folder: &Path, script: &str) -> bool {
 
 fn assert_agrees_with_git(repo: &Repo) {
     let id = |name: &str| repo.text(["rev-parse", name]).expect("an id");
-    let (head, blob, tag) = (id("HEAD"), id("HEAD~2:a/b/one"), id("v1"));
-    let paths =
-        ["", "a", "a/", "a/b/one", "a/loose", "c d/é", "link", "link/b", "a//b", "/a", "no"];
-    let names = [
-        "HEAD",
-        "HEAD~1",
-        "stable",
-        "v1",
-        "origin/stable",
-        "origin",
-        "refs/heads/no",
-        "config",
-        "@",
-        "",
-        "HEAD^{commit}",
-        ":0:a.txt",
-        &blob,
-        &blob[..8],
-        "0000000",
-    ];
-    let names = (names.map(String::from).into_iter())
-        .chain([
-            format!("{tag}^{{commit}}"),
-            format!("{tag}:a.txt"),
-            format!("{blob}:a"),
-            id("HEAD~1")[..9].into(),
-        ])
-        .chain(paths.iter().flat_map(|path| [format!("HEAD:{path}"), format!("{head}:{path}")]));
-    let mut objects = repo.objects().expect("objects");
-    for name in names {
-        let said = adl_git::run(
-            &mut repo.command(["cat-file", "--batch"]),
-            format!("{name}\n").as_bytes(),
-        );
-        let said = said.expect("git answers");
-        match objects.read(&name).expect("an answer") {
-            Some(object) => {
-                let body = said.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-                assert!(said.starts_with(object.id.as_bytes()), "{name}");
-                assert_eq!([&object.bytes[..], b"\n"].concat(), body, "{name}");
-            }
-            None => assert!(said.ends_with(b" missing\n"), "{name}"),
-        }
+    let mut first = Tree::open(repo, "v1").expect("a commit");
+    let mut file = |path| first.regular_file(path).expect("an answer");
+    assert_eq!(file("c d/é"), Some(b"three\n".into()));
+    for path in ["a", "a/loose", "link", "link/b/one", "a/../a.txt"] {
+        assert_eq!(file(path), None, "{path}");
     }
     let format = "--format=%(objectmode) %(objectname) %(path)";
     let listed =

@@ -97,7 +97,7 @@ pub(crate) fn visit_lines(text: &[u8], visit: Visit) -> ControlFlow<()> {
 }
 
 fn parse(line: &[u8]) -> Option<Record> {
-    let line = std::str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
+    let line = adl_text::without_bom(std::str::from_utf8(line).ok()?);
     serde_json::from_str(line).ok().filter(|record: &Record| record.format <= FORMAT)
 }
 

@@ -51,7 +51,7 @@ const HARMONY_FINAL: &str = "<|channel|>final";
 /// reasoning, unless it is quoted: in a JSON string, a code span, a fence or an edit block.
 /// Reasoning that follows part of an answer may take that part back, so it is an error.
 pub fn without_reasoning(reply: &str) -> Result<&str, ReplyError> {
-    let mut answer = reply.trim_start_matches('\u{feff}');
+    let mut answer = adl_text::without_bom(reply);
     let plain = |(open, close): &(&str, &str)| past(after(answer.trim_start(), open)?, close);
     answer = PLAIN_WRAPPINGS.iter().find_map(plain).unwrap_or(answer);
     while let Some(mark) = first_mark(answer) {

@@ -12,7 +12,6 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{Run, unreadable};
 
 const MOST_BYTES: u64 = 512 << 20;
-const BOM: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -20,6 +19,7 @@ pub enum Input {
     /// Anything that does not open with `{` is a diff, and goes under `diff`.
     DossierOrDiff,
     /// The same, but a diff that will not be printed is left unread, in [`Run::stream`].
+    /// Only so does `diff-budget` count a large diff faster than git.
     DossierOrStream,
     /// Anything that opens with `[` goes to [`Run::text`].
     DossierOrList,
@@ -77,7 +77,7 @@ pub(crate) fn read(input: Input, allow_empty: bool, only: bool) -> Result<Run> {
     if input != Input::Text && (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")) {
         bail!("the input is UTF-16, as PowerShell's `>` writes it; save it as UTF-8");
     }
-    let json = bytes.strip_prefix(BOM).unwrap_or(&bytes);
+    let json = adl_text::bytes_without_bom(&bytes);
     let dossier = match (input, json.trim_ascii_start().first()) {
         (Input::OptionalDossier, None) => Dossier::default(),
         (_, None) if allow_empty => Dossier::of_diff(Vec::new()),

@@ -1,6 +1,5 @@
 //! What every tool has in common: arguments, streams, `stop`, `again`, `--adopt` and exit status.
 
-mod indent;
 mod input;
 mod output;
 mod run;

@@ -1,16 +1,13 @@
 //! Writes the result on stdout.
 
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 
-use adl_dossier::Dossier;
 use adl_jq::Filter;
 use adl_text::escape;
 use anyhow::{Context, Result};
-use serde::Serialize;
-use serde_json::{Serializer, Value};
+use serde_json::{Deserializer, Serializer, Value};
 
 use crate::Run;
-use crate::indent::Indented;
 
 pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()> {
     let on_terminal = io::stdout().is_terminal();
@@ -34,12 +31,8 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
         (None, Some(filter)) => {
             filter.run(serde_json::to_value(&dossier)?)?.iter().map(print).collect()
         }
-        (None, None) if adl_host::in_actions() => {
-            let mut json = Vec::new();
-            serialize(&dossier, indented, &mut json)?;
-            String::from_utf8(json)?
-        }
-        (None, None) => return to_stdout(|stdout| serialize(&dossier, indented, stdout)),
+        (None, None) if indented => indent(serde_json::to_string(&dossier)?) + "\n",
+        (None, None) => serde_json::to_string(&dossier)? + "\n",
     };
     match adl_host::in_actions() {
         true => write_stdout(&escape::json_for_log(&text)),
@@ -47,24 +40,18 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
     }
 }
 
-fn serialize(dossier: &Dossier, indented: bool, out: &mut impl Write) -> io::Result<()> {
-    match indented {
-        true => {
-            dossier.serialize(&mut Serializer::with_formatter(&mut *out, Indented::default()))?
-        }
-        false => serde_json::to_writer(&mut *out, dossier)?,
-    }
-    out.write_all(b"\n")
-}
-
-pub fn write_stdout(text: &str) -> Result<()> {
-    to_stdout(|stdout| stdout.write_all(text.as_bytes()))
+/// JSON that nests too deep to parse stays on one line.
+fn indent(json: String) -> String {
+    let mut indented = Vec::new();
+    let mut writer = Serializer::pretty(&mut indented);
+    let done = serde_transcode::transcode(&mut Deserializer::from_str(&json), &mut writer);
+    done.ok().and_then(|()| String::from_utf8(indented).ok()).unwrap_or(json)
 }
 
 /// A reader that has gone is no error, so the exit status still tells the gate's answer.
-fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
-    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut stdout).and_then(|()| stdout.flush()) {
+pub fn write_stdout(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(error).context("cannot write the output")
         }

@@ -59,8 +59,7 @@ impl Run {
 
     /// The text of `--prompt FILE` or `--reply FILE`. See [`crate::Input::with_text_from`].
     pub fn text_of(&mut self, file: &Path) -> Result<String> {
-        let bytes = self.bytes_of(file)?;
-        Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+        Ok(adl_text::decode_lossy(&self.bytes_of(file)?).into_owned())
     }
 
     pub fn bytes_of(&mut self, file: &Path) -> Result<Vec<u8>> {

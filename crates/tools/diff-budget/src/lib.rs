@@ -6,7 +6,6 @@ mod tally;
 
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
-use std::mem::ManuallyDrop;
 
 use adl_config::{GrowthRules, MAX_BUDGET};
 use adl_dossier::{FileGrowth, Growth, Item, Patch, Range, Size, State};
@@ -61,8 +60,7 @@ impl adl_runner::Tool for Tool {
             src: self.src.unwrap_or(configured.src),
             test: self.test.unwrap_or(configured.test),
         };
-        // The process ends soon, and need not free thousands of rows.
-        let mut growth = ManuallyDrop::new(Growth { budget, ..Growth::default() });
+        let mut growth = Growth { budget, ..Growth::default() };
         if let Some(scan) = scan {
             let trusted = range.as_ref().map(|range| range.base_tip.as_str());
             let pull = run.dossier.get::<Item>()?.and_then(|item| item.pull);
@@ -77,14 +75,14 @@ impl adl_runner::Tool for Tool {
             let baseline = run.dossier.get::<State>()?.map(|state| state.baseline);
             tally::total(&mut growth, baseline);
         }
-        run.dossier.set(&*growth);
+        run.dossier.set(&growth);
         Ok(Gate::open_if(!(self.exit_code && growth.over_budget)))
     }
 }
 
 /// `None` outside a repository, where the diff is measured by its paths alone.
 fn objects_of(repo: &Repo) -> Option<Objects> {
-    let mut objects = (!repo.is_surely_absent()).then(|| repo.objects())?.ok()?;
+    let mut objects = repo.objects().ok()?;
     objects.read("HEAD:").is_ok().then_some(objects)
 }
 

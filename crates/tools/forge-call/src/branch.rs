@@ -54,18 +54,14 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
         None => named(&format!("origin/{name}"))?
             .with_context(|| format!("--base {name} names no commit; fetch it first")),
     };
-    let (status, (default, given)) = both(
-        || status(repo, changes),
-        || (repo.default_branch(), changes.base.as_ref().map(given)),
-    );
-    let (status, default) = (status?, default?);
+    let (status, default) = (status(repo, changes)?, repo.default_branch()?);
     let committed = match &status.head {
         Some(head) => head.clone(),
         None => repo.commit_tree(&repo.text(["mktree"])?, &[], "Nothing yet\n")?,
     };
     let itself = || Base { name: "HEAD".into(), tip: committed.clone(), remote: None };
-    let base = match (given, &default) {
-        (Some(base), _) => base?,
+    let base = match (&changes.base, &default) {
+        (Some(name), _) => given(name)?,
         _ if status.head.is_none() => itself(),
         (None, Some(default)) if status.branch.as_ref() == Some(&default.name) => {
             status.upstream.as_deref().map(named).transpose()?.flatten().unwrap_or_else(itself)
@@ -77,9 +73,8 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
         },
         (None, None) => bail!("cannot tell which branch is the default one; pass --base REF"),
     };
-    let (head, history) =
-        both(|| snapshot(repo, changes, &status, &committed), || history(repo, &committed, &base));
-    let (merge_base, messages) = history?;
+    let head = snapshot(repo, changes, &status, &committed)?;
+    let (merge_base, messages) = history(repo, &committed, &base)?;
     let (title, body) = describe(&messages);
     let pull = Pull {
         branch: status.branch.unwrap_or_else(|| "HEAD".into()),
@@ -96,16 +91,8 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
         asked_by: adl_host::variable("ADL_ASKED_BY"),
         ..Item::default()
     };
-    let range = Range { base: Some(merge_base), head: head?, base_tip: base.tip };
+    let range = Range { base: Some(merge_base), head, base_tip: base.tip };
     Ok(Reading { item, thread: Thread::default(), range })
-}
-
-/// Overlaps two waits on git.
-fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (one, other) = (scope.spawn(one), other());
-        (one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)
-    })
 }
 
 fn status(repo: &Repo, changes: &Changes) -> Result<Status> {

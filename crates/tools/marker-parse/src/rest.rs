@@ -24,7 +24,7 @@ struct User {
 
 /// One list, or one after another as `gh api --paginate` prints them.
 pub(crate) fn comments(json: &[u8]) -> Result<Vec<Comment>> {
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let json = adl_text::bytes_without_bom(json);
     let mut comments = Vec::new();
     for page in serde_json::Deserializer::from_slice(json).into_iter::<Vec<Listed>>() {
         comments

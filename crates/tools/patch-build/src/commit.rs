@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use adl_git::{AUTHOR, Repo, Started};
+use adl_git::{AUTHOR, Repo};
 use anyhow::Result;
 
 use crate::resolve::Files;
@@ -10,13 +10,7 @@ use crate::resolve::Files;
 /// Fast-import commits onto a ref. This one is reset before the end, so it is never written.
 const SCRATCH_REF: &str = "refs/adl/unwritten";
 
-pub fn start(repo: &Repo) -> Result<Started> {
-    // Loose objects are not synced by default, and that is what this pack becomes.
-    let settings = ["-c", "core.ignoreCase=false", "-c", "core.fsync=none"];
-    Started::new(&mut repo.command(settings.into_iter().chain(["fast-import", "--quiet"])))
-}
-
-pub fn write(import: Started, base: &str, files: &Files, summary: &str) -> Result<String> {
+pub fn write(repo: &Repo, base: &str, files: &Files, summary: &str) -> Result<String> {
     let (message, time) =
         (adl_git::candidate::message(summary), adl_host::now().as_second().max(0));
     let mut script = Vec::new();
@@ -35,5 +29,7 @@ pub fn write(import: Started, base: &str, files: &Files, summary: &str) -> Resul
         }
     }
     writeln!(script, "\nget-mark :1\nreset {SCRATCH_REF}\n\ndone")?;
-    Ok(adl_git::line(&import.finish(&script)?))
+    // Loose objects are not synced by default, and that is what this pack becomes.
+    let args = ["-c", "core.ignoreCase=false", "-c", "core.fsync=none", "fast-import", "--quiet"];
+    Ok(adl_git::line(&adl_git::run(&mut repo.command(args), &script)?))
 }

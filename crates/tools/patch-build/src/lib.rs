@@ -1,7 +1,6 @@
 //! `patch-build`: turns a reply's edits into a candidate commit. The work tree, the index and the
 //! branches stay as they are.
 
-mod base;
 mod commit;
 pub mod edit;
 mod paths;
@@ -13,14 +12,13 @@ use adl_dossier::{
     AgainReason, Bytes, Coverage, Dossier, Entry, Guardrails, Patch, Plan, Proposal, Range, Reply,
     StopCode,
 };
-use adl_git::candidate;
+use adl_git::{Tree, candidate};
 use adl_host::Event;
 use adl_replies::{PatchReply, patch_reply};
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::{Context, Result};
 use clap::Parser;
 
-use base::Base;
 use resolve::Problem;
 
 /// How many problems the model is told of.
@@ -77,7 +75,7 @@ impl adl_runner::Tool for Tool {
         }
         let claimed = claimed.context("it holds no candidate")?;
         let range = run.dossier.get::<Range>()?;
-        let head = Base::open(&run.repo, planned_head(range.as_ref()))?.commit;
+        let head = Tree::open(&run.repo, &run.dossier.head()?)?.commit;
         let base_tip = range.as_ref().map(|range| range.base_tip.as_str());
         let patch = candidate::adopt(&run.repo, &claimed, &head, base_tip)?;
         if run.dossier.get::<Patch>()?.is_none_or(|own| own.commit != patch.commit) {
@@ -103,10 +101,7 @@ impl Tool {
             return Ok(run.refuse(StopCode::NoChanges, "the reply holds no edits"));
         }
         let range = run.dossier.get::<Range>()?;
-        let head = planned_head(range.as_ref());
-        // Both start up while the edits are worked out.
-        let (import, diff) = (commit::start(&run.repo)?, run.repo.start_diff(head)?);
-        let mut base = Base::open(&run.repo, head)?;
+        let mut base = Tree::open(&run.repo, &run.dossier.head()?)?;
         let coverage = run.dossier.get::<Coverage>()?;
         let base_tip = range.as_ref().map_or("", |range| &range.base_tip);
         let files =
@@ -125,10 +120,9 @@ impl Tool {
                     return self.miss(run, feedback(&problems), wanted);
                 }
             };
-        let commit = commit::write(import, &base.commit, &files, &proposal.summary)?;
+        let commit = commit::write(&run.repo, &base.commit, &files, &proposal.summary)?;
         record(run, Ok(&commit))?;
-        let diff = diff.finish(format!("{commit}\n").as_bytes())?;
-        let diff = Bytes(run.repo.hide_files(diff, Some([&base.commit, &commit]))?);
+        let diff = Bytes(run.repo.diff(&base.commit, &commit)?);
         run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
         Ok(Gate::Open)
     }
@@ -167,10 +161,6 @@ fn check_filters(run: &mut Run) -> Result<Gate> {
     let patch = run.dossier.get::<Patch>()?.filter(|patch| patch.merged.is_none());
     let problem = patch.map(|patch| candidate::unfiltered(&run.repo, &patch)).transpose()?;
     Ok(problem.flatten().map_or(Gate::Open, |why| run.refuse(StopCode::Guardrail, why)))
-}
-
-fn planned_head(range: Option<&Range>) -> &str {
-    range.map_or("HEAD", |range| &range.head)
 }
 
 fn record(run: &mut Run, attempt: Result<&str, &str>) -> Result<()> {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use adl_git::Tree;
 use anyhow::Result;
 
-use crate::base::{Base, FOLDER};
 use crate::resolve::Files;
 
 const MAX_PATH_BYTES: usize = 1024;
@@ -21,7 +21,7 @@ pub fn unsafe_because(path: &str) -> Option<String> {
 }
 
 /// New files that would replace something else, here or where letter case is ignored.
-pub fn collisions(base: &mut Base, files: &Files) -> Result<Vec<(String, String)>> {
+pub fn collisions(base: &mut Tree, files: &Files) -> Result<Vec<(String, String)>> {
     let is_deleted = |path: &str| files.get(path).is_some_and(Option::is_none);
     let mut new_names: HashMap<String, (&str, bool)> = HashMap::new();
     let mut found = Vec::new();
@@ -29,7 +29,7 @@ pub fn collisions(base: &mut Base, files: &Files) -> Result<Vec<(String, String)
         let ends = path.match_indices('/').map(|(at, _)| (at, true)).chain([(path.len(), false)]);
         for (step, is_folder) in ends.map(|(end, is_folder)| (&path[..end], is_folder)) {
             let other = match base.entry(step)?.filter(|_| !is_deleted(step)) {
-                Some(entry) => (is_folder && entry.mode != FOLDER).then(|| step.to_owned()),
+                Some(entry) => (is_folder && !entry.is_folder()).then(|| step.to_owned()),
                 None => {
                     let first = *new_names.entry(step.to_lowercase()).or_insert((step, is_folder));
                     let in_patch = (first != (step, is_folder)).then(|| first.0.to_owned());
@@ -45,7 +45,7 @@ pub fn collisions(base: &mut Base, files: &Files) -> Result<Vec<(String, String)
     Ok(found)
 }
 
-fn other_case(base: &mut Base, path: &str) -> Result<Option<String>> {
+fn other_case(base: &mut Tree, path: &str) -> Result<Option<String>> {
     let (folder, name) = adl_text::paths::split(path);
     let twin =
         base.list(folder)?.iter().find(|entry| entry.path.eq_ignore_ascii_case(name.as_bytes()));

@@ -5,13 +5,12 @@ use std::ops::Range;
 
 use adl_diff::Mode;
 use adl_dossier::Coverage;
-use adl_git::{Attributes, Repo};
+use adl_git::{Attributes, Repo, Tree};
 use adl_replies::{Change, Edit};
 use adl_secrets::REDACTED;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
-use crate::base::{Base, FOLDER};
 use crate::edit::{self, Miss};
 use crate::paths;
 
@@ -41,7 +40,7 @@ impl Problem {
 /// With no `coverage`, as for a reply piped in, every file counts as shown.
 pub fn resolve(
     repo: &Repo,
-    base: &mut Base,
+    base: &mut Tree,
     base_tip: &str,
     edits: &[Edit],
     coverage: Option<&Coverage>,
@@ -84,7 +83,7 @@ const MIXED: &str =
 
 fn file(
     repo: &Repo,
-    base: &mut Base,
+    base: &mut Tree,
     path: &str,
     attributes: &Attributes,
     changes: &[&Change],
@@ -93,14 +92,17 @@ fn file(
     let refuse = |why: &str| Ok(Err(refusal(path, why)));
     let (mode, old) = match base.entry(path)? {
         None => (Mode::FILE, None),
-        Some(entry) => match entry.mode {
-            FOLDER => return refuse("it is a folder"),
+        Some(entry) => match Mode(entry.mode) {
+            _ if entry.is_folder() => return refuse("it is a folder"),
             Mode::SUBMODULE => return refuse("it is a submodule"),
             _ if changes == [&Change::Delete] => return Ok(Ok(Outcome::Deleted)),
             Mode::SYMLINK => {
                 return refuse("it is a symbolic link; edit the file that it points to");
             }
-            mode => (mode, Some(base.content(&entry)?)),
+            mode => {
+                let missing = || format!("object {} is missing; fetch it", entry.id);
+                (mode, Some(base.content(&entry)?.with_context(missing)?))
+            }
         },
     };
     let unhidden = |content: &[u8]| match attributes.hides(path, content) {

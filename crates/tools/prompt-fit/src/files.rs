@@ -40,7 +40,7 @@ impl File {
             return Self::withheld(path, "binary");
         }
         let decoded = String::from_utf8_lossy(content);
-        let plain = decoded.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let plain = adl_text::without_bom(&decoded).replace("\r\n", "\n");
         let text = code(&plain);
         let is_altered = text != plain || decoded.as_bytes() != content;
         let ends = text.split_inclusive('\n').scan(0, |end, line| {

@@ -6,7 +6,7 @@ mod patch;
 mod review;
 mod tree;
 
-use adl_dossier::{Context, Note, Range, Task};
+use adl_dossier::{Context, Note, Task};
 use adl_host::Event;
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
@@ -31,7 +31,7 @@ impl adl_runner::Tool for Tool {
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
-        let head = run.dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head);
+        let head = run.dossier.head()?;
         let context: Context = match self.task {
             Task::Generation => patch::for_issue(run, &head)?,
             Task::Autofix => patch::for_findings(run, &head)?,

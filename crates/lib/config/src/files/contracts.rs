@@ -63,10 +63,7 @@ impl ConfigFile for Contracts {
             .iter()
             .map(|(name, when)| (format!("qualifiers.{name}"), Some(when)));
         for (key, filter) in invariants.chain(qualifiers) {
-            // Compiling takes a millisecond, and the defaults are known to be sound.
-            if let Some(filter) =
-                filter.filter(|filter| !Self::DEFAULTS.contains(&format!(": {filter}\n")))
-            {
+            if let Some(filter) = filter {
                 let invalid = |error: anyhow::Error| Invalid {
                     key: format!("outcome.{key}"),
                     message: error.to_string(),

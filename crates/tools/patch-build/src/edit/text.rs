@@ -4,17 +4,17 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use adl_text::{BOM, without_bom};
 use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag};
 
 use super::Miss;
 
-const BOM: &str = "\u{feff}";
 /// Past this, unchanged lines inside a huge rewrite are written anew, with the same text.
 const ALIGNMENT_TIME: Duration = Duration::from_secs(2);
 
 pub(super) fn lines(text: &str) -> Vec<&str> {
-    text.trim_start_matches(BOM).lines().collect()
+    without_bom(text).lines().collect()
 }
 
 pub(super) struct Text<'a> {

@@ -1,8 +1,7 @@
 //! The two prompts that ask for a patch.
 
-use std::collections::HashMap;
-
 use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Growth, Item, Plan, Prompt, Range};
+use adl_git::Tree;
 use adl_runner::Run;
 use anyhow::Result;
 
@@ -114,27 +113,20 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
     if plan.agent || context.files.is_empty() {
         return Ok(Files(Vec::new()));
     }
-    let range = run.dossier.get::<Range>()?;
-    let (head, base_tip) =
-        range.as_ref().map_or(("HEAD", ""), |range| (&range.head, &range.base_tip));
-    let mut objects = run.repo.objects()?;
-    let attributes =
-        run.repo.attributes(&[head, base_tip], context.files.iter().map(|file| &*file.path))?;
-    let mut folders = HashMap::new();
+    let mut tree = Tree::open(&run.repo, &run.dossier.head()?)?;
+    let base_tip = run.dossier.get::<Range>()?.map(|range| range.base_tip).unwrap_or_default();
+    let paths = context.files.iter().map(|file| &*file.path);
+    let attributes = run.repo.attributes(&[&tree.commit, &base_tip], paths)?;
     let mut files = Vec::new();
     for wanted in &context.files {
-        let (folder, name) = adl_text::paths::split(&wanted.path);
-        if !folders.contains_key(folder) {
-            folders.insert(folder, objects.folder(format!("{head}:{folder}"))?);
-        }
         let path = wanted.path.clone();
-        files.push(match folders[folder].iter().find(|entry| entry.path == name) {
+        files.push(match tree.entry(&path)? {
             None => File::withheld(path, "it does not exist"),
             Some(entry) if !entry.is_regular() => File::withheld(path, "not a regular file"),
-            Some(entry) => match objects.read(&entry.id)? {
-                Some(blob) => match attributes.of(&path).hides(&path, &blob.bytes) {
+            Some(entry) => match tree.content(&entry)? {
+                Some(bytes) => match attributes.of(&path).hides(&path, &bytes) {
                     Some(why) => File::withheld(path, why.reason()),
-                    None => File::new(path, &blob.bytes, &wanted.excerpts)
+                    None => File::new(path, &bytes, &wanted.excerpts)
                         .only_excerpts(wanted.excerpts_only),
                 },
                 None => File::withheld(path, "not in this clone"),

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use adl_dossier::{Finding, Proof, Quote};
-use adl_git::{Objects, Repo};
+use adl_git::{Repo, Tree};
 
 use super::change::{Change, NEAR};
 
@@ -18,8 +18,8 @@ const LONGEST_SUGGESTION: usize = 1200;
 pub struct Prover<'a> {
     pub change: &'a Change<'a>,
     repo: &'a Repo,
-    /// Started for the first quote that the diff cannot settle.
-    objects: Option<Objects>,
+    /// Opened for the first quote that the diff cannot settle.
+    tree: Option<Tree>,
     files: HashMap<String, Option<String>>,
 }
 
@@ -33,7 +33,7 @@ enum Quoted {
 
 impl<'a> Prover<'a> {
     pub fn new(repo: &'a Repo, change: &'a Change<'a>) -> Self {
-        Self { change, repo, objects: None, files: HashMap::new() }
+        Self { change, repo, tree: None, files: HashMap::new() }
     }
 
     /// The finding with its proof, and without a suggestion that could land on the wrong lines.
@@ -105,14 +105,10 @@ impl<'a> Prover<'a> {
     }
 
     fn regular_file(&mut self, path: &str) -> Option<String> {
-        if self.objects.is_none() {
-            self.objects = self.repo.objects().ok();
+        if self.tree.is_none() {
+            self.tree = Tree::open(self.repo, &self.change.head).ok();
         }
-        let objects = self.objects.as_mut()?;
-        let (folder, name) = adl_text::paths::split(path);
-        let entries = objects.folder(format!("{}:{folder}", self.change.head)).ok()?;
-        let entry = entries.iter().find(|entry| entry.path == name && entry.is_regular())?;
-        let bytes = objects.read(&entry.id).ok()??.bytes;
+        let bytes = self.tree.as_mut()?.regular_file(path).ok()??;
         (bytes.len() <= LARGEST_FILE).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
