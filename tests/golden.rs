@@ -12,19 +12,22 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden");
-    let cases = entries(&root).into_iter().flat_map(|tool| entries(&tool));
-    let trials = cases
+    let cases =
+        entries(&root).into_iter().filter(|tool| tool.is_dir()).flat_map(|tool| entries(&tool));
+    let trials: Vec<_> = cases
         .filter(|path| path.extension().is_some_and(|ending| ending == "golden"))
         .map(|path| {
             let name = path.strip_prefix(&root).unwrap_or(&path).with_extension("");
             Trial::test(name.display().to_string(), move || check(&path))
-        });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+        })
+        .collect();
+    assert!(!trials.is_empty(), "there is no case in {root:?}");
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{folder:?}: {error}"));
+    let mut paths: Vec<_> = entries.map(|entry| entry.expect("an entry").path()).collect();
     paths.sort();
     paths
 }

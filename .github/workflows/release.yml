@@ -32,10 +32,10 @@ jobs:
           grep -Fx "repository = \"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY\"" Cargo.toml
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes musl-tools
-      - run: rustup target add "$TARGET" && cargo build --locked --release --target "$TARGET" --package adl
-      - run: scripts/package.sh "target/$TARGET/release" dist
+      - run: rustup target add "$TARGET" && cargo build --locked --profile dist --target "$TARGET" --package adl
+      - run: scripts/package.sh "target/$TARGET/dist" dist
       - name: Run the demo from the archive
-        run: tar -xzf dist/*.tar.gz -C "$RUNNER_TEMP" && cd "$RUNNER_TEMP" && adl/bin/adl demo
+        run: tar -xJf dist/*.tar.xz -C "$RUNNER_TEMP" && cd "$RUNNER_TEMP" && adl/bin/adl demo
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: ${{ matrix.target }}

@@ -23,20 +23,8 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - run: cargo fmt --all --check
-      - run: cargo clippy --locked --all-targets -- --deny warnings
-      - run: cargo test --locked
-
-  workflows:
-    runs-on: ubuntu-latest
-    permissions: { contents: read }
-    steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      # .ci/run installs the linters and act with it.
+      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
         with:
-          persist-credentials: false
-      - name: Install the linters and act
-        run: |
-          "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/tools" --override-channels \
-            --channel conda-forge shellcheck actionlint zizmor act
-          echo "$RUNNER_TEMP/tools/bin" >> "$GITHUB_PATH"
-      - run: cargo test --locked --test scenarios workflows:: -- --include-ignored
+          init-shell: none
+      - run: .ci/run --advisories

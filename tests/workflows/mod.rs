@@ -1,13 +1,15 @@
 //! The workflows, the composite action and the release archive.
 //!
-//! The ignored tests need shellcheck, actionlint, zizmor and act on PATH, or are slow:
+//! The ignored tests need actionlint, zizmor and act on PATH, or are slow:
 //! `cargo test --test scenarios workflows:: -- --include-ignored`.
 
 mod act;
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use adl_testkit::{Sandbox, sandbox};
+use serde::Deserialize;
 
 const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 const RELEASED: &str = "0123456789abcdef0123456789abcdef01234567";
@@ -26,9 +28,23 @@ fn release(sandbox: &mut Sandbox) {
         "mkdir -p ../releases/v",
         env!("CARGO_PKG_VERSION"),
         r#"; cd ../releases/v*; mkdir adl; ln -s "$(dirname "$(command -v adl)")" adl/bin
-        archive=adl-$(uname -s)-$(uname -m).tar.gz
-        tar -czf "$archive" adl; shasum -a 256 "$archive" > "$archive.sha256"; echo $RELEASED > COMMIT"#
+        archive=adl-$(uname -s)-$(uname -m).tar.xz
+        tar -cJf "$archive" adl; shasum -a 256 "$archive" > "$archive.sha256"; echo $RELEASED > COMMIT"#
     ));
+}
+
+#[derive(Deserialize)]
+struct Workflow {
+    jobs: serde_yaml::Mapping,
+}
+
+/// A call of `job.yml`. `secrets: inherit` and `permissions: write-all` do not fit, and so fail.
+#[derive(Debug, Deserialize)]
+struct Job {
+    with: BTreeMap<String, String>,
+    permissions: BTreeMap<String, String>,
+    #[serde(default)]
+    secrets: BTreeMap<String, String>,
 }
 
 #[test]
@@ -36,18 +52,18 @@ fn a_job_that_runs_untrusted_code_can_write_nothing_and_holds_no_key_but_its_own
     let mut untrusted = Vec::new();
     for body in ["validate", "review", "change"] {
         let text = fs::read_to_string(format!("{SOURCE}/.github/workflows/{body}.yml")).unwrap();
-        for job in text.split("\n\n").filter(|block| block.contains("task:")) {
-            let value = |key| job.lines().find_map(|line| line.trim().strip_prefix(key)).unwrap();
-            let (name, phases) =
-                (value("name: "), value("task: ").split("--phase ").nth(1).unwrap());
+        for job in serde_yaml::from_str::<Workflow>(&text).unwrap().jobs.into_values() {
+            let job: Job = serde_yaml::from_value(job).unwrap();
+            let (name, (_, phases)) =
+                (&job.with["name"], job.with["task"].split_once("--phase ").unwrap());
             let runs_checks = phases.split([',', ' ']).any(|phase| phase == "verify");
             let runs_agent = body == "change" && phases.ends_with("agent");
             if runs_checks || runs_agent {
-                assert!(job.contains("contents: read") && !job.contains(": write"), "{job}");
-                let secrets = job.lines().filter(|line| line.contains("secrets."));
-                let secrets: Vec<_> =
-                    secrets.filter_map(|line| line.trim().split(':').next()).collect();
-                assert_eq!(secrets, if runs_agent { &["AGENT_API_KEY"][..] } else { &[] }, "{job}");
+                assert_eq!(job.permissions["contents"], "read");
+                assert!(job.permissions.values().all(|access| access == "read"), "{job:?}");
+                let secrets: Vec<_> = job.secrets.values().collect();
+                let own = if runs_agent { &["${{ secrets.AGENT_API_KEY }}"][..] } else { &[] };
+                assert_eq!(secrets, own, "{job:?}");
                 untrusted.push(format!("{body}/{name}"));
             }
         }
@@ -94,18 +110,34 @@ fn setup_installs_only_the_intact_release_of_its_own_commit() {
     );
     assert!(install("later").stdout.contains("cargo install"));
 
-    sandbox.ok("for archive in ../releases/*/*.tar.gz; do echo >> $archive; done");
+    sandbox.ok("for archive in ../releases/*/*.tar.xz; do echo >> $archive; done");
     let damaged = install(RELEASED);
     assert!(damaged.stdout.contains("FAILED") && !damaged.stdout.contains("cargo"), "{damaged:?}");
     assert!(damaged.status != 0 && !sandbox.root().join("home/path").exists());
 }
 
 #[test]
+fn an_archive_over_its_limit_is_not_made() {
+    let sandbox = with_source();
+    sandbox.write("stub", "#!/bin/sh\n");
+    sandbox
+        .ok(r#"for main in "$SOURCE"/crates/bin/*.rs; do cp stub "$(basename "$main" .rs)"; done"#);
+    let pack = |megabytes| {
+        sandbox.run(&format!(r#"XZ_OPT=-0 "$SOURCE/scripts/package.sh" . dist {megabytes}"#))
+    };
+    let over = pack(0);
+    assert!(over.status == 1 && over.stderr.contains("has to stay under 0 MB"), "{over:?}");
+    assert_eq!(sandbox.ok("ls dist"), "");
+    assert_eq!(pack(1).status, 0);
+}
+
+#[test]
 #[ignore = "packs every program, which is slow"]
 fn the_archive_runs_the_demo_by_itself() {
     let sandbox = with_source();
-    sandbox.ok(r#""$SOURCE/scripts/package.sh" "$(dirname "$(command -v adl)")" dist"#);
-    sandbox.ok("cd dist; shasum -a 256 -c *.sha256; tar -xzf *.tar.gz -C ~");
+    // A debug build is too large for the release's compression and limit.
+    sandbox.ok(r#"XZ_OPT='-0 -T0' "$SOURCE/scripts/package.sh" "$(dirname "$(command -v adl)")" dist 1000"#);
+    sandbox.ok("cd dist; shasum -a 256 -c *.sha256; tar -xJf *.tar.xz -C ~");
     sandbox.ok("cd ~/adl; for program in bin/*; do test -s share/man/man1/${program#bin/}.1; done");
     // The first folder on PATH is the one that cargo built into.
     let shown = sandbox.ok("cd; PATH=${PATH#*:} adl/bin/adl demo");
@@ -113,12 +145,9 @@ fn the_archive_runs_the_demo_by_itself() {
 }
 
 #[test]
-#[ignore = "needs shellcheck, actionlint and zizmor"]
-fn the_linters_find_nothing() {
-    let sandbox = with_source();
-    sandbox
-        .ok(r#"cd "$SOURCE"; shellcheck scripts/*.sh .github/actions/*/*.sh crates/cli/demo/*.sh"#);
-    sandbox.ok(r#"cd "$SOURCE"; actionlint; zizmor --offline .github"#);
+#[ignore = "needs actionlint and zizmor"]
+fn the_linters_find_nothing_in_what_init_writes() {
+    let sandbox = sandbox!();
     sandbox.ok(&format!(
         "for mode in '' --gates-only; do adl init $mode --source acme/adl@{}; done
         actionlint; zizmor --offline .github",
