@@ -29,8 +29,13 @@ pub fn run(args: &Args) -> Result<()> {
     for record in read(&args.report)?.split("end_of_record") {
         let Some(file) = record.lines().find_map(|line| line.strip_prefix("SF:")) else { continue };
         let Ok(inside) = Path::new(file).strip_prefix(&crates) else { continue };
-        let name = inside.iter().next().unwrap_or_default().display().to_string();
-        let Some(lines) = table.get_mut(&name) else { continue };
+        let Some(lines) = inside
+            .ancestors()
+            .find(|folder| table.contains_key(*folder))
+            .and_then(|folder| table.get_mut(folder))
+        else {
+            continue;
+        };
         let product_lines = lines_before_tests(&read(Path::new(file))?);
         for counted in record.lines().filter_map(|line| line.strip_prefix("DA:")) {
             let (line, times) = counted.split_once(',').context("a damaged line count")?;
@@ -42,21 +47,28 @@ pub fn run(args: &Args) -> Result<()> {
     }
     println!("| Crate | Lines | Run |\n|---|--:|--:|");
     for (name, Lines { run, all }) in &table {
-        println!("| {name} | {all} | {:.1}% |", 100.0 * *run as f64 / (*all).max(1) as f64);
+        println!(
+            "| {} | {all} | {:.1}% |",
+            name.display(),
+            100.0 * *run as f64 / (*all).max(1) as f64
+        );
     }
     table.retain(|_, lines| lines.all == 0 || 100 * lines.run < LEAST_PERCENT * lines.all);
-    let under: Vec<_> = table.into_keys().collect();
+    let under: Vec<_> = table.keys().map(|name| name.to_string_lossy()).collect();
     ensure!(under.is_empty(), "under {LEAST_PERCENT}%: {}", under.join(", "));
     Ok(())
 }
 
 /// Taken from the tree, so that a crate which the report lacks does not pass.
-fn products(crates: &Path) -> Result<BTreeMap<String, Lines>> {
-    let mut products = BTreeMap::new();
-    for folder in crates.read_dir()? {
-        let (name, manifest) = folder.map(|it| (it.file_name(), it.path().join("Cargo.toml")))?;
-        if manifest.exists() && !read(&manifest)?.contains("\npublish = false") {
-            products.insert(name.display().to_string(), Lines::default());
+fn products(crates: &Path) -> Result<BTreeMap<PathBuf, Lines>> {
+    let (mut products, mut folders) = (BTreeMap::new(), vec![crates.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        let manifest = folder.join("Cargo.toml");
+        if !manifest.exists() {
+            let inside = folder.read_dir()?.flatten().map(|entry| entry.path());
+            folders.extend(inside.filter(|path| path.is_dir()));
+        } else if !read(&manifest)?.contains("\npublish = false") {
+            products.insert(folder.strip_prefix(crates)?.to_owned(), Lines::default());
         }
     }
     Ok(products)
@@ -78,7 +90,7 @@ fn a_crate_fails_when_it_is_short_or_missing_and_its_tests_do_not_count() {
     let (root, mut report) = (folder.path().canonicalize().unwrap(), String::new());
     for (name, manifest, runs) in [
         ("enough", "", &[1, 1, 1, 9, 0][..]),
-        ("short", "", &[1, 1, 1, 0, 0, 1, 1, 1, 1, 1]),
+        ("tools/short", "", &[1, 1, 1, 0, 0, 1, 1, 1, 1, 1]),
         ("missing", "", &[]),
         ("private", "\npublish = false", &[0]),
     ] {
@@ -91,5 +103,5 @@ fn a_crate_fails_when_it_is_short_or_missing_and_its_tests_do_not_count() {
     }
     fs::write(root.join("lcov"), report).unwrap();
     let error = run(&Args { report: root.join("lcov"), root }).unwrap_err();
-    assert_eq!(error.to_string(), "under 80%: missing, short");
+    assert_eq!(error.to_string(), "under 80%: missing, tools/short");
 }

@@ -2,6 +2,7 @@
 
 pub mod fake_github;
 pub mod fake_provider;
+mod http;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

@@ -125,7 +125,7 @@ impl Repo {
         if paths.is_empty() {
             return Ok(found);
         }
-        let listing = match self.at_top().check_attr(commit, &paths) {
+        let listing = match self.check_attr(commit, &paths) {
             Err(error) if is_outside_repository(&error) => return Ok(found),
             listing => listing?,
         };
@@ -138,8 +138,16 @@ impl Repo {
     }
 
     fn check_attr(&self, commit: Option<&str>, paths: &str) -> Result<Vec<u8>> {
-        let git = || self.command(["check-attr", "--all", "--stdin", "-z"]);
-        let Some(commit) = commit else { return run(&mut git(), paths.as_bytes()) };
+        let args = ["check-attr", "--all", "--stdin", "-z"];
+        let Some(commit) = commit else {
+            return run(&mut self.at_top().command(args), paths.as_bytes());
+        };
+        // Git takes paths to start at the root once this folder counts as the root. It reads no file here.
+        let git = || {
+            let mut git = self.command(args);
+            git.env("GIT_WORK_TREE", ".");
+            git
+        };
         let mut in_commit = git();
         let said = output(in_commit.arg(format!("--source={commit}")), paths.as_bytes())?;
         if said.status.code() != Some(USAGE_ERROR) {

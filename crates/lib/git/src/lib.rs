@@ -166,7 +166,9 @@ impl Repo {
     }
 
     pub fn top_level(&self) -> Result<PathBuf> {
-        self.text(["rev-parse", "--show-toplevel"]).map(PathBuf::from)
+        // Git names no work tree to a process that is inside `.git`.
+        let above = if self.dir.ends_with(".git") { ".." } else { "." };
+        self.text(["-C", above, "rev-parse", "--show-toplevel"]).map(PathBuf::from)
     }
 }
 

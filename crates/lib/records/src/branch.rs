@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use crate::journal::{FILE_NAME, NextLine, Visit, visit_lines};
+use crate::lines::{FILE_NAME, NextLine, Visit, visit_lines};
 
 const BRANCH: &str = "refs/heads/adl-metrics";
 /// Every append rewrites the file, so one this large is set aside under a number.

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
-use crate::journal::{NextLine, Visit, visit_lines};
+use crate::lines::{NextLine, Visit, visit_lines};
 
 /// How much is read at a time. A longer line counts as damaged.
 const BLOCK: u64 = 1 << 20;

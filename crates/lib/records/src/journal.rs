@@ -7,12 +7,11 @@ use std::path::PathBuf;
 use adl_git::Repo;
 use adl_host::Forge;
 use anyhow::Result;
-use bstr::ByteSlice;
 
 use crate::branch::Branch;
+use crate::lines::{FILE_NAME, Visit};
 use crate::{FORMAT, Record, file};
 
-pub(crate) const FILE_NAME: &str = "runs.jsonl";
 /// How many lines back a rerun looks for the record that it replaces.
 const RERUN_LOOKBACK: usize = 10_000;
 
@@ -30,9 +29,6 @@ pub struct Loaded {
     /// Lines that are damaged, or in a newer format.
     pub unreadable: usize,
 }
-
-/// Takes lines, newest first, until it has seen enough.
-pub(crate) type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 
 impl Journal {
     /// The metrics branch when the forge is GitHub, else the file in the state directory.
@@ -84,16 +80,6 @@ impl Journal {
             Place::Branch(branch) => branch.append(&next_line),
         }
     }
-}
-
-/// Given a way to read the journal as it stands, the line to add to it, if any.
-pub(crate) type NextLine<'a> =
-    &'a dyn Fn(&mut dyn FnMut(Visit) -> Result<()>) -> Result<Option<String>>;
-
-/// Hands over the lines of `text` that are not blank, last first.
-pub(crate) fn visit_lines(text: &[u8], visit: Visit) -> ControlFlow<()> {
-    let lines = text.rsplit_str("\n").map(<[u8]>::trim_ascii);
-    lines.filter(|line| !line.is_empty()).try_for_each(visit)
 }
 
 fn parse(line: &[u8]) -> Option<Record> {

@@ -3,6 +3,7 @@
 mod branch;
 mod file;
 mod journal;
+mod lines;
 mod record;
 
 pub use journal::{Journal, Loaded};

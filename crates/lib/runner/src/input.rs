@@ -7,11 +7,10 @@ use std::path::Path;
 
 use adl_dossier::Dossier;
 use adl_git::Repo;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use crate::{Run, unreadable};
-
-const MOST_BYTES: u64 = 512 << 20;
+use crate::Run;
+use crate::files::read_bounded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -39,20 +38,6 @@ impl Input {
             Some(_) => Self::OptionalDossier,
         }
     }
-}
-
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let bytes =
-        File::open(path).map_err(Into::into).and_then(|file| read_bounded(file, Vec::new()));
-    bytes.with_context(|| format!("cannot read {}", path.display())).map_err(unreadable)
-}
-
-fn read_bounded(file: File, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
-    let size = file.metadata().map_or(0, |metadata| metadata.len()).min(MOST_BYTES);
-    bytes.reserve(size as usize + 1);
-    file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MOST_BYTES, "the input is over the limit of 512 MiB");
-    Ok(bytes)
 }
 
 pub(crate) fn read(input: Input, allow_empty: bool, only: bool) -> Result<Run> {

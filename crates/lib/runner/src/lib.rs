@@ -1,5 +1,6 @@
 //! What every tool has in common: arguments, streams, `stop`, `again`, `--adopt` and exit status.
 
+mod files;
 mod input;
 mod output;
 mod run;
@@ -13,7 +14,8 @@ use adl_host::Event;
 use anyhow::{Result, bail};
 use clap::{Args, FromArgMatches, Parser};
 
-pub use input::{Input, read_file};
+pub use files::{read_file, unreadable};
+pub use input::Input;
 pub use output::write_stdout;
 pub use run::Run;
 
@@ -56,11 +58,6 @@ impl Gate {
     pub fn open_if(passed: bool) -> Self {
         if passed { Self::Open } else { Self::Shut }
     }
-}
-
-/// Marks an error as bad input: exit status 2, with nothing on stdout.
-pub fn unreadable(error: impl std::fmt::Display) -> anyhow::Error {
-    Malformed(format!("{error:#}")).into()
 }
 
 #[derive(Args)]

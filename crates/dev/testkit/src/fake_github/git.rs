@@ -4,8 +4,8 @@ use std::path::Path;
 
 use adl_git::Repo;
 
-use crate::fake_github::http::{Request, Response};
 use crate::fake_github::{Pull, REPOSITORY, State};
+use crate::http::{Request, Response};
 
 pub fn create(folder: &Path, slug: &str) {
     std::fs::create_dir_all(folder).expect("a folder for the repositories");

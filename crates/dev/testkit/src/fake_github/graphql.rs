@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::fake_github::http::Response;
 use crate::fake_github::{Event, Item, Pull, REPOSITORY, State, Suite, Text, Thread, now};
+use crate::http::Response;
 
 pub fn answer(state: &mut State, request: &Value, login: &str) -> Response {
     let (operation, variables) =

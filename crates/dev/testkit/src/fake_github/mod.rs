@@ -3,7 +3,6 @@
 
 mod git;
 mod graphql;
-mod http;
 mod rest;
 mod state;
 
@@ -15,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::json;
 
-use http::{Request, Response};
+use crate::http::{Request, Response};
 pub use state::*;
 
 /// The repository's `OWNER/NAME`.
@@ -92,7 +91,7 @@ impl Drop for FakeGitHub {
 fn serve(state: &Mutex<State>, stream: TcpStream) -> io::Result<()> {
     let request = Request::read(&stream)?;
     let mut state = state.lock().expect("no handler panicked");
-    let name = request.name();
+    let name = name_of(&request);
     let fault = state.faults.iter().position(|(wanted, _)| name.contains(wanted.as_str()));
     let fault = fault.map(|index| state.faults.remove(index).1);
     let response = match fault {
@@ -110,6 +109,18 @@ fn serve(state: &Mutex<State>, stream: TcpStream) -> io::Result<()> {
         Some(Fault::ErrorAfter) => Response::error(502, "Server Error").write(&stream),
         _ => response.write(&stream),
     }
+}
+
+/// `query Item`, `mutation Resolve`, or the method and the path under the repository.
+fn name_of(request: &Request) -> String {
+    let body = request.json();
+    let Some(operation) = body["operationName"].as_str() else {
+        let prefix = format!("/api/v3/repos/{REPOSITORY}");
+        return format!("{} {}", request.method, request.path.trim_start_matches(&prefix));
+    };
+    let mutation = format!("mutation {operation}");
+    let is_mutation = body["query"].as_str().is_some_and(|query| query.contains(&mutation));
+    if is_mutation { mutation } else { format!("query {operation}") }
 }
 
 fn answer(state: &mut State, request: &Request) -> Response {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::fake_github::http::{Request, Response, decode};
 use crate::fake_github::{ACTIONS, Dispatch, Event, Item, Pull, REPOSITORY, State, Thread, now};
+use crate::http::{Request, Response, decode};
 
 const MOST_CHARS: usize = 65_536;
 

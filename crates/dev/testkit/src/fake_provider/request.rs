@@ -1,7 +1,7 @@
 //! A request as the server received it.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::time::Instant;
 
 use adl_tokens::Tokenizer;
@@ -22,19 +22,9 @@ pub struct Request {
 
 impl Request {
     pub(crate) fn read(stream: impl Read) -> io::Result<Self> {
-        let mut reader = BufReader::new(stream);
-        let mut lines = reader.by_ref().lines();
-        let first = lines.next().ok_or(io::ErrorKind::UnexpectedEof)??;
-        let path = first.split(' ').nth(1).unwrap_or_default().to_owned();
-        let mut headers = BTreeMap::new();
-        for line in lines {
-            let line = line?;
-            let Some((name, value)) = line.split_once(':') else { break };
-            headers.insert(name.to_ascii_lowercase(), value.trim().to_owned());
-        }
-        let length = headers.get("content-length").and_then(|length| length.parse().ok());
-        let body = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
-        Ok(Self { path, headers, body, received: Instant::now() })
+        let request = crate::http::Request::read(stream)?;
+        let (body, headers) = (request.json(), request.headers.into_iter().collect());
+        Ok(Self { path: request.path, headers, body, received: Instant::now() })
     }
 
     pub(crate) fn is_anthropic(&self) -> bool {

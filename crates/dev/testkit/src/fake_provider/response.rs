@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::fake_provider::{Request, shapes};
+use crate::http;
 
 #[derive(Debug, Clone)]
 pub struct Response {
@@ -72,16 +73,15 @@ impl Response {
             Body::Json(body) => as_json(body),
             Body::Events(events) => as_stream(events),
         };
-        let mut head = format!("HTTP/1.1 {} \r\ncontent-type: {content_type}\r\n", self.status);
-        head.extend(self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
-        if !self.never_ends {
-            head += &format!("content-length: {}\r\n", body.len());
+        let mut response =
+            http::Response::new(self.status, body.into()).with("content-type", content_type);
+        for (name, value) in &self.headers {
+            response = response.with(name, value);
         }
-        stream.write_all(format!("{head}connection: close\r\n\r\n{body}").as_bytes())?;
-        stream.flush()?;
         if !self.never_ends {
-            return Ok(());
+            return response.write(stream);
         }
+        response.write_unended(&mut stream)?;
         loop {
             thread::sleep(Duration::from_millis(100));
             stream.write_all(b": keep-alive\n\n")?;

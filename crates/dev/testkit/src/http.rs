@@ -10,7 +10,8 @@ pub struct Request {
     pub method: String,
     pub path: String,
     pub query: String,
-    headers: Vec<(String, String)>,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
 }
 
@@ -61,24 +62,13 @@ impl Request {
         let pairs = self.query.split('&').filter_map(|pair| pair.split_once('='));
         pairs.map(|(name, value)| (name.into(), decode(value))).collect()
     }
-
-    /// `query Item`, `mutation Resolve`, or the method and the path under the repository.
-    pub fn name(&self) -> String {
-        let body = self.json();
-        let Some(operation) = body["operationName"].as_str() else {
-            let prefix = format!("/api/v3/repos/{}", crate::fake_github::REPOSITORY);
-            return format!("{} {}", self.method, self.path.trim_start_matches(&prefix));
-        };
-        let mutation = format!("mutation {operation}");
-        let is_mutation = body["query"].as_str().is_some_and(|query| query.contains(&mutation));
-        if is_mutation { mutation } else { format!("query {operation}") }
-    }
 }
 
 pub fn decode(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
+#[derive(Clone)]
 pub struct Response {
     pub status: u16,
     headers: String,
@@ -103,11 +93,15 @@ impl Response {
         self
     }
 
-    pub fn write(&self, mut stream: impl Write) -> io::Result<()> {
-        let (status, headers, length) = (self.status, &self.headers, self.body.len());
-        let head = format!(
-            "HTTP/1.1 {status} -\r\n{headers}content-length: {length}\r\nconnection: close\r\n\r\n"
-        );
-        stream.write_all(&[head.as_bytes(), &self.body].concat())
+    pub fn write(&self, stream: impl Write) -> io::Result<()> {
+        self.clone().with("content-length", self.body.len()).write_unended(stream)
+    }
+
+    /// With no length, so the client reads on until the connection closes.
+    pub fn write_unended(&self, mut stream: impl Write) -> io::Result<()> {
+        let head =
+            format!("HTTP/1.1 {} -\r\n{}connection: close\r\n\r\n", self.status, self.headers);
+        stream.write_all(&[head.as_bytes(), &self.body].concat())?;
+        stream.flush()
     }
 }
