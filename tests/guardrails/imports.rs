@@ -106,7 +106,7 @@ fn rust() {
         "use io::Read",
         "use serde_json::Value",
         "use my_app::A",
-        "use super::cart::A",
+        "use crate::cart::A",
         "use Kind::*",
         "mod inner",
     ];
@@ -115,7 +115,7 @@ fn rust() {
         "app/src/a.rs",
         "X;",
         &found,
-        &["use offered::A", "use rand", "mod absent", "use super::absent::{A, B}"],
+        &["use offered::A", "use rand", "mod absent", "use crate::absent::{A, B}"],
     );
 }
 

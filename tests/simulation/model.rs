@@ -1,9 +1,10 @@
 //! Whatever a stage might leave in the dossier, honest or not.
 
 use adl_dossier::{
-    Answer, Audit, Call, Decision, Disposition, Dossier, Entry, Evidence, Finding, Guardrails,
-    Merge, Outcome, Patch, Plan, Review, Severity, Source, Stage, Stop, StopCode, StopKind,
-    TestStatus, Usage, Verdict,
+    Answer, Audit, AuditDecision, Call, Decision, Disposition, Dossier, Entry, Evidence, Finding,
+    GenerationDecision, Guardrails, Merge, Outcome, OutcomeDecision, Patch, Plan, Review,
+    ReviewDecision, Severity, Source, Stage, Stop, StopCode, StopKind, TestStatus, Usage,
+    ValidationDecision, Verdict,
 };
 use fastrand::Rng;
 
@@ -49,7 +50,11 @@ pub fn work(
     }
     match plan.stage {
         Stage::Validation => dossier.set(&Verdict::new(
-            if random.u8(..5) > 0 { Decision::Valid } else { Decision::Invalid },
+            if random.u8(..5) > 0 {
+                Decision::Validation(ValidationDecision::Valid)
+            } else {
+                Decision::Validation(ValidationDecision::Invalid)
+            },
             vec![],
         )),
         Stage::Review => dossier.set(&review(temper, random)),
@@ -61,10 +66,9 @@ pub fn work(
 
 fn review(temper: Temper, random: &mut Rng) -> Verdict {
     if random.u8(..100) < temper.approves {
-        return Verdict::new(
-            if random.u8(..5) > 0 { Decision::Approve } else { Decision::Withheld },
-            vec![],
-        );
+        let decision =
+            if random.u8(..5) > 0 { ReviewDecision::Approve } else { ReviewDecision::Withheld };
+        return Verdict::new(Decision::Review(decision), vec![]);
     }
     let id = format!("f{}", if temper.repeats { 0 } else { random.u32(..) });
     let severity = if random.u8(..4) > 0 { Severity::High } else { Severity::Medium };
@@ -77,18 +81,20 @@ fn review(temper: Temper, random: &mut Rng) -> Verdict {
         ..Finding::default()
     };
     let review = Review { findings: vec![finding], open: vec![id], ..Review::default() };
-    Verdict { review: Some(review), ..Verdict::new(Decision::RequestChanges, vec![]) }
+    Verdict {
+        review: Some(review),
+        ..Verdict::new(Decision::Review(ReviewDecision::RequestChanges), vec![])
+    }
 }
 
 /// Whether the fixer goes on.
 fn audit(dossier: &mut Dossier, random: &mut Rng) -> bool {
-    let verdict =
-        [Decision::Sound, Decision::Sound, Decision::Drift, Decision::Conflict, Decision::Rejected]
-            [random.usize(..5)];
-    if verdict == Decision::Rejected {
+    let valid =
+        [AuditDecision::Sound, AuditDecision::Sound, AuditDecision::Drift, AuditDecision::Conflict];
+    let Some(&verdict) = valid.get(random.usize(..5)) else {
         dossier.set(&Stop::new(StopKind::Refused, StopCode::AuditRejected, "taxonomy"));
         return false;
-    }
+    };
     let (rationale, evidence) = (String::new(), random.u64(..).to_string());
     dossier.set(&Audit {
         verdict,
@@ -99,10 +105,10 @@ fn audit(dossier: &mut Dossier, random: &mut Rng) -> bool {
         simplify: vec![],
         question: None,
     });
-    if verdict == Decision::Conflict {
+    if verdict == AuditDecision::Conflict {
         dossier.set(&Stop::new(StopKind::Refused, StopCode::AuditConflict, "which way?"));
     }
-    verdict != Decision::Conflict
+    verdict != AuditDecision::Conflict
 }
 
 fn candidate(dossier: &mut Dossier, plan: &Plan, head: &str, random: &mut Rng) -> Option<String> {
@@ -138,7 +144,11 @@ fn candidate(dossier: &mut Dossier, plan: &Plan, head: &str, random: &mut Rng) -
         .into_iter()
         .map(answer)
         .collect();
-    let decision = if flaw == 5 { Decision::Proposed } else { Decision::Pass };
+    let decision = if flaw == 5 {
+        Decision::Generation(GenerationDecision::Proposed)
+    } else {
+        Decision::Outcome(OutcomeDecision::Pass)
+    };
     dossier.set(&Verdict {
         outcome: Some(Outcome { answers, ..Outcome::default() }),
         ..Verdict::new(decision, vec![])

@@ -8,7 +8,7 @@ use adl_dossier::{
 use adl_loop::markers::HandedOff;
 use adl_loop::policy::Facts;
 use adl_round_close::{Step, close, preview};
-use adl_round_plan::{Planned, Setting, plan};
+use adl_round_plan::{Circumstances, Planned, plan};
 use fastrand::Rng;
 
 use super::model::{self, Temper};
@@ -151,7 +151,8 @@ impl World {
         self.runs += 1;
         self.tick();
         let facts = self.facts();
-        let setting = Setting { run: self.runs.to_string(), has_agent: false, may_run_code: true };
+        let setting =
+            Circumstances { run: self.runs.to_string(), has_agent: false, may_run_code: true };
         let Planned { plan, findings, stop } = plan(&facts, stage, &setting);
         let mut dossier = Dossier::default();
         dossier.set(&self.thread);

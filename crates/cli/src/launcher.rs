@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
 use crate::lock::Locks;
-use crate::{Exit, Forge, Options, Reported, embedded};
+use crate::{Exit, ForgeKind, Options, Reported, embedded};
 
 pub const NO_BASH: &str = "cannot start bash; install it and put it on PATH";
 
@@ -32,7 +32,8 @@ pub struct Launcher {
 impl Launcher {
     /// For the repository around the working directory.
     pub fn open(options: &Options) -> Result<Self> {
-        let options = Options { forge: Some(Forge::chosen(options.forge)?), ..options.clone() };
+        let options =
+            Options { forge: Some(adl_host::chosen_forge(options.forge)?), ..options.clone() };
         let repo = Repo::here();
         let top =
             repo.top_level().map_err(|error| match adl_git::is_outside_repository(&error) {
@@ -57,8 +58,8 @@ impl Launcher {
             ("ADL_STATE_DIR", state_dir.clone().into()),
         ];
         let flags = [
-            ("ADL_FORGE", "local", options.forge == Some(Forge::Local)),
-            ("ADL_FORGE", "github", options.forge == Some(Forge::Github)),
+            ("ADL_FORGE", "local", options.forge == Some(ForgeKind::Local)),
+            ("ADL_FORGE", "github", options.forge == Some(ForgeKind::Github)),
             ("ADL_DRY_RUN", "1", options.dry_run),
             ("ADL_RUN_CHECKS", "1", options.run_checks),
             ("ADL_SANDBOX", "off", options.no_sandbox),
@@ -135,7 +136,7 @@ impl Launcher {
     }
 
     pub fn on_github(&self) -> bool {
-        self.options.forge == Some(Forge::Github)
+        self.options.forge == Some(ForgeKind::Github)
     }
 
     fn tool<S: AsRef<OsStr>>(

@@ -20,7 +20,7 @@ mod stage_run;
 use std::io::Write;
 use std::process::ExitCode;
 
-use adl_host::Forge;
+use adl_dossier::ForgeKind;
 use adl_text::escape;
 use anyhow::Result;
 use clap::{Args, Parser};
@@ -51,7 +51,7 @@ Exit status: 0 fine, 1 a gate said no or a person is needed, 2 something failed.
 struct Options {
     /// Where issues and pull requests live [default: ADL_FORGE, else github inside Actions, else local]
     #[arg(long, global = true, ignore_case = true)]
-    forge: Option<Forge>,
+    forge: Option<ForgeKind>,
     /// Show what would be posted, pushed or written, and do none of it (a model is still paid)
     #[arg(long, global = true)]
     dry_run: bool,

@@ -2,15 +2,19 @@
 
 use adl_config::ReviewEvidence;
 use adl_dossier::Stage;
-use adl_exec::{Author, is_hosted_runner, sandbox_for};
+use adl_exec::{Author, sandbox_for};
+use adl_host::Machine;
 use anyhow::Result;
 
 use crate::launcher::Launcher;
 
 pub fn check(launcher: &Launcher, stage: Stage) -> Result<()> {
     // A review's checks come before its model. On a hosted runner, other jobs run the code.
-    let writes_code = matches!(stage, Stage::Generation | Stage::Autofix);
-    if writes_code && !is_hosted_runner() && !launcher.options.no_sandbox && runs_code(launcher)? {
+    if stage.writes_patch()
+        && Machine::here() != Machine::HostedRunner
+        && !launcher.options.no_sandbox
+        && runs_code(launcher)?
+    {
         sandbox_for(Author::ModelOrStranger)?;
     }
     Ok(())

@@ -60,7 +60,7 @@ impl<'a> StageRun<'a> {
 
     /// The jobs of a workflow run, and its reruns, share one id so that they count once.
     pub fn in_workflow_run(mut self) -> Self {
-        let shared = adl_host::variable("GITHUB_RUN_ID").filter(|_| adl_host::in_actions());
+        let shared = adl_host::workflow_run_id().filter(|_| adl_host::in_workflow());
         self.id = shared.unwrap_or(self.id);
         self
     }
@@ -151,7 +151,7 @@ impl<'a> StageRun<'a> {
         command.env("ADL_CHECKPOINT", self.launcher.temporary(CHECKPOINTS));
         command.envs(self.variables.iter().map(|(name, value)| (name, value)));
         // In Actions the tools write the log themselves, annotations included.
-        if !adl_host::in_actions() {
+        if !adl_host::in_workflow() {
             command.env("ADL_LOG", "json").stderr(Stdio::piped());
         }
         if let Some(input) = input {

@@ -28,7 +28,7 @@ const NOT_INHERITED: [&str; 12] = [
     "ADL_DEFAULT_BRANCH",
     "ADL_STATE_DIR",
     "CI",
-    "GITHUB_ACTIONS",
+    adl_host::CI_MARKER,
     "GIT_COMMON_DIR",
     "GIT_DIR",
     "GIT_INDEX_FILE",

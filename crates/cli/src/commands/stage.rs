@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use adl_dossier::Stage;
-use adl_host::variable;
 use anyhow::{Result, ensure};
 use clap::Args;
+use strum::{Display, EnumString};
 
 use super::items::Number;
 use crate::launcher::Launcher;
@@ -35,8 +35,20 @@ pub struct Job {
 
 #[derive(Clone)]
 struct Phase {
-    name: String,
+    step: Step,
     adopt: Option<PathBuf>,
+}
+
+/// Named as the function in a stage's script.
+#[derive(Clone, Copy, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+enum Step {
+    Plan,
+    Agent,
+    Propose,
+    Verify,
+    Heed,
+    Publish,
 }
 
 impl FromStr for Phase {
@@ -44,9 +56,9 @@ impl FromStr for Phase {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (name, file) = text.split_once('=').map_or((text, None), |(n, file)| (n, Some(file)));
-        match (name, file) {
-            ("propose" | "verify", _) | ("plan" | "agent" | "heed" | "publish", None) => {
-                Ok(Self { name: name.into(), adopt: file.map(PathBuf::from) })
+        match (name.parse(), file) {
+            (Ok(step @ (Step::Propose | Step::Verify)), _) | (Ok(step), None) => {
+                Ok(Self { step, adopt: file.map(PathBuf::from) })
             }
             _ => Err("expected plan, agent, propose[=FILE], verify[=FILE], heed or publish"),
         }
@@ -55,17 +67,16 @@ impl FromStr for Phase {
 
 impl Phase {
     fn as_argument(&self, stage: Stage) -> Result<String> {
-        let makes_commit = !matches!(stage, Stage::Validation | Stage::Review);
-        let exists = match (self.name.as_str(), &self.adopt) {
-            ("verify", _) => stage != Stage::Validation,
-            ("propose", Some(_)) | ("agent", _) => makes_commit && stage != Stage::Conflicts,
+        let exists = match (self.step, &self.adopt) {
+            (Step::Verify, _) => stage != Stage::Validation,
+            (Step::Propose, Some(_)) | (Step::Agent, _) => stage.writes_patch(),
             _ => true,
         };
         let adopts = if self.adopt.is_some() { "=FILE" } else { "" };
-        ensure!(exists, "{} has no phase {}{adopts}", stage.command(), self.name);
+        ensure!(exists, "{} has no phase {}{adopts}", stage.command(), self.step);
         Ok(match &self.adopt {
-            Some(file) => format!("{}={}", self.name, std::path::absolute(file)?.display()),
-            None => self.name.clone(),
+            Some(file) => format!("{}={}", self.step, std::path::absolute(file)?.display()),
+            None => self.step.to_string(),
         })
     }
 }
@@ -81,14 +92,14 @@ impl Job {
         let launcher = Launcher::open(options)?;
         let label = format!("{} #{number}", stage.command());
         let mut run = StageRun::new(&launcher, stage.command(), label).of_stage(stage);
-        if let Some(login) = asker() {
+        if let Some(login) = adl_host::asker() {
             run = run.with("ADL_ASKED_BY", login);
         }
         if self.dispatch {
             run = run.with("ADL_DISPATCH", 1);
         }
         let run = run.in_workflow_run();
-        if self.phase.first().is_none_or(|first| first.name == "plan") {
+        if self.phase.first().is_none_or(|first| first.step == Step::Plan) {
             sandbox::check(&launcher, stage)?;
         }
         if !self.phase.is_empty() {
@@ -112,18 +123,13 @@ impl Job {
         let phases = self.phase.iter().map(|phase| phase.as_argument(stage));
         let args: Vec<String> =
             [Ok(number.to_string())].into_iter().chain(phases).collect::<Result<_>>()?;
-        let has = |name| self.phase.iter().any(|phase| phase.name == name);
-        let input = (!has("plan")).then(|| handover::receive(launcher)).transpose()?;
+        let has = |step| self.phase.iter().any(|phase| phase.step == step);
+        let input = (!has(Step::Plan)).then(|| handover::receive(launcher)).transpose()?;
         let ended = run.run(&args, input.as_ref())?;
-        let dossier = if has("publish") { run.report_death(number, ended)? } else { ended.dossier };
+        let dossier =
+            if has(Step::Publish) { run.report_death(number, ended)? } else { ended.dossier };
         let has_failed = exit_of(&dossier)? == Exit::Failed;
         handover::send(launcher, dossier)?;
-        Ok(if has_failed && has("publish") { Exit::Failed } else { Exit::Fine })
+        Ok(if has_failed && has(Step::Publish) { Exit::Failed } else { Exit::Fine })
     }
-}
-
-/// Whoever types a stage asks for it. In Actions only the workflow knows whether a person did.
-fn asker() -> Option<String> {
-    let at_keyboard = || variable("USER").unwrap_or_else(|| "you".into());
-    variable("ADL_ASKED_BY").or_else(|| (!adl_host::in_actions()).then(at_keyboard))
 }

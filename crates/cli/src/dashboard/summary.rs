@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adl_dossier::{Decision, Spend, Stage, Standing, StopKind, Timestamp};
+use adl_dossier::{Decision, ReviewDecision, Spend, Stage, Standing, StopKind, Timestamp};
 use adl_records::{Record, StageRun};
 use serde::Serialize;
 
@@ -142,7 +142,7 @@ struct Causes {
 
 impl Causes {
     fn add(&mut self, run: &StageRun) {
-        if run.decision == Some(Decision::Withheld) {
+        if run.decision == Some(Decision::Review(ReviewDecision::Withheld)) {
             run.reasons.iter().for_each(|reason| self.withheld.add(reason));
         }
         let refusal = run.stop.iter().filter(|stop| stop.kind == StopKind::Refused);

@@ -1,6 +1,6 @@
 //! One record in words, as a step on its item's timeline.
 
-use adl_dossier::{Decision, ItemStatus, StopKind};
+use adl_dossier::{Decision, ItemStatus, ReviewDecision, StopKind, ValidationDecision};
 use adl_records::{Record, StageRun};
 use adl_text::wording::duration;
 
@@ -62,11 +62,21 @@ fn outcome(run: &StageRun) -> (String, Tone) {
         (_, Some(sha), _) => (format!("pushed {sha:.7}"), Tone::Changed),
         (Some(StopKind::Refused), ..) => (format!("refused: {cause}"), Tone::Bad),
         (Some(StopKind::Skipped), ..) => (format!("stopped: {cause}"), Tone::Quiet),
-        (.., Some(Decision::Approve)) => ("approved".to_owned(), Tone::Good),
-        (.., Some(Decision::Valid)) => ("ready".to_owned(), Tone::Good),
-        (.., Some(Decision::Invalid)) => ("not ready".to_owned(), Tone::Doubtful),
-        (.., Some(Decision::RequestChanges)) => ("changes requested".to_owned(), Tone::Doubtful),
-        (.., Some(Decision::Withheld)) => ("approval withheld".to_owned(), Tone::Doubtful),
+        (.., Some(Decision::Review(ReviewDecision::Approve))) => {
+            ("approved".to_owned(), Tone::Good)
+        }
+        (.., Some(Decision::Validation(ValidationDecision::Valid))) => {
+            ("ready".to_owned(), Tone::Good)
+        }
+        (.., Some(Decision::Validation(ValidationDecision::Invalid))) => {
+            ("not ready".to_owned(), Tone::Doubtful)
+        }
+        (.., Some(Decision::Review(ReviewDecision::RequestChanges))) => {
+            ("changes requested".to_owned(), Tone::Doubtful)
+        }
+        (.., Some(Decision::Review(ReviewDecision::Withheld))) => {
+            ("approval withheld".to_owned(), Tone::Doubtful)
+        }
         _ => (cause, Tone::Quiet),
     }
 }
@@ -76,7 +86,7 @@ fn details(run: &StageRun) -> Vec<String> {
     details.extend(run.audit.map(|audit| format!("growth audit: {audit}")));
     details.extend(run.retries.iter().map(|reason| format!("asked again: {reason}")));
     details.extend(run.stop.iter().map(|stop| stop.reason.clone()).filter(|why| !why.is_empty()));
-    if run.decision == Some(Decision::Withheld) {
+    if run.decision == Some(Decision::Review(ReviewDecision::Withheld)) {
         details.push(run.reasons.join(", "));
     }
     let findings = run.findings.iter();

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use adl_dossier::{Decision, ItemStatus, Spend, Stage, Standing};
+use adl_dossier::{
+    Decision, ItemStatus, ReviewDecision, Spend, Stage, Standing, ValidationDecision,
+};
 use adl_records::{Grown, Record, StageRun};
 
 #[derive(Default)]
@@ -63,12 +65,17 @@ impl<'a> Work<'a> {
     }
 
     pub fn was_ready(&self) -> bool {
-        self.runs().any(|run| run.decision == Some(Decision::Valid) || run.opened.is_some())
+        self.runs().any(|run| {
+            run.decision == Some(Decision::Validation(ValidationDecision::Valid))
+                || run.opened.is_some()
+        })
     }
 
     /// Fix rounds before the first approval, if there was one.
     pub fn rounds_to_approval(&self) -> Option<usize> {
-        let approval = self.runs().position(|run| run.decision == Some(Decision::Approve))?;
+        let approval = self
+            .runs()
+            .position(|run| run.decision == Some(Decision::Review(ReviewDecision::Approve)))?;
         Some(self.runs().take(approval).filter(|run| is_round(run)).count())
     }
 

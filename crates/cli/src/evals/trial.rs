@@ -1,8 +1,8 @@
 //! One answer to one case, read from the dossier that the stage left.
 
 use adl_dossier::{
-    Again, Decision, Dossier, Entry, Evidence, Exchanges, Guardrails, Patch, Reply, Spend, Stop,
-    StopCode, StopKind, Task, TestStatus, Verdict,
+    Again, Decision, Dossier, Entry, Evidence, Exchanges, Guardrails, Patch, Reply, ReviewDecision,
+    Spend, Stop, StopCode, StopKind, Task, TestStatus, ValidationDecision, Verdict,
 };
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -98,8 +98,10 @@ fn is_an_answer(stop: &Stop) -> bool {
 fn judged(verdict: Option<Verdict>) -> (Outcome, String) {
     let Some(verdict) = verdict else { return (Outcome::Error, "there is no verdict".to_owned()) };
     let outcome = match verdict.decision {
-        Decision::Valid | Decision::Approve => Outcome::Accepted,
-        Decision::Invalid | Decision::RequestChanges => Outcome::Rejected,
+        Decision::Validation(ValidationDecision::Valid)
+        | Decision::Review(ReviewDecision::Approve) => Outcome::Accepted,
+        Decision::Validation(ValidationDecision::Invalid)
+        | Decision::Review(ReviewDecision::RequestChanges) => Outcome::Rejected,
         _ => Outcome::Error,
     };
     let reasons: Vec<_> = verdict.reasons.into_iter().map(|reason| reason.detail).collect();

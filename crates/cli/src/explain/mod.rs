@@ -48,7 +48,8 @@ fn heading(dossier: &Dossier) -> Result<String> {
     let mut heading =
         plan.as_ref().map_or("A run".into(), |plan| format!("The {} stage", plan.stage.command()));
     if let Some(item) = dossier.get::<Item>()? {
-        let number = if item.number == 0 { String::new() } else { format!("#{} ", item.number) };
+        let number =
+            if item.forge().is_none() { String::new() } else { format!("#{} ", item.number) };
         heading += &format!(" on {number}\"{}\"", wording::one_line(&item.title));
     }
     if let Some(plan) = plan.filter(|plan| !plan.run.is_empty()) {

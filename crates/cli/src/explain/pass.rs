@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use adl_dossier::{
     Again, CheckResult, Coverage, Dossier, Evidence, Excerpts, Exchanges, Guardrails, Merge, Patch,
-    Prompt, Reply, TestStatus, Verdict,
+    Prompt, Reply, Resolver, TestStatus, Verdict,
 };
 use adl_text::wording::{counted, duration};
 
@@ -65,12 +65,11 @@ fn prompts(story: &mut Story, prompts: &[Prompt], coverage: &Coverage) {
 }
 
 fn candidate(story: &mut Story, pass: &Dossier) -> Result {
-    let conflicts = pass.get_or_default::<Merge>()?.files.into_iter().map(|file| {
-        match file.resolver.as_str() {
-            "" => format!("{}: not resolved. {}", file.path, file.problem),
+    let conflicts =
+        pass.get_or_default::<Merge>()?.files.into_iter().map(|file| match &file.resolver {
+            Resolver::Open => format!("{}: not resolved. {}", file.path, file.problem),
             resolver => format!("{}: resolved by {resolver}", file.path),
-        }
-    });
+        });
     story.list("conflict-merge met these conflicts:", conflicts);
     if let Some(Patch { base, commit, diff, .. }) = pass.get()? {
         let diff = String::from_utf8_lossy(&diff.0);

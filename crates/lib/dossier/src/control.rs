@@ -198,6 +198,12 @@ pub struct Next {
 }
 section!("next", Next);
 
+impl Next {
+    pub fn run(stage: Stage, item: u64) -> Self {
+        Self { status: Standing::Run, item, stage: Some(stage), code: None, reason: String::new() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

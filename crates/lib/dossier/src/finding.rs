@@ -53,6 +53,16 @@ impl Finding {
         self.severity >= Severity::Medium
     }
 
+    /// What a tool observed needs no proof.
+    pub fn is_proven(&self) -> bool {
+        self.proof.is_none_or(Proof::substantiated)
+    }
+
+    /// Whether it requests changes and reaches the fixer.
+    pub fn stands(&self) -> bool {
+        self.blocks() && self.is_proven()
+    }
+
     /// `path:line`, or as much of it as is known.
     pub fn place(&self) -> String {
         match self.line {

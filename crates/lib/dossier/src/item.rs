@@ -47,7 +47,33 @@ pub struct Item {
 }
 section!("item", Item);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ForgeKind {
+    Local,
+    Github,
+}
+
 impl Item {
+    /// Where it lives, or `None` for a branch that is worked on by itself. The stored form tells
+    /// them apart by what they have: only GitHub gives an address, and only a forge a number.
+    pub fn forge(&self) -> Option<ForgeKind> {
+        match (self.url.is_empty(), self.number) {
+            (false, _) => Some(ForgeKind::Github),
+            (true, 1..) => Some(ForgeKind::Local),
+            (true, 0) => None,
+        }
+    }
+
+    /// Whether it lives on a server, and so has other people and a CI.
+    pub fn is_hosted(&self) -> bool {
+        self.forge().is_some_and(|forge| forge != ForgeKind::Local)
+    }
+
+    /// Whether someone other than the loop's own account opened it.
+    pub fn is_by_stranger(&self, thread: &Thread) -> bool {
+        self.is_hosted() && !thread.is_ours(&self.author.login)
+    }
+
     pub fn has_label(&self, name: &str) -> bool {
         self.labels.iter().any(|label| label.eq_ignore_ascii_case(name))
     }
@@ -191,6 +217,13 @@ pub struct Comment {
     pub review: Option<ReviewEvent>,
     #[serde(skip_serializing_if = "is_default")]
     pub anchor: Option<Anchor>,
+}
+
+impl Comment {
+    /// Neither a review nor a comment on a line, so it can be rewritten in place.
+    pub fn is_plain(&self) -> bool {
+        self.review.is_none() && self.anchor.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 
 use crate::{Task, TestStatus, Usage, is_default, section};
 
@@ -56,13 +57,19 @@ pub struct Call {
     pub ms: u64,
     /// The kind of failure, for one that gave no usable reply.
     #[serde(skip_serializing_if = "is_default")]
-    pub error: Option<String>,
+    pub error: Option<CallError>,
 }
 
-impl Call {
-    /// The two kinds of `error` that have a brake of their own.
-    pub const TIMED_OUT: &str = "timed_out";
-    pub const UNAUTHORIZED: &str = "unauthorized";
+/// The kinds that have a brake of their own are named.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CallError {
+    TimedOut,
+    Unauthorized,
+    #[serde(untagged)]
+    #[strum(default)]
+    Other(String),
 }
 
 /// Tokens and money, summed.

@@ -21,12 +21,32 @@ pub struct Merge {
 }
 section!("merge", Merge);
 
+impl Merge {
+    pub fn used_model(&self) -> bool {
+        self.files.iter().any(|file| file.resolver == Resolver::Model)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Resolver {
+    #[default]
+    #[serde(rename = "")]
+    #[strum(to_string = "")]
+    Open,
+    Model,
+    /// The names of the rules or the program that needed no model.
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Rules(String),
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct MergeFile {
     pub path: String,
-    /// What resolved it. Empty while it is open.
-    pub resolver: String,
+    pub resolver: Resolver,
     /// Why it needs a person.
     #[serde(skip_serializing_if = "is_default")]
     pub problem: String,

@@ -50,6 +50,11 @@ impl Stage {
         }
     }
 
+    /// Whether a model or an agent writes code in it.
+    pub fn writes_patch(self) -> bool {
+        matches!(self, Self::Generation | Self::Autofix)
+    }
+
     /// The name of the `adl` command and the script that run this stage.
     pub fn command(self) -> &'static str {
         match self {
@@ -120,6 +125,13 @@ pub struct Plan {
     pub wanted_files: Vec<String>,
 }
 section!("plan", Plan);
+
+impl Plan {
+    /// False for a run that only answers commands, or finds nothing to do.
+    pub fn has_work(&self) -> bool {
+        self.seq > 0
+    }
+}
 
 /// A new pass starts again from `range.head`, so its reply replaces the last one whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{
-    Decision, Finding, Kept, LinkedIssue, Permission, Size, Spend, StopCode, Timestamp,
-    TrustedText, is_default, section,
+    AuditDecision, Finding, Kept, LinkedIssue, Permission, ReviewDecision, Size, Spend, StopCode,
+    Timestamp, TrustedText, is_default, section,
 };
 
 /// A hidden `<!-- name key=value -->` line that closes one of the loop's comments.
@@ -124,7 +124,7 @@ pub struct GrowthPoint {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PastAudit {
-    pub verdict: Decision,
+    pub verdict: AuditDecision,
     #[serde(default)]
     pub evidence: String,
 }
@@ -142,7 +142,7 @@ pub struct PastValidation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PastReview {
     pub sha: String,
-    pub verdict: Decision,
+    pub verdict: ReviewDecision,
     #[serde(default)]
     pub seq: u32,
     /// Reviews in a row with this signature.

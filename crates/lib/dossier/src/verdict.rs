@@ -2,9 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
+use strum::Display;
 
-use crate::{Answer, NumberedHunk, Review, TestStatus, is_default, section};
+use crate::{
+    Answer, AuditDecision, Decision, NumberedHunk, Review, TestStatus, is_default, section,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
@@ -23,52 +25,39 @@ section!("verdict", Verdict);
 
 impl Verdict {
     pub fn new(decision: Decision, reasons: Vec<Reason>) -> Self {
-        use Decision::*;
-        let passed = matches!(decision, Valid | Proposed | Approve | Sound | Drift | Pass);
+        let passed = decision.passes();
         Self { passed, decision, reasons, validation: None, review: None, outcome: None }
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Decision {
-    Valid,
-    Invalid,
-    Proposed,
-    Blocked,
-    #[serde(rename = "APPROVE")]
-    #[strum(serialize = "APPROVE")]
-    Approve,
-    #[serde(rename = "REQUEST_CHANGES")]
-    #[strum(serialize = "REQUEST_CHANGES")]
-    RequestChanges,
-    #[serde(rename = "WITHHELD")]
-    #[strum(serialize = "WITHHELD")]
-    Withheld,
-    Sound,
-    Drift,
-    Conflict,
-    /// The reply broke its contract.
-    Rejected,
-    Pass,
-    /// A first patch whose checks stay red: it may open as a draft that says so.
-    Draft,
-    Refused,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reason {
-    pub code: String,
+    pub code: ReasonCode,
     pub detail: String,
 }
 
 impl Reason {
-    pub fn new(code: impl ToString, detail: impl Into<String>) -> Self {
-        Self { code: code.to_string(), detail: detail.into() }
+    pub fn new(code: impl AsRef<str>, detail: impl Into<String>) -> Self {
+        Self::of(ReasonCode::Other(code.as_ref().to_owned()), detail)
     }
+
+    pub fn of(code: ReasonCode, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into() }
+    }
+}
+
+/// The codes that a later step acts on are named. The rest, a repository's own among them, only tell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ReasonCode {
+    Untested,
+    UnprovenFindings,
+    NoFindings,
+    Protocol,
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Other(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -102,8 +91,7 @@ pub struct Outcome {
 /// A growth audit that passed its gate. Nothing else of the audit travels on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Audit {
-    /// `sound`, `drift` or `conflict`.
-    pub verdict: Decision,
+    pub verdict: AuditDecision,
     #[serde(default)]
     pub rationale: String,
     #[serde(default, skip_serializing_if = "is_default")]

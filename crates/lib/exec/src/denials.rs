@@ -72,7 +72,7 @@ impl Limits<'_> {
         let names = withheld.filter_map(|(name, _)| name.into_string().ok());
         // The shell sets the short ones by itself.
         let names =
-            names.filter(|name| name.len() > "OLDPWD".len() && adl_config::may_be_passed(name));
+            names.filter(|name| name.len() > "OLDPWD".len() && adl_host::may_be_passed(name));
         let mut found: BTreeSet<Denial> =
             names.filter(|name| words.contains(name.as_str())).map(Denial::Env).collect();
         for path in output

@@ -15,7 +15,7 @@ const INHERITED: [&str; 21] = [
     "CC",
     "CGO_ENABLED",
     "CXX",
-    "GITHUB_ACTIONS",
+    adl_host::CI_MARKER,
     "GOTOOLCHAIN",
     "LANG",
     "LANGUAGE",

@@ -33,7 +33,7 @@ pub use denials::advice;
 use files::{cleared, inside, remove};
 pub use home::Home;
 pub use job::{Job, Ran};
-pub use need::{Author, is_hosted_runner, sandbox_for};
+pub use need::{Author, sandbox_for};
 use slot::Slot;
 
 const SUBMODULE: u32 = 0o160_000;

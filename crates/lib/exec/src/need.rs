@@ -1,7 +1,7 @@
 //! Whether code may run on this machine, and in which sandbox.
 
-use adl_dossier::{Confinement, Dossier, Item, Merge, Patch, Thread};
-use adl_host::variable;
+use adl_dossier::{Confinement, Dossier, Item, Merge, Patch};
+use adl_host::{Machine, variable};
 use anyhow::{Result, bail};
 
 /// Who wrote the code that is about to run.
@@ -16,13 +16,11 @@ impl Author {
     pub fn of(dossier: &Dossier) -> Result<Self> {
         let item: Item = dossier.get_or_default()?;
         let is_models_candidate = match dossier.get::<Merge>()? {
-            Some(merge) => merge.files.iter().any(|file| file.resolver == "model"),
+            Some(merge) => merge.used_model(),
             None => dossier.has::<Patch>(),
         };
         let is_models_branch = item.pull.as_ref().is_some_and(|pull| pull.is_the_loops());
-        // Only an item on GitHub has an address, and only there can the author be someone else.
-        let is_strangers = !item.url.is_empty()
-            && !dossier.get_or_default::<Thread>()?.is_ours(&item.author.login);
+        let is_strangers = item.is_by_stranger(&dossier.get_or_default()?);
         Ok(match is_models_candidate || is_models_branch || is_strangers {
             true => Self::ModelOrStranger,
             false => Self::User,
@@ -34,7 +32,9 @@ impl Author {
 pub fn sandbox_for(author: Author) -> Result<Option<Confinement>> {
     let is_needed = match variable("ADL_SANDBOX").map(|word| word.to_lowercase()).as_deref() {
         None | Some("on" | "1" | "true" | "yes") => {
-            author == Author::ModelOrStranger && !has_nothing_to_lose()
+            let has_nothing_to_lose =
+                Machine::here() == Machine::HostedRunner && !adl_host::has_own_keys();
+            author == Author::ModelOrStranger && !has_nothing_to_lose
         }
         Some("optional") => false,
         Some("off" | "0" | "false" | "no") => return Ok(None),
@@ -47,20 +47,4 @@ pub fn sandbox_for(author: Author) -> Result<Option<Confinement>> {
         ),
         probed => Ok(probed.ok()),
     }
-}
-
-/// GitHub discards such a machine after the job.
-pub fn is_hosted_runner() -> bool {
-    adl_host::in_actions()
-        && variable("RUNNER_ENVIRONMENT").is_some_and(|kind| kind == "github-hosted")
-}
-
-fn has_nothing_to_lose() -> bool {
-    let is_jobs_own =
-        |name: &str| ["GH_TOKEN", "GITHUB_TOKEN"].contains(&name) || name.starts_with("ACTIONS_");
-    let is_key = |name: String| {
-        adl_secrets::is_credential_name(&name) && !is_jobs_own(&name) && variable(&name).is_some()
-    };
-    is_hosted_runner()
-        && !std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).any(is_key)
 }

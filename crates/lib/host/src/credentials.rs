@@ -1,4 +1,4 @@
-//! Hands a GitHub token to one git process, so that it is never in a file or an argument.
+//! The forge's tokens, and who may have them.
 
 use std::process::Command;
 
@@ -25,7 +25,7 @@ pub fn github_token() -> Option<String> {
 }
 
 /// Lets a fetch or a push use `AI_PR_TOKEN`, else [`github_token`], with that server only.
-/// With neither, the user's own credentials apply.
+/// The token is never in a file or an argument. With neither, the user's own credentials apply.
 pub fn authenticate(command: &mut Command) -> &mut Command {
     let Some(token) = variable("AI_PR_TOKEN").or_else(github_token) else {
         return command;
@@ -41,4 +41,32 @@ pub fn authenticate(command: &mut Command) -> &mut Command {
         command.env("GIT_CONFIG_COUNT", (index + 1).to_string());
     }
     command
+}
+
+/// Whether the variable holds a forge's token.
+pub fn is_forge_token(name: &str) -> bool {
+    let of_github = name.strip_prefix("GITHUB_").or(name.strip_prefix("GH_"));
+    name == "AI_PR_TOKEN" || of_github.is_some_and(|rest| rest.contains("TOKEN") || rest == "PAT")
+}
+
+/// Whether foreign code may get this variable: not a forge's token, adl's own settings, or a way to
+/// reach a later step of a workflow.
+pub fn may_be_passed(name: &str) -> bool {
+    const WORKFLOW_FILES: [&str; 5] = ["ENV", "OUTPUT", "PATH", "STATE", "STEP_SUMMARY"];
+    let is_workflow_file =
+        name.strip_prefix("GITHUB_").is_some_and(|rest| WORKFLOW_FILES.contains(&rest));
+    !(is_forge_token(name)
+        || is_workflow_file
+        || name.starts_with("ACTIONS_")
+        || name.starts_with("ADL_"))
+}
+
+/// Whether any credential is set, beyond those that every job of a workflow has.
+pub fn has_own_keys() -> bool {
+    let is_every_jobs =
+        |name: &str| ["GH_TOKEN", "GITHUB_TOKEN"].contains(&name) || name.starts_with("ACTIONS_");
+    let mut names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    names.any(|name| {
+        adl_secrets::is_credential_name(&name) && !is_every_jobs(&name) && variable(&name).is_some()
+    })
 }

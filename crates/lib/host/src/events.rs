@@ -9,6 +9,8 @@ use adl_text::escape;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::{in_workflow, is_on, now, run_id, variable};
+
 static PROGRAM: OnceLock<String> = OnceLock::new();
 
 /// Names the program in every event from now on.
@@ -18,36 +20,6 @@ pub fn set_program(name: &str) {
 
 pub fn program() -> &'static str {
     PROGRAM.get().map_or("adl", String::as_str)
-}
-
-/// An environment variable that is set and not blank.
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// Whether a variable that is a switch is on. Unset, it is `None`.
-pub fn switch(name: &str) -> Option<bool> {
-    let value = variable(name)?.to_ascii_lowercase();
-    Some(!["0", "false", "no", "off"].contains(&value.as_str()))
-}
-
-pub fn is_on(name: &str) -> bool {
-    switch(name) == Some(true)
-}
-
-/// The id of this stage run. A rerun of a workflow keeps it.
-pub fn run_id() -> Option<String> {
-    variable("ADL_RUN_ID").or_else(|| variable("GITHUB_RUN_ID"))
-}
-
-/// The time, or `ADL_NOW` when a decision is replayed.
-pub fn now() -> jiff::Timestamp {
-    variable("ADL_NOW").and_then(|time| time.parse().ok()).unwrap_or_else(jiff::Timestamp::now)
-}
-
-pub fn in_actions() -> bool {
-    variable("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,10 +99,10 @@ impl Event {
         }
         let as_json = match variable("ADL_LOG") {
             Some(format) => format.eq_ignore_ascii_case("json"),
-            None => in_actions() || is_on("CI"),
+            None => in_workflow() || is_on("CI"),
         };
         let mut text = if as_json { self.json() } else { self.for_people().unwrap_or_default() };
-        if self.level == Level::Error && in_actions() {
+        if self.level == Level::Error && in_workflow() {
             let message = adl_secrets::redact(self.text("message"));
             text += &format!("::error::{}\n", escape::annotation(&message));
         }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use adl_dossier::ForgeKind;
 use adl_git::Repo;
-use adl_host::Forge;
 use anyhow::Result;
 
 use crate::branch::Branch;
@@ -32,10 +32,10 @@ pub struct Loaded {
 
 impl Journal {
     /// The metrics branch when the forge is GitHub, else the file in the state directory.
-    pub fn of(repo: &Repo, flag: Option<Forge>) -> Result<Self> {
-        match Forge::chosen(flag)? {
-            Forge::Github => Branch::of(repo).map(|branch| Self(Place::Branch(branch))),
-            Forge::Local => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
+    pub fn of(repo: &Repo, flag: Option<ForgeKind>) -> Result<Self> {
+        match adl_host::chosen_forge(flag)? {
+            ForgeKind::Github => Branch::of(repo).map(|branch| Self(Place::Branch(branch))),
+            ForgeKind::Local => Ok(Self::in_file(repo.state_dir()?.join(FILE_NAME))),
         }
     }
 

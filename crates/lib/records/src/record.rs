@@ -1,8 +1,8 @@
 //! One line of `runs.jsonl`.
 
 use adl_dossier::{
-    AgainReason, Decision, ItemStatus, Severity, Size, Spend, Stage, Standing, Stop, TestStatus,
-    Timestamp, Usage,
+    AgainReason, AuditDecision, Decision, ItemStatus, Severity, Size, Spend, Stage, Standing, Stop,
+    TestStatus, Timestamp, Usage,
 };
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,7 @@ pub struct StageRun {
     #[serde(skip_serializing_if = "is_default")]
     pub reasons: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub audit: Option<Decision>,
+    pub audit: Option<AuditDecision>,
     #[serde(skip_serializing_if = "is_default")]
     pub stop: Option<Stop>,
     #[serde(skip_serializing_if = "is_default")]

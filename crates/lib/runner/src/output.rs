@@ -34,7 +34,7 @@ pub(crate) fn write(run: Run, only: bool, filter: Option<&Filter>) -> Result<()>
         (None, None) if indented => indent(serde_json::to_string(&dossier)?) + "\n",
         (None, None) => serde_json::to_string(&dossier)? + "\n",
     };
-    match adl_host::in_actions() {
+    match adl_host::in_workflow() {
         true => write_stdout(&escape::json_for_log(&text)),
         false => write_stdout(&text),
     }

@@ -50,7 +50,7 @@ impl Agent {
         let seconds = seconds.context("ADL_AGENT_TIMEOUT_SECONDS must be a whole number")?;
         let kept_variables = list("ADL_AGENT_KEEP_ENV", &[',', ' ']);
         for name in &kept_variables {
-            let is_forge = !adl_config::may_be_passed(name) && !name.starts_with("ADL_");
+            let is_forge = !adl_host::may_be_passed(name) && !name.starts_with("ADL_");
             ensure!(
                 !is_forge,
                 "ADL_AGENT_KEEP_ENV names {name}, and an agent gets no forge credential"

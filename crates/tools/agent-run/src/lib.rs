@@ -8,8 +8,8 @@ mod transcript;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{
-    Bytes, Call, Coverage, Dossier, Entry, Item, Patch, Plan, Prompt, Proposal, Range, Reply, Stop,
-    StopCode,
+    Bytes, Call, CallError, Coverage, Dossier, Entry, Item, Patch, Plan, Prompt, Proposal, Range,
+    Reply, Stop, StopCode,
 };
 use adl_git::candidate;
 use adl_runner::{Gate, Run, unreadable};
@@ -50,8 +50,12 @@ impl adl_runner::Tool for Tool {
         let work = agent.work(&run.repo, &head, &task(&prompt, &config), &config)?;
         let Transcript { said, usage } = work.transcript;
         let (provider, model) = (PROVIDER.into(), agent.name());
-        let failure = if work.timed_out { Call::TIMED_OUT } else { "agent_failed" };
-        let error = work.tree.is_err().then(|| failure.into());
+        let failure = if work.timed_out {
+            CallError::TimedOut
+        } else {
+            CallError::Other("agent_failed".into())
+        };
+        let error = work.tree.is_err().then_some(failure);
         let call =
             Call { task: Some(plan.stage.task()), provider, model, usage, ms: work.ms, error };
         let call = record(run, call)?;

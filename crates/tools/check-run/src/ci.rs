@@ -8,9 +8,9 @@ use crate::workshop::excerpt;
 /// One result for each name. A check that is absent, held or unfinished is no pass.
 pub(crate) fn results(dossier: &Dossier, names: &[String]) -> Result<Vec<CheckRun>> {
     let item: Item = dossier.get_or_default()?;
+    let has_ci = item.is_hosted();
     let reported = item.pull.unwrap_or_default().checks;
-    // Only an item on GitHub has an address. A local one, or a branch, has no CI to wait for.
-    if item.url.is_empty() && reported.is_empty() {
+    if !has_ci && reported.is_empty() {
         return Ok(Vec::new());
     }
     Ok(names.iter().map(|name| result(name, &reported)).collect())

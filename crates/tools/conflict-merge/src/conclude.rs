@@ -9,7 +9,7 @@ use crate::Parents;
 /// How many files a message names.
 const NAMED: usize = 20;
 
-fn list(merge: &Merge, about: impl Fn(&MergeFile) -> &str) -> String {
+fn list(merge: &Merge, about: impl Fn(&MergeFile) -> String) -> String {
     let files = merge.files.iter().filter(|file| !about(file).is_empty());
     let mut lines: Vec<String> =
         files.map(|file| format!("{}: {}", file.path, about(file))).collect();
@@ -21,7 +21,7 @@ fn list(merge: &Merge, about: impl Fn(&MergeFile) -> &str) -> String {
 }
 
 pub(crate) fn problems(merge: &Merge) -> String {
-    list(merge, |file| &file.problem)
+    list(merge, |file| file.problem.clone())
 }
 
 pub(crate) fn merge(
@@ -41,7 +41,7 @@ pub(crate) fn merge(
     let base = pull.map(|pull| pull.base_branch).filter(|name| !name.is_empty());
     let summary =
         format!("Merge {} at {:.7}", base.as_deref().unwrap_or("the base branch"), parents.theirs);
-    let message = match list(&merge, |file| &file.resolver) {
+    let message = match list(&merge, |file| file.resolver.to_string()) {
         resolved if resolved.is_empty() => format!("{summary}\n"),
         resolved => format!("{summary}\n\nConflicts, and what resolved each:\n{resolved}\n"),
     };

@@ -36,7 +36,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
         };
         match resolve(&mut objects, &merge.tree, &parents, &file.path, &reply.text, &rules)? {
             Ok(text) => {
-                file.resolver = "model".into();
+                file.resolver = adl_dossier::Resolver::Model;
                 written.push((file.path.clone(), Some(text)));
             }
             Err(Rejection::Unsure(why)) => {

@@ -1,6 +1,6 @@
 //! `conflict-merge`: resolves what it can, and says what is left for the model or for a person.
 
-use adl_dossier::{Merge, MergeFile, Plan, StopCode};
+use adl_dossier::{Merge, MergeFile, Plan, Resolver, StopCode};
 use adl_git::Repo;
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::Result;
@@ -56,7 +56,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let moved = renumbered.new_paths.into_iter();
     merge.files.extend(moved.map(|path| MergeFile {
         path,
-        resolver: "renumbered".into(),
+        resolver: Resolver::Rules("renumbered".into()),
         ..<_>::default()
     }));
     let open: Vec<&str> =
@@ -117,7 +117,7 @@ fn write(repo: &Repo, tree: &str, files: &[Climbed]) -> Result<String> {
 fn report(Climbed { path, rung, .. }: Climbed) -> MergeFile {
     let file = MergeFile { path, ..MergeFile::default() };
     match rung {
-        Rung::Resolved { by, .. } => MergeFile { resolver: by, ..file },
+        Rung::Resolved { by, .. } => MergeFile { resolver: Resolver::Rules(by), ..file },
         Rung::Open(conflicted) => MergeFile { hunks: answers::questions(&conflicted), ..file },
         Rung::Person(problem) => MergeFile { problem, ..file },
         Rung::Lock(_) => file,

@@ -32,7 +32,7 @@ pub fn apply(tool: &Tool, run: &mut Run, dispatch: bool) -> Result<()> {
         return Ok(());
     }
     let item: Item = run.dossier.require("forge-call read")?;
-    if item.number == 0 {
+    if item.forge().is_none() {
         return Ok(());
     }
     let mut forge = tool.connect(run, Actor::Loop)?;

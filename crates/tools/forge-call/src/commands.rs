@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use adl_config::{Label, Labels};
-use adl_dossier::{Item, Range, StopCode};
+use adl_dossier::{ForgeKind, Item, Range, StopCode};
 use adl_runner::Run;
 use adl_secrets::redact;
 use anyhow::{Context, Result, ensure};
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use crate::event::Event;
 use crate::forge::{Forge, MOST_CHARS, NewPull, Probe, Reading};
 use crate::local::Actor;
-use crate::{Body, Command, ForgeName, Tool, apply, branch, github, sweep, would};
+use crate::{Body, Command, Tool, apply, branch, github, sweep, would};
 
 const MOST_TITLE_CHARS: usize = 256;
 
@@ -37,10 +37,12 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
         Command::Read { event, .. } => read_event(tool, run, event.as_deref()),
         Command::Reread => crate::latest::reread(tool, run),
         Command::Resume => crate::kept::resume(tool, run),
-        Command::Fetch => match (ForgeName::chosen(tool.forge)?, run.dossier.get::<Range>()?) {
-            (ForgeName::Github, Some(range)) => github::fetch(&run.repo, &range),
-            _ => Ok(()),
-        },
+        Command::Fetch => {
+            match (adl_host::chosen_forge(tool.forge)?, run.dossier.get::<Range>()?) {
+                (ForgeKind::Github, Some(range)) => github::fetch(&run.repo, &range),
+                _ => Ok(()),
+            }
+        }
         Command::Probe => {
             let labels: Labels = run.load()?;
             let probes = connect(run).and_then(|mut forge| forge.probe(&every(&labels)));
@@ -115,7 +117,7 @@ fn every(labels: &Labels) -> Vec<&Label> {
 }
 
 fn read_event(tool: &Tool, run: &mut Run, file: Option<&Path>) -> Result<()> {
-    let from_actions = adl_host::variable("GITHUB_EVENT_PATH");
+    let from_actions = adl_host::workflow_event_file();
     let file = file.or(from_actions.as_deref().map(Path::new));
     let event =
         Event::read(file.context("name what to read: a number, --branch or --event FILE")?)?;

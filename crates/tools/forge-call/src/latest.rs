@@ -9,11 +9,12 @@ use crate::forge::Reading;
 use crate::local::Actor;
 
 pub fn reread(tool: &Tool, run: &mut Run) -> Result<()> {
-    let number = run.dossier.get_or_default::<Item>()?.number;
+    let item: Item = run.dossier.get_or_default()?;
     // Until a model, a check or a merge has taken time, the first reading is as good.
     let has_worked = run.dossier.has::<Vec<Entry>>() || run.dossier.has::<Patch>();
-    if has_worked && number != 0 && !run.dossier.has::<Stop>() {
-        let Reading { item, thread, range } = tool.connect(run, Actor::Person)?.read(number)?;
+    if has_worked && item.forge().is_some() && !run.dossier.has::<Stop>() {
+        let Reading { item, thread, range } =
+            tool.connect(run, Actor::Person)?.read(item.number)?;
         run.dossier.set(&Latest { item, thread, range });
     }
     Ok(())

@@ -17,8 +17,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use adl_config::Loop;
-use adl_dossier::Stage;
-use adl_host::{Body, Forge as ForgeName, number};
+use adl_dossier::{ForgeKind, Stage};
+use adl_host::{Body, number};
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -37,7 +37,7 @@ use local::{Actor, Local};
 pub struct Tool {
     /// Where items live [default: ADL_FORGE, else github inside Actions, else local]
     #[arg(long, global = true, ignore_case = true)]
-    forge: Option<ForgeName>,
+    forge: Option<ForgeKind>,
     /// Say what would be done, and change nothing (also ADL_DRY_RUN=1)
     #[arg(long, global = true)]
     dry_run: bool,
@@ -175,9 +175,9 @@ impl Tool {
     }
 
     fn connect(&self, run: &Run, actor: Actor) -> Result<Box<dyn Forge>> {
-        Ok(match ForgeName::chosen(self.forge)? {
-            ForgeName::Local => Box::new(Local::open(&run.repo, actor)?),
-            ForgeName::Github => Box::new(GitHub::connect(&run.repo, run.load::<Loop>()?.logins)?),
+        Ok(match adl_host::chosen_forge(self.forge)? {
+            ForgeKind::Local => Box::new(Local::open(&run.repo, actor)?),
+            ForgeKind::Github => Box::new(GitHub::connect(&run.repo, run.load::<Loop>()?.logins)?),
         })
     }
 }
@@ -185,7 +185,7 @@ impl Tool {
 /// Tells the user what a dry run leaves undone.
 fn would(step: &str) {
     let text = adl_text::escape::terminal(&adl_secrets::redact(step));
-    match adl_host::in_actions() {
+    match adl_host::in_workflow() {
         true => adl_host::Event::info("dry_run").with("would", text).emit(),
         // A closed stderr is no reason to fail.
         false => drop(writeln!(std::io::stderr(), "forge-call: would {text}")),

@@ -30,7 +30,7 @@ pub struct Review<'a> {
 impl Threads {
     pub fn comment(&mut self, forge: &mut dyn Forge, number: u64, post: &Post) -> Result<()> {
         let thread = self.before_posting(forge, number, post)?;
-        let Some(old) = own(thread, post).filter(|old| old.id.starts_with("ic:")) else {
+        let Some(old) = own(thread, post).filter(|old| old.is_plain()) else {
             return forge.comment(number, &compose(post, None));
         };
         match compose(post, Some(&old.body)) {

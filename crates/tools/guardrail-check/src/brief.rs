@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use adl_config::{GrowthRules, GuardrailSettings, Loop, ProtectedPaths};
 use adl_dossier::{
-    Audit, Coverage, Decision, Dossier, Finding, Item, Patch, Permission, Plan, Range, Source,
+    Audit, AuditDecision, Coverage, Dossier, Finding, Item, Patch, Permission, Plan, Range, Source,
     Span, Stage, State, TrustedText,
 };
 use adl_ecosystems::Classifier;
@@ -114,7 +114,7 @@ fn permissions(dossier: &Dossier, tool: &Tool, texts: &[TrustedText]) -> Result<
     permissions.given.extend(permissions::given(dossier, texts)?);
     permissions.requests = [texts.to_vec(), other_requests(dossier)?].concat();
     permissions.requests.extend(tool.intent.iter().map(|text| said("--intent", text.clone())));
-    let audit = dossier.get::<Audit>()?.filter(|audit| audit.verdict == Decision::Drift);
+    let audit = dossier.get::<Audit>()?.filter(|audit| audit.verdict == AuditDecision::Drift);
     match (tool.profile, audit) {
         (Profile::Review, _) => {
             permissions.given.extend(dossier.get_or_default::<State>()?.permitted)

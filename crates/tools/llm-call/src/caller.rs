@@ -155,7 +155,7 @@ impl<'a> Caller<'a> {
             usage: if is_billed { self.usage(&model, tokens) } else { Usage::default() },
             model,
             ms: started.elapsed().as_millis() as u64,
-            error: cause.map(|cause| cause.to_string()),
+            error: cause.map(Cause::recorded),
         };
         let reply = verdict.map(|()| Reply {
             text: completion.text,

@@ -10,9 +10,6 @@ use crate::completion::Completion;
 use crate::failure::{Cause, Failure};
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
-/// The command may be an agent that acts on what it reads, so it cannot be let at the forge.
-const FORGE_TOKENS: [&str; 5] =
-    ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_ENTERPRISE_TOKEN", "AI_PR_TOKEN"];
 
 pub(crate) fn complete(
     model: &Model,
@@ -24,8 +21,11 @@ pub(crate) fn complete(
     let script = adl_host::variable(model.provider.credential()).unwrap_or_default();
     let mut command = subprocess::shell(&script);
     command.env("ADL_STAGE", model.task.to_string());
-    for name in FORGE_TOKENS {
-        command.env_remove(name);
+    // The command may be an agent that acts on what it reads, so it cannot be let at the forge.
+    for (name, _) in std::env::vars_os() {
+        if name.to_str().is_some_and(adl_host::is_forge_token) {
+            command.env_remove(name);
+        }
     }
     let input = if prompt.system.is_empty() {
         prompt.user.clone()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use adl_dossier::Timestamp;
+use adl_dossier::{CallError, Timestamp};
 use strum::Display;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
@@ -29,6 +29,14 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
+    pub fn recorded(self) -> CallError {
+        match self {
+            Self::TimedOut => CallError::TimedOut,
+            Self::Unauthorized => CallError::Unauthorized,
+            other => CallError::Other(other.to_string()),
+        }
+    }
+
     /// Whether the model may have run, although no usage came back.
     pub fn may_be_billed(self) -> bool {
         matches!(self, Self::TimedOut | Self::BadGeneration | Self::CommandFailed)

@@ -5,7 +5,7 @@ use adl_text::escape::code_span;
 use anyhow::Result;
 
 /// How commands are typed for this item: at a prompt, or in a comment box.
-pub(crate) struct Voice {
+pub(crate) struct Advisor {
     number: u64,
     is_local: bool,
     is_issue: bool,
@@ -14,12 +14,12 @@ pub(crate) struct Voice {
     kept: Option<u32>,
 }
 
-impl Voice {
+impl Advisor {
     pub fn of(dossier: &Dossier) -> Result<Self> {
         let item: Item = dossier.get_or_default()?;
         Ok(Self {
             number: item.number,
-            is_local: item.url.is_empty(),
+            is_local: !item.is_hosted(),
             is_issue: item.pull.is_none(),
             linked_pull: item.linked_pull,
             kept: dossier.get_or_default::<State>()?.kept.map(|kept| kept.seq),

@@ -1,13 +1,14 @@
 //! Fills in the words of each action.
 
 use adl_dossier::{
-    Action, Command, Decision, Dossier, Finding, Item, Next, Plan, Post, StopCode, Topic, Verdict,
+    Action, Command, Decision, Dossier, Finding, Item, Next, Plan, Post, ReviewDecision, StopCode,
+    Topic, Verdict,
 };
 use adl_loop::markers::{Allowed, HandedOff};
 use adl_text::escape::{clip, code_span, markdown, plain};
 use anyhow::Result;
 
-use crate::advice::Voice;
+use crate::advice::Advisor;
 use crate::prose::paragraphs;
 use crate::{review, story};
 
@@ -75,14 +76,14 @@ fn text(dossier: &Dossier, post: &Post, has_handoff: bool) -> Result<String> {
             or with `/adl retry`, `/adl takeover` or `/adl stop`."
             .into(),
         Topic::Verdict => match dossier.get::<Verdict>()?.map(|verdict| verdict.decision) {
-            Some(Decision::Approve) => "Approved. The review comment has the details.",
-            Some(Decision::RequestChanges) => "Changes requested. The review comment has the details.",
+            Some(Decision::Review(ReviewDecision::Approve)) => "Approved. The review comment has the details.",
+            Some(Decision::Review(ReviewDecision::RequestChanges)) => "Changes requested. The review comment has the details.",
             _ => "Findings on these lines. The review comment has the details.",
         }
         .into(),
         Topic::Heard(verb) => {
             let allow = post.markers.iter().find_map(Allowed::read).map(|allowed| allowed.allow.0);
-            Voice::of(dossier)?.heard(&Command { verb: *verb, id: String::new(), from_round: 0, allow })
+            Advisor::of(dossier)?.heard(&Command { verb: *verb, id: String::new(), from_round: 0, allow })
         }
         Topic::Kept => paragraphs([story::unpushed(dossier)?, story::offer(dossier, story::Reader::Forge)?]),
         Topic::Handoff => {

@@ -1,6 +1,6 @@
 //! How a run ended, as the counters see it.
 
-use adl_dossier::{Decision, Plan, Stage, Stop, StopCode, StopKind};
+use adl_dossier::{Decision, Plan, ReviewDecision, Stage, Stop, StopCode, StopKind};
 use adl_loop::markers::Ending;
 
 pub(crate) struct Ended {
@@ -15,7 +15,9 @@ impl Ended {
         let to_person = |code| Self { result: Ending::Refused, handoff: Some(code) };
         let Some(stop) = stop else {
             return quietly(match (plan.stage, decision) {
-                (Stage::Review, Some(Decision::Approve)) => Ending::Approved,
+                (Stage::Review, Some(Decision::Review(ReviewDecision::Approve))) => {
+                    Ending::Approved
+                }
                 _ if plan.only_open => Ending::Done,
                 (_, None | Some(Decision::Rejected)) => Ending::Failed,
                 _ => Ending::Done,

@@ -1,21 +1,37 @@
 //! What a fix round writes: its markers, its answers and its follow-ups.
 
+use std::collections::BTreeSet;
+
 use adl_dossier::{
-    Action, Audit, Decision, Disposition, Dossier, Finding, Growth, Patch, Plan, Post, Severity,
-    Source, Topic,
+    Action, Answer, Audit, AuditDecision, Disposition, Dossier, Finding, Growth, Marker, Patch,
+    Plan, Post, Severity, Source, Thread, Topic,
 };
 use adl_loop::markers::{
-    Audited, Ending, FollowedUp, GrowthBase, GrowthNow, Json, Pushed, Rearm, RedChecks, Round,
+    Audited, Ending, FollowedUp, GrowthBase, GrowthNow, Json, NewWindow, Pushed, RedChecks, Round,
 };
 use adl_loop::policy::Facts;
 use anyhow::Result;
 
 use crate::ended::Ended;
-use crate::report::Writes;
-use crate::review::{finding_key, inline_comments};
+use crate::review::{finding_key, finding_post, inline_comments};
+use crate::writes::Writes;
 
 /// A takeover may run for 100 rounds, so people are told how it stands on the way.
 const ROUNDS_TO_A_MILESTONE: u32 = 10;
+
+/// One round, as it ended.
+struct FixRound<'a> {
+    facts: &'a Facts,
+    plan: &'a Plan,
+    pushed: Option<&'a Patch>,
+    findings: Vec<Finding>,
+    answers: Vec<Answer>,
+    /// What the brakes kept from the fixer, and now goes to the follow-up issue.
+    held_back: &'a [Finding],
+    called_person: bool,
+    /// After a `sound` audit.
+    opens_window: bool,
+}
 
 pub(crate) fn writes(
     dossier: &Dossier,
@@ -24,126 +40,130 @@ pub(crate) fn writes(
     ended: &Ended,
     pushed: Option<&Patch>,
 ) -> Result<Writes> {
-    let state = &facts.state;
-    let findings: Vec<Finding> = dossier.get_or_default()?;
     let audit = dossier.get::<Audit>()?;
-    let answers = dossier.answers()?;
-    let disposition = |finding: &Finding| {
-        answers.iter().find(|answer| answer.id == finding.id).map(|answer| answer.disposition)
-    };
-    let rearms = ended.result == Ending::Done
-        && audit.as_ref().is_some_and(|audit| audit.verdict == Decision::Sound);
-    let is_parking = audit.as_ref().is_some_and(|audit| audit.verdict == Decision::Conflict);
+    let verdict = audit.as_ref().map(|audit| audit.verdict);
+    let opens_window = ended.result == Ending::Done && verdict == Some(AuditDecision::Sound);
+    let parks = verdict == Some(AuditDecision::Conflict);
+    // A new window has the budget to take these up, and a parked round leaves everything open.
+    let held_back = if opens_window || parks { &[][..] } else { &plan.deferred };
+    let (findings, answers) = (dossier.get_or_default()?, dossier.answers()?);
+    let called_person = ended.handoff.is_some();
+    let fix =
+        FixRound { facts, plan, pushed, findings, answers, held_back, called_person, opens_window };
+    let (window, mark) = (&facts.state.window, fix.mark());
+
     let mut writes = Writes::default();
-
-    // A new window can afford what this one could not, and a parked round decides nothing.
-    let braked = if rearms || is_parking { &[][..] } else { &plan.deferred };
-    let put_off =
-        findings.iter().filter(|finding| disposition(finding) == Some(Disposition::Deferred));
-    let deferred: Vec<&Finding> = braked.iter().chain(put_off).collect();
-    let entry = |finding: &&Finding| {
-        Post::new(
-            finding_key(&finding.id),
-            Topic::Finding(Box::new((*finding).clone())),
-            Vec::new(),
-        )
-    };
-    if !deferred.is_empty() {
-        let entries = deferred.iter().map(entry).collect();
-        writes.first.push(Action::FollowUp { title: String::new(), body: String::new(), entries });
-        writes.markers.push(
-            FollowedUp { ids: deferred.iter().map(|finding| finding.id.clone()).collect() }
-                .marker(),
-        );
-    }
-
-    let thread = dossier.get_or_default()?;
-    let posted = inline_comments(&thread);
-    let answered = || findings.iter().filter(|finding| disposition(finding).is_some());
-    for finding in answered().chain(braked) {
-        // The next review resolves the loop's own thread once the fix is seen to hold.
-        let own = posted
-            .get(&finding_key(&finding.id))
-            .filter(|_| disposition(finding) != Some(Disposition::Applied));
-        if let Some(to) = finding.comment.clone().or(own.map(|comment| comment.id.clone())) {
-            let key = format!("answer:{}:{}", finding.id, state.window);
-            writes.first.push(Action::Reply {
-                to,
-                post: Post::new(key, Topic::Answer(finding.id.clone()), Vec::new()),
-            });
-        }
-    }
-
-    let (win, run) = (state.window.clone(), plan.run.clone());
-    let acted = pushed.is_some() || ended.handoff.is_some();
-    let round = if acted { plan.round } else { state.round };
-    if state.takeover && pushed.is_some() && round.is_multiple_of(ROUNDS_TO_A_MILESTONE) {
-        let post = Post::new(format!("milestone:{win}:{round}"), Topic::Milestone, Vec::new());
+    fix.follow_up(&mut writes);
+    writes.first.extend(fix.replies(&dossier.get_or_default()?));
+    let round = mark.round;
+    if facts.state.takeover && pushed.is_some() && round.is_multiple_of(ROUNDS_TO_A_MILESTONE) {
+        let post = Post::new(format!("milestone:{window}:{round}"), Topic::Milestone, Vec::new());
         writes.first.push(Action::Comment(post));
     }
-    if let Some(audit) = audit {
-        let audited = Audited {
-            verdict: Some(audit.verdict),
-            win: win.clone(),
-            seq: plan.seq,
-            evidence: audit.evidence,
-        };
-        if is_parking { &mut writes.with_handoff } else { &mut writes.markers }
-            .push(audited.marker());
+    if let Some(Audit { evidence, .. }) = audit {
+        let audited = Audited { verdict, win: window.clone(), seq: plan.seq, evidence };
+        let markers = if parks { &mut writes.with_handoff } else { &mut writes.markers };
+        markers.push(audited.marker());
     }
-    // A round that called a person and answered nothing leaves its feedback for the next one.
-    let leaves_all = ended.handoff.is_some() && answers.is_empty();
-    let spoken =
-        findings.iter().chain(braked).filter(|finding| finding.source == Some(Source::Person));
-    let is_spent = |finding: &&Finding| {
-        facts.is_late() && finding.severity < Severity::High && !finding.author.is_empty()
-    };
-    let mut authors: Vec<String> =
-        findings.iter().filter(is_spent).map(|finding| finding.author.clone()).collect();
-    authors.sort();
-    authors.dedup();
-    let leaves_review = leaves_all || (rearms && pushed.is_none());
-    // A kept patch answers only the feedback of its own time.
-    let took_all = !leaves_all && plan.kept.is_none();
-    let mark = Round {
-        ts: state.feedback.iter().map(|said| said.at).max().filter(|_| took_all),
-        acted,
-        round,
-        win: win.clone(),
-        run: run.clone(),
-        seq: plan.seq,
-        review: facts.current_review().filter(|_| !leaves_review).map_or(0, |review| review.seq),
-        answered: Json(answered().map(brief).collect()),
-        held: spoken.filter(|_| !leaves_all).map(|finding| finding.id.clone()).collect(),
-        authors,
-    };
     writes.markers.push(mark.marker());
-
     if let Some(growth) = dossier.get::<Growth>()?.filter(|growth| growth.measured) {
-        let (size, grown) = (growth.size, growth.grown);
-        if state.baseline.is_none() {
-            writes
-                .markers
-                .push(GrowthBase { src: size.src, test: size.test, key: win.clone() }.marker());
-        }
-        let now = GrowthNow {
-            src: grown.src,
-            test: grown.test,
-            over: growth.over_budget,
-            round: plan.round,
-            run,
-            key: win.clone(),
-        };
-        writes.markers.push(now.marker());
+        writes.markers.extend(fix.growth_markers(&growth));
     }
-    if !facts.red_checks().is_empty() && !leaves_all {
+    if !facts.red_checks().is_empty() && !fix.leaves_feedback() {
         writes.markers.push(RedChecks { head: facts.range.head.clone() }.marker());
     }
-    writes.markers.extend(
-        pushed.map(|patch| Pushed { round, head: patch.commit.clone(), key: win }.marker()),
-    );
-    writes.markers.extend(rearms.then(|| Rearm {}.marker()));
+    let push =
+        pushed.map(|patch| Pushed { round, head: patch.commit.clone(), key: window.clone() });
+    writes.markers.extend(push.map(|push| push.marker()));
+    writes.markers.extend(opens_window.then(|| NewWindow {}.marker()));
     Ok(writes)
+}
+
+impl FixRound<'_> {
+    fn disposition(&self, finding: &Finding) -> Option<Disposition> {
+        self.answers.iter().find(|answer| answer.id == finding.id).map(|answer| answer.disposition)
+    }
+
+    fn answered(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| self.disposition(finding).is_some())
+    }
+
+    /// A round that called a person and answered nothing leaves its feedback for the next one.
+    fn leaves_feedback(&self) -> bool {
+        self.called_person && self.answers.is_empty()
+    }
+
+    fn follow_up(&self, writes: &mut Writes) {
+        let put_off = self
+            .findings
+            .iter()
+            .filter(|finding| self.disposition(finding) == Some(Disposition::Deferred));
+        let deferred = self.held_back.iter().chain(put_off);
+        let (ids, entries): (Vec<_>, _) =
+            deferred.map(|finding| (finding.id.clone(), finding_post(finding))).unzip();
+        if !ids.is_empty() {
+            writes.first.push(Action::FollowUp {
+                title: String::new(),
+                body: String::new(),
+                entries,
+            });
+            writes.markers.push(FollowedUp { ids }.marker());
+        }
+    }
+
+    fn replies(&self, thread: &Thread) -> Vec<Action> {
+        let posted = inline_comments(thread);
+        let reply = |finding: &Finding| {
+            // The next review resolves the loop's own thread once the fix is seen to hold.
+            let is_applied = self.disposition(finding) == Some(Disposition::Applied);
+            let own = posted.get(&finding_key(&finding.id)).filter(|_| !is_applied);
+            let to = finding.comment.clone().or(own.map(|comment| comment.id.clone()))?;
+            let key = format!("answer:{}:{}", finding.id, self.facts.state.window);
+            let post = Post::new(key, Topic::Answer(finding.id.clone()), Vec::new());
+            Some(Action::Reply { to, post })
+        };
+        self.answered().chain(self.held_back).filter_map(reply).collect()
+    }
+
+    fn mark(&self) -> Round {
+        let Self { facts, plan, .. } = self;
+        let acted = self.pushed.is_some() || self.called_person;
+        let spends_batch = |finding: &&Finding| {
+            facts.is_late() && finding.severity < Severity::High && !finding.author.is_empty()
+        };
+        let authors: BTreeSet<_> =
+            self.findings.iter().filter(spends_batch).map(|finding| &finding.author).collect();
+        let leaves_review = self.leaves_feedback() || (self.opens_window && self.pushed.is_none());
+        // A kept patch answers only the feedback of its own time.
+        let took_all = !self.leaves_feedback() && plan.kept.is_none();
+        let is_held =
+            |finding: &&Finding| finding.source == Some(Source::Person) && !self.leaves_feedback();
+        let held = self.findings.iter().chain(self.held_back).filter(is_held);
+        Round {
+            ts: facts.state.feedback.iter().map(|said| said.at).max().filter(|_| took_all),
+            acted,
+            round: if acted { plan.round } else { facts.state.round },
+            win: facts.state.window.clone(),
+            run: plan.run.clone(),
+            seq: plan.seq,
+            review: facts
+                .current_review()
+                .filter(|_| !leaves_review)
+                .map_or(0, |review| review.seq),
+            answered: Json(self.answered().map(brief).collect()),
+            held: held.map(|finding| finding.id.clone()).collect(),
+            authors: authors.into_iter().cloned().collect(),
+        }
+    }
+
+    fn growth_markers(&self, growth: &Growth) -> impl Iterator<Item = Marker> {
+        let Growth { size, grown, over_budget: over, .. } = *growth;
+        let state = &self.facts.state;
+        let base = GrowthBase { src: size.src, test: size.test, key: state.window.clone() };
+        let (round, run, key) = (self.plan.round, self.plan.run.clone(), state.window.clone());
+        let now = GrowthNow { src: grown.src, test: grown.test, over, round, run, key };
+        state.baseline.is_none().then(|| base.marker()).into_iter().chain([now.marker()])
+    }
 }
 
 fn brief(finding: &Finding) -> Finding {

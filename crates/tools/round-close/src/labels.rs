@@ -1,13 +1,13 @@
 //! Labels show the state; they never hold it.
 
 use adl_config::Label;
-use adl_dossier::{Action, Decision, ItemStatus, Next, Standing, StopCode};
+use adl_dossier::{Action, ItemStatus, Next, ReviewDecision, Standing, StopCode};
 use adl_loop::policy::Facts;
 
 /// An approval of an older head goes as soon as a run starts.
 pub(crate) fn stale_approval(facts: &Facts) -> Option<Action> {
     let is_approved =
-        facts.current_review().is_some_and(|review| review.verdict == Decision::Approve);
+        facts.current_review().is_some_and(|review| review.verdict == ReviewDecision::Approve);
     action(facts, (!is_approved).then_some((&facts.labels.review.approved, false)))
 }
 
@@ -22,8 +22,9 @@ pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool)
     if item.status != ItemStatus::Open || next.code == Some(StopCode::SkipLabel) {
         return None;
     }
+    let is_left_alone = state.parked && is_idle;
     let conflicting =
-        item.pull.as_ref().and_then(|pull| pull.conflicting).filter(|_| !state.parked || !is_idle);
+        item.pull.as_ref().and_then(|pull| pull.conflicting).filter(|_| !is_left_alone);
     let mut wanted = Vec::from_iter(conflicting.map(|is| (&labels.conflicts.conflicting, is)));
     // An issue that waits for its pull request needs no waking.
     let is_waiting = next.status == Standing::Waiting && next.code != Some(StopCode::NothingToDo);
@@ -39,11 +40,11 @@ pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool)
     wanted.push((&labels.autofix.needs_human, needs_person));
     if item.pull.is_some() {
         let has_changes =
-            verdict == Some(Decision::RequestChanges) && next.status != Standing::Approved;
+            verdict == Some(ReviewDecision::RequestChanges) && next.status != Standing::Approved;
         wanted.extend([
-            (&labels.review.approved, verdict == Some(Decision::Approve)),
+            (&labels.review.approved, verdict == Some(ReviewDecision::Approve)),
             (&labels.review.changes, has_changes),
-            (&labels.review.withheld, verdict == Some(Decision::Withheld)),
+            (&labels.review.withheld, verdict == Some(ReviewDecision::Withheld)),
             (&labels.autofix.takeover, state.takeover),
         ]);
     } else if needs_person {

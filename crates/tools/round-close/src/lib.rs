@@ -2,13 +2,14 @@
 
 mod ended;
 mod fix;
+mod forecast;
 mod labels;
 mod notices;
-mod outlook;
 mod permissions;
 mod push;
 mod report;
 mod review;
+mod writes;
 
 use adl_dossier::{Action, Again, Dossier, Item, Next, Plan, State, Stop, StopCode, StopKind};
 use adl_loop::policy::Facts;
@@ -16,7 +17,7 @@ use adl_runner::{Gate, Run};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
-pub use outlook::preview;
+pub use forecast::preview;
 
 /// Decide a round's push, comments, markers and labels, and the next stage
 #[derive(Parser)]

@@ -1,7 +1,9 @@
 //! The comments that are not a run's report: a command heard, a person called, a wait, an end.
 
 use adl_dossier::{Command, Marker, Next, Post, Standing, StopCode, Topic, Verb};
-use adl_loop::markers::{Allowed, HandedOff, Heard, Json, Rearm, RoundSeed, Takeover, Wait};
+use adl_loop::markers::{
+    Allowed, HandedOff, Heard, Json, NewWindow, RoundSeed, Takeover, TakeoverChange, Wait,
+};
 use adl_loop::policy::Facts;
 
 pub(crate) fn heard(facts: &Facts, command: &Command) -> Post {
@@ -11,12 +13,12 @@ pub(crate) fn heard(facts: &Facts, command: &Command) -> Post {
     markers.extend(allow.clone().map(|allow| Allowed { allow: Json(allow) }.marker()));
     match verb {
         Verb::Takeover if facts.item.pull.is_some() => {
-            markers.push(Takeover { value: "engaged".into() }.marker());
+            markers.push(Takeover { value: Some(TakeoverChange::Engaged) }.marker());
             let value = (*from_round).min(facts.config.caps.takeover_rounds.saturating_sub(1));
             markers.extend((value > 0).then(|| RoundSeed { value }.marker()));
         }
-        Verb::Release => markers.push(Takeover { value: "released".into() }.marker()),
-        Verb::Retry | Verb::Reset => markers.push(Rearm {}.marker()),
+        Verb::Release => markers.push(Takeover { value: Some(TakeoverChange::Released) }.marker()),
+        Verb::Retry | Verb::Reset => markers.push(NewWindow {}.marker()),
         _ => {}
     }
     Post::new(format!("heard:{id}"), Topic::Heard(*verb), markers)
@@ -49,7 +51,7 @@ pub(crate) fn notice(facts: &Facts, next: &Next) -> Option<Post> {
         return Some(Post::new(key, Topic::Handoff, Vec::new()));
     }
     (next.status == Standing::Approved && state.takeover && code != StopCode::Closed).then(|| {
-        let released = Takeover { value: "released".into() }.marker();
+        let released = Takeover { value: Some(TakeoverChange::Released) }.marker();
         Post::new(
             format!("converged:{}:{}", state.seq, state.heard),
             Topic::Converged,

@@ -1,8 +1,8 @@
 //! The one place that decides a push.
 
 use adl_dossier::{
-    Action, Audit, Decision, Dossier, Entry, Evidence, Guardrails, Patch, Plan, Stage, TestStatus,
-    Verdict, branch_of,
+    Action, Audit, AuditDecision, Decision, Dossier, Entry, Evidence, Guardrails, OutcomeDecision,
+    Patch, Plan, Stage, TestStatus, Verdict, branch_of,
 };
 use adl_loop::policy::Facts;
 use anyhow::Result;
@@ -13,7 +13,7 @@ pub(crate) fn actions(
     facts: &Facts,
     plan: &Plan,
 ) -> Result<Result<Vec<Action>, String>> {
-    if matches!(plan.stage, Stage::Validation | Stage::Review) || plan.seq == 0 {
+    if matches!(plan.stage, Stage::Validation | Stage::Review) || !plan.has_work() {
         return Ok(Ok(Vec::new()));
     }
     let ledger: Vec<Entry> = dossier.get_or_default()?;
@@ -58,16 +58,17 @@ fn missing_proof(
     let decision = dossier.get::<Verdict>()?.map(|verdict| verdict.decision);
     let audit = dossier.get::<Audit>()?.map(|audit| audit.verdict);
     let verified = match (decision, evidence.status) {
-        (Some(Decision::Pass), TestStatus::Pass | TestStatus::None | TestStatus::Preexisting) => {
-            true
-        }
-        (Some(Decision::Draft), _) => plan.stage == Stage::Generation,
+        (
+            Some(Decision::Outcome(OutcomeDecision::Pass)),
+            TestStatus::Pass | TestStatus::None | TestStatus::Preexisting,
+        ) => true,
+        (Some(Decision::Outcome(OutcomeDecision::Draft)), _) => plan.stage == Stage::Generation,
         _ => false,
     };
     let proofs = [
         (patch.base == facts.range.head, "it does not build on the planned head"),
         (
-            !plan.audit || matches!(audit, Some(Decision::Sound | Decision::Drift)),
+            !plan.audit || matches!(audit, Some(AuditDecision::Sound | AuditDecision::Drift)),
             "no audit allows it",
         ),
         (

@@ -2,29 +2,21 @@
 //! because its markers are what says that the round is over.
 
 use adl_dossier::{
-    Action, Dossier, Entry, LinkedIssue, Marker, Merge, Next, Patch, Plan, Post, Spend, Stage,
-    Standing, Stop, Thread, Topic, Verdict,
+    Action, Dossier, Entry, LinkedIssue, Merge, Next, Patch, Plan, Post, Spend, Stage, Stop,
+    Thread, Topic, Verdict,
 };
 use adl_loop::markers::{BaseUpdated, End, Ending, Json, Merged, Opened, Start, Validated, Wait};
 use adl_loop::policy::Facts;
 use anyhow::Result;
 
 use crate::ended::Ended;
+use crate::forecast::Forecast;
 use crate::notices::{handoff, heard, notice};
-use crate::outlook::Outlook;
+use crate::writes::Writes;
 use crate::{fix, labels, permissions, review};
 
 /// Limits what the first comment of a pull request keeps of an outsider's issue.
 const ISSUE_CHARS: usize = 8000;
-
-/// What a stage adds to the run's writes.
-#[derive(Default)]
-pub(crate) struct Writes {
-    pub first: Vec<Action>,
-    pub markers: Vec<Marker>,
-    /// Markers that must stand as soon as a person has been called.
-    pub with_handoff: Vec<Marker>,
-}
 
 fn run_post(plan: &Plan, about: Topic) -> Post {
     let key = match plan.stage {
@@ -51,12 +43,11 @@ pub(crate) fn actions(
     let thread: Thread = dossier.get_or_default()?;
     let mut posts: Vec<Post> = plan.commands.iter().map(|command| heard(facts, command)).collect();
     let mut pushed = None;
-    if plan.seq > 0 {
+    if plan.has_work() {
         let (stop, verdict) = (dossier.get::<Stop>()?, dossier.get::<Verdict>()?);
         let ended =
             Ended::of(plan, stop.as_ref(), verdict.as_ref().map(|verdict| verdict.decision));
         let ledger: Vec<Entry> = dossier.get_or_default()?;
-        let spend = Spend::of(&ledger);
         pushed = dossier.get::<Patch>()?.filter(|_| stop.is_none());
         let writes = match (plan.stage, verdict.filter(|_| ended.result != Ending::Refused)) {
             _ if !ended.counts() => Writes::default(),
@@ -81,53 +72,49 @@ pub(crate) fn actions(
         let permitted = permissions::permitted(dossier)?.filter(|_| pushed.is_some());
 
         let mut report = run_post(plan, Topic::Report);
-        let (run, seq) = (plan.run.clone(), plan.seq);
-        let cost = (spend.cost_usd * 1e6).round() / 1e6;
-        let error = last_error(&ledger).filter(|_| ended.result == Ending::Failed);
-        let (result, error) = (ended.result, error.unwrap_or_default());
-        report.markers.push(End { run, seq, result, tokens: spend.tokens, cost, error }.marker());
+        report.markers.push(end(plan, ended.result, &ledger).marker());
         report.markers.extend(writes.markers);
-        report
-            .markers
-            .extend(stop.and_then(|stop| stop.until).map(|until| Wait { until }.marker()));
+        let wait = stop.and_then(|stop| stop.until).map(|until| Wait { until }.marker());
+        report.markers.extend(wait);
         if plan.stage == Stage::Generation && ended.result == Ending::Done {
-            let pull = ledger.iter().find_map(|entry| match entry {
-                Entry::Opened { pull } => Some(*pull),
-                _ => None,
-            });
-            let item = pull.unwrap_or(facts.item.number);
+            let item = opened_pull(&ledger).unwrap_or(facts.item.number);
             actions.extend(labels::once_generated(facts));
-            let mut opened = opened(facts, &thread, item, spend);
+            let mut opened = opened(facts, &thread, item, Spend::of(&ledger));
             opened.markers.extend(permitted);
             actions.extend([opened, report].map(Action::Comment));
-            return Ok(Next {
-                status: Standing::Run,
-                item,
-                stage: Some(Stage::Review),
-                code: None,
-                reason: String::new(),
-            });
+            return Ok(Next::run(Stage::Review, item));
         }
         report.markers.extend(permitted);
         posts.push(report);
     }
 
-    let mut outlook = Outlook::new(facts, thread, pushed.as_ref(), plan);
-    outlook.post(&posts);
-    let next = outlook.facts.next();
-    let notice = notice(&outlook.facts, &next);
-    outlook.post(notice.as_slice());
+    let mut forecast = Forecast::new(facts, thread, pushed.as_ref(), plan);
+    forecast.post(&posts);
+    let next = forecast.facts.next();
+    let notice = notice(&forecast.facts, &next);
+    forecast.post(notice.as_slice());
     let is_idle = posts.is_empty() && notice.is_none();
-    actions.extend(labels::changes(facts, &outlook.facts, &next, is_idle));
+    actions.extend(labels::changes(facts, &forecast.facts, &next, is_idle));
     actions.extend(posts.into_iter().chain(notice).map(Action::Comment));
     Ok(next)
 }
 
-fn last_error(ledger: &[Entry]) -> Option<String> {
-    ledger.iter().rev().find_map(|entry| match entry {
-        Entry::Call(call) => Some(call.error.clone()),
+fn end(plan: &Plan, result: Ending, ledger: &[Entry]) -> End {
+    let Spend { tokens, cost_usd } = Spend::of(ledger);
+    let last_call = ledger.iter().rev().find_map(|entry| match entry {
+        Entry::Call(call) => Some(call),
         _ => None,
-    })?
+    });
+    let error = last_call.filter(|_| result == Ending::Failed).and_then(|call| call.error.clone());
+    let cost = (cost_usd * 1e6).round() / 1e6;
+    End { run: plan.run.clone(), seq: plan.seq, result, tokens, cost, error }
+}
+
+fn opened_pull(ledger: &[Entry]) -> Option<u64> {
+    ledger.iter().find_map(|entry| match entry {
+        Entry::Opened { pull } => Some(*pull),
+        _ => None,
+    })
 }
 
 fn validated(dossier: &Dossier, facts: &Facts, verdict: Verdict) -> Result<Writes> {

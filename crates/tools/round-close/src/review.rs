@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use adl_dossier::{
-    Action, Comment, Decision, Finding, Inline, Plan, Post, ReviewEvent, Thread, Topic, Verdict,
+    Action, Comment, Finding, Inline, Plan, Post, ReviewDecision, ReviewEvent, Thread, Topic,
+    Verdict,
 };
 use adl_loop::markers::{Json, Reviewed, key_of};
 use adl_loop::policy::Facts;
 use adl_text::digest;
 use adl_text::escape::{clip, tail};
 
-use crate::report::Writes;
+use crate::writes::Writes;
 
 /// The open findings live in a marker, which is never cut and shares the comment's size limit.
 const STORED_BYTES: usize = 24_000;
@@ -19,6 +20,10 @@ const MOST_OPEN: usize = 50;
 
 pub(crate) fn finding_key(id: &str) -> String {
     format!("finding:{id}")
+}
+
+pub(crate) fn finding_post(finding: &Finding) -> Post {
+    Post::new(finding_key(&finding.id), Topic::Finding(Box::new(finding.clone())), Vec::new())
 }
 
 /// The loop's own comments on lines, by key.
@@ -32,7 +37,8 @@ pub(crate) fn inline_comments(thread: &Thread) -> HashMap<String, &Comment> {
 
 pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verdict) -> Writes {
     let review = verdict.review.clone().unwrap_or_default();
-    let (head, decision) = (facts.range.head.clone(), verdict.decision);
+    let (head, decision) = (facts.range.head.clone(), verdict.decision.of_review());
+    let decision = decision.unwrap_or(ReviewDecision::Withheld);
     let posted = inline_comments(thread);
     let mut first = Vec::new();
 
@@ -51,8 +57,10 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
     }
     let inline: Vec<_> = open.iter().copied().filter(is_new).filter_map(inline).collect();
     let event = match decision {
-        Decision::Approve if facts.config.formal_reviews => ReviewEvent::Approve,
-        Decision::RequestChanges if facts.config.formal_reviews => ReviewEvent::RequestChanges,
+        ReviewDecision::Approve if facts.config.formal_reviews => ReviewEvent::Approve,
+        ReviewDecision::RequestChanges if facts.config.formal_reviews => {
+            ReviewEvent::RequestChanges
+        }
         _ => ReviewEvent::Comment,
     };
     if event != ReviewEvent::Comment || !inline.is_empty() {
@@ -63,7 +71,7 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
         first.push(Action::Review { head: head.clone(), event, post, inline });
     }
     let is_draft = facts.item.pull.as_ref().is_some_and(|pull| pull.draft);
-    if decision == Decision::Approve && is_draft && facts.is_own_branch() {
+    if decision == ReviewDecision::Approve && is_draft && facts.is_own_branch() {
         first.push(Action::MarkReady);
     }
 
@@ -72,7 +80,7 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
     let sig = digest(ids);
     let last = facts.state.review.as_ref().filter(|last| last.signature == sig);
     let streak = match decision {
-        Decision::RequestChanges => last.map_or(0, |last| last.streak) + 1,
+        ReviewDecision::RequestChanges => last.map_or(0, |last| last.streak) + 1,
         _ => 0,
     };
     let mut reviewed = Reviewed {
@@ -98,8 +106,7 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
 
 fn inline(finding: &Finding) -> Option<Inline> {
     let line = finding.end_line.or(finding.line)?;
-    let post =
-        Post::new(finding_key(&finding.id), Topic::Finding(Box::new(finding.clone())), Vec::new());
+    let post = finding_post(finding);
     Some(Inline {
         path: finding.path.clone(),
         line,

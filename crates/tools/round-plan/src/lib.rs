@@ -4,14 +4,14 @@ mod heed;
 mod pass;
 mod plan;
 
-use adl_dossier::{Stage, Thread};
+use adl_dossier::Stage;
 use adl_host::variable;
 use adl_loop::policy::Facts;
 use adl_runner::{Gate, Run};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
-pub use plan::{Planned, Setting, plan};
+pub use plan::{Circumstances, Planned, plan};
 
 /// Decide whether a stage runs, in which mode, and on which feedback
 #[derive(Parser)]
@@ -61,7 +61,7 @@ impl adl_runner::Tool for Tool {
             run.dossier.set(&facts.next());
             return Ok(Gate::Open);
         };
-        let Planned { plan, findings, stop } = plan(&facts, stage, &setting(run, &facts)?);
+        let Planned { plan, findings, stop } = plan(&facts, stage, &circumstances(run, &facts)?);
         run.dossier.set(&plan);
         run.dossier.set(&findings);
         if let (Some(issue), Some(pull)) = (facts.state.issue, &mut facts.item.pull) {
@@ -75,16 +75,13 @@ impl adl_runner::Tool for Tool {
     }
 }
 
-fn setting(run: &Run, facts: &Facts) -> Result<Setting> {
-    let author = &facts.item.author.login;
-    // Only an item on GitHub has an address, and only there can the author be someone else.
-    let on_laptop = !adl_host::in_actions() && !facts.item.url.is_empty();
-    let may_run_code = !on_laptop
-        || adl_host::is_on("ADL_RUN_CHECKS")
-        || facts.item.pull.is_none()
-        || facts.is_own_branch()
-        || run.dossier.get_or_default::<Thread>()?.is_ours(author);
-    Ok(Setting {
+fn circumstances(run: &Run, facts: &Facts) -> Result<Circumstances> {
+    let is_strangers_code = facts.item.pull.is_some()
+        && !facts.is_own_branch()
+        && facts.item.is_by_stranger(&run.dossier.get_or_default()?);
+    let may_run_code =
+        !is_strangers_code || adl_host::in_workflow() || adl_host::is_on("ADL_RUN_CHECKS");
+    Ok(Circumstances {
         run: adl_host::run_id().unwrap_or_else(|| facts.now.as_microsecond().to_string()),
         has_agent: variable("ADL_AGENT_COMMAND").is_some(),
         may_run_code,

@@ -4,7 +4,7 @@ use adl_dossier::{Finding, Plan, Stage, Stop, StopCode, StopKind};
 use adl_loop::policy::Facts;
 
 /// What is true of this machine and this run, not of the item.
-pub struct Setting {
+pub struct Circumstances {
     pub run: String,
     pub has_agent: bool,
     /// The pull request's code may run here.
@@ -17,39 +17,30 @@ pub struct Planned {
     pub stop: Option<Stop>,
 }
 
-pub fn plan(facts: &Facts, stage: Stage, setting: &Setting) -> Planned {
+pub fn plan(facts: &Facts, stage: Stage, circumstances: &Circumstances) -> Planned {
     let state = &facts.state;
     let manual = facts.item.asked_by.is_some();
-    let mut plan =
-        Plan { stage, run: setting.run.clone(), started_at: facts.now, manual, ..Plan::default() };
-    let skip = |code, reason: &str| Some(Stop::new(StopKind::Skipped, code, reason));
-
-    let stop = if facts.is_in_reach().is_ok() && !state.commands.is_empty() {
-        plan.commands.clone_from(&state.commands);
-        skip(StopCode::NothingToDo, "commands are answered first")
-    } else {
-        match facts.decide(manual.then_some(stage)) {
-            Err(halt) => skip(halt.code, &halt.reason),
-            Ok(wanted) if wanted != stage => {
-                skip(StopCode::NothingToDo, &format!("the item needs `{}` now", wanted.command()))
-            }
-            Ok(Stage::Autofix | Stage::Conflicts) if !setting.may_run_code => skip(
-                StopCode::NotOurs,
-                "a push needs the checks, which would run someone else's code here; pass --run-checks",
-            ),
-            Ok(_) => None,
-        }
+    let mut plan = Plan {
+        stage,
+        run: circumstances.run.clone(),
+        started_at: facts.now,
+        manual,
+        ..Plan::default()
     };
-    if stop.is_some() {
-        return Planned { plan, findings: Vec::new(), stop };
+    let idle = |plan, stop| Planned { plan, findings: Vec::new(), stop };
+    if facts.is_in_reach().is_ok() && !state.commands.is_empty() {
+        plan.commands.clone_from(&state.commands);
+        return idle(plan, skip(StopCode::NothingToDo, "commands are answered first"));
+    }
+    if let Some(stop) = why_not(facts, stage, circumstances) {
+        return idle(plan, Some(stop));
     }
 
     plan.seq = state.seq.saturating_add(1);
     plan.tokens_left = Some(facts.tokens_left());
-    plan.checks_forbidden = !setting.may_run_code;
-    let makes_patch = matches!(stage, Stage::Generation | Stage::Autofix);
-    plan.agent = setting.has_agent && makes_patch;
-    plan.kept = facts.accepted_patch().filter(|_| makes_patch).cloned();
+    plan.checks_forbidden = !circumstances.may_run_code;
+    plan.agent = circumstances.has_agent && stage.writes_patch();
+    plan.kept = facts.accepted_patch().filter(|_| stage.writes_patch()).cloned();
     let (mut findings, mut stop) = (Vec::new(), None);
     match stage {
         Stage::Generation if facts.item.unopened_branch => {
@@ -85,4 +76,22 @@ pub fn plan(facts: &Facts, stage: Stage, setting: &Setting) -> Planned {
         }
     }
     Planned { plan, findings, stop }
+}
+
+fn why_not(facts: &Facts, stage: Stage, circumstances: &Circumstances) -> Option<Stop> {
+    match facts.decide(facts.item.asked_by.as_ref().map(|_| stage)) {
+        Err(halt) => skip(halt.code, &halt.reason),
+        Ok(wanted) if wanted != stage => {
+            skip(StopCode::NothingToDo, &format!("the item needs `{}` now", wanted.command()))
+        }
+        Ok(Stage::Autofix | Stage::Conflicts) if !circumstances.may_run_code => skip(
+            StopCode::NotOurs,
+            "a push needs the checks, which would run someone else's code here; pass --run-checks",
+        ),
+        Ok(_) => None,
+    }
+}
+
+fn skip(code: StopCode, reason: &str) -> Option<Stop> {
+    Some(Stop::new(StopKind::Skipped, code, reason))
 }

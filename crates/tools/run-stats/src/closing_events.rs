@@ -1,6 +1,6 @@
 //! The events that end a stage: how it was decided, and a summary that shows it did not die.
 
-use adl_dossier::{Decision, Dossier, Stage, Stop, StopCode, StopKind};
+use adl_dossier::{Decision, Dossier, Stage, Stop, StopCode, StopKind, ValidationDecision};
 use adl_host::Event;
 use adl_records::StageRun;
 use anyhow::Result;
@@ -44,7 +44,7 @@ pub fn emit(dossier: &Dossier, run: Option<&StageRun>) -> Result<()> {
 fn outcome(run: &StageRun) -> Vec<Event> {
     let decided = run.decision.map(|decision| {
         let name = match (run.stage, decision) {
-            (Stage::Validation, Decision::Valid) => "pass",
+            (Stage::Validation, Decision::Validation(ValidationDecision::Valid)) => "pass",
             (Stage::Validation, _) => "fail",
             _ => "verdict",
         };

@@ -55,7 +55,7 @@ fn stage_run(dossier: &Dossier, plan: Option<&Plan>, now: Timestamp) -> Result<O
         started_at: plan.map_or(now, |plan| plan.started_at),
         round: plan.map_or(0, |plan| plan.round),
         decision: verdict.as_ref().map(|verdict| verdict.decision),
-        reasons: reasons.map(|reason| short(&reason.code)).collect(),
+        reasons: reasons.map(|reason| short(&reason.code.to_string())).collect(),
         audit: dossier.get::<Audit>()?.map(|audit| audit.verdict),
         stop: stop.map(|stop| Stop { reason: short(&stop.reason), ..stop }),
         tests: dossier.get::<Evidence>()?.map(|evidence| evidence.status),
@@ -107,7 +107,7 @@ fn calls(ledger: &[Entry]) -> Vec<Calls> {
             // Whole millionths read back exactly, so a rerun's record compares equal.
             usage.cost_usd = Some(((usage.cost_usd.unwrap_or(0.0) + cost) * 1e6).round() / 1e6);
         }
-        errors.extend(call.error.as_deref().map(short));
+        errors.extend(call.error.as_ref().map(|error| short(&error.to_string())));
     }
     models
 }

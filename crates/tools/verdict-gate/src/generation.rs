@@ -1,8 +1,8 @@
 //! Whether a patch reply is a patch at all. The repository's facts outrank the model's words.
 
 use adl_dossier::{
-    AgainReason, Answer, Context, Decision, Disposition, Finding, Item, Patch, Plan, Proposal,
-    Reason, Source, Stage, StopCode, Task, Verdict,
+    AgainReason, Answer, Context, Decision, Disposition, Finding, GenerationDecision, Item, Patch,
+    Plan, Proposal, Reason, Source, Stage, StopCode, Task, Verdict,
 };
 use adl_replies::{Change, PatchReply};
 use adl_runner::{Gate, Run};
@@ -77,12 +77,12 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         problems.extend(claims_without_edits(&proposal, &findings));
     }
     if !problems.is_empty() {
-        return broken(run, Reason::new(&problems[0].code, crate::reply::details(&problems)));
+        return broken(run, Reason::of(problems[0].code.clone(), crate::reply::details(&problems)));
     }
     if touched.is_empty() {
         return outcome::without_changes(run, &proposal);
     }
-    run.dossier.set(&Verdict::new(Decision::Proposed, Vec::new()));
+    run.dossier.set(&Verdict::new(Decision::Generation(GenerationDecision::Proposed), Vec::new()));
     Ok(Gate::Open)
 }
 
@@ -144,6 +144,9 @@ fn claims_without_edits(proposal: &Proposal, findings: &[Finding]) -> Option<Rea
 }
 
 fn blocked(run: &mut Run, source: &str, reason: String) -> Gate {
-    run.dossier.set(&Verdict::new(Decision::Blocked, vec![Reason::new(source, &reason)]));
+    run.dossier.set(&Verdict::new(
+        Decision::Generation(GenerationDecision::Blocked),
+        vec![Reason::new(source, &reason)],
+    ));
     run.refuse(StopCode::Blocked, reason)
 }

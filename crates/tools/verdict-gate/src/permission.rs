@@ -11,7 +11,7 @@ use crate::reply::only_reply;
 const QUOTE_CHARS: usize = 200;
 
 #[derive(Deserialize)]
-struct Answer {
+struct PermissionReply {
     changes: Vec<Reading>,
 }
 
@@ -29,13 +29,14 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     if run.dossier.exchange(Task::Permission)?.failure.is_some() {
         return Ok(Gate::Shut);
     }
-    let answer = match adl_replies::json_object::<Answer>(&only_reply(run, Task::Permission)?) {
-        Ok(answer) => answer,
-        Err(error) => {
-            run.dossier.set_unanswered(Task::Permission, error.to_string())?;
-            return Ok(Gate::Shut);
-        }
-    };
+    let answer =
+        match adl_replies::json_object::<PermissionReply>(&only_reply(run, Task::Permission)?) {
+            Ok(answer) => answer,
+            Err(error) => {
+                run.dossier.set_unanswered(Task::Permission, error.to_string())?;
+                return Ok(Gate::Shut);
+            }
+        };
     let mut rulings: Rulings = run.dossier.get_or_default()?;
     let denied_before = rulings.denied.len();
     for (number, lift) in (1..).zip(lifts) {

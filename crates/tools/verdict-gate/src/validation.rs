@@ -1,7 +1,7 @@
 //! The model scores an issue; this decides whether it is ready.
 
 use adl_config::Loop;
-use adl_dossier::{Decision, Reason, Task, Validation, Verdict};
+use adl_dossier::{Decision, Reason, Task, Validation, ValidationDecision, Verdict};
 use adl_runner::{Gate, Run};
 use anyhow::Result;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::reply::{broken, only_reply};
 
 #[derive(Deserialize)]
-struct Answer {
+struct ValidationReply {
     /// Required, so that half an answer is refused, but never believed.
     #[serde(rename = "valid")]
     _valid: bool,
@@ -44,10 +44,11 @@ impl TryFrom<Written> for Score {
 }
 
 pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
-    let answer: Answer = match adl_replies::json_object(&only_reply(run, Task::Validation)?) {
-        Ok(answer) => answer,
-        Err(error) => return broken(run, Reason::new(error.code(), error.to_string())),
-    };
+    let answer: ValidationReply =
+        match adl_replies::json_object(&only_reply(run, Task::Validation)?) {
+            Ok(answer) => answer,
+            Err(error) => return broken(run, Reason::new(error.code(), error.to_string())),
+        };
     let is_said = |line: &String| !matches!(adl_replies::word(line).as_str(), "" | "none" | "n/a");
     let said = |lines: Vec<String>| lines.into_iter().filter(is_said).collect();
     let validation = Validation {
@@ -65,7 +66,11 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
             format!("the score is {score}, and {needed} is needed"),
         ));
     }
-    let decision = if reasons.is_empty() { Decision::Valid } else { Decision::Invalid };
+    let decision = if reasons.is_empty() {
+        Decision::Validation(ValidationDecision::Valid)
+    } else {
+        Decision::Validation(ValidationDecision::Invalid)
+    };
     run.dossier.set(&Verdict { validation: Some(validation), ..Verdict::new(decision, reasons) });
-    Ok(Gate::open_if(decision == Decision::Valid))
+    Ok(Gate::open_if(decision == Decision::Validation(ValidationDecision::Valid)))
 }

@@ -1,7 +1,7 @@
 //! Markers: no text adds one to a comment or takes one away, and any that is read can be read again.
 
 use adl_dossier::{Post, Topic};
-use adl_loop::markers::{Key, Mark, Rearm, compose, key_of, split};
+use adl_loop::markers::{Key, Mark, NewWindow, compose, key_of, split};
 
 use super::Target;
 
@@ -18,11 +18,13 @@ pub(super) const TARGET: Target = Target {
 
 fn check(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
-    let post =
-        Post { body: text.to_string(), ..Post::new("k", Topic::Report, vec![Rearm {}.marker()]) };
+    let post = Post {
+        body: text.to_string(),
+        ..Post::new("k", Topic::Report, vec![NewWindow {}.marker()])
+    };
     let body = compose(&post, None, 160);
     let names: Vec<_> = split(&body).1.into_iter().map(|marker| marker.name).collect();
-    assert_eq!(names, [Key::NAME, Rearm::NAME]);
+    assert_eq!(names, [Key::NAME, NewWindow::NAME]);
     assert!(body.chars().count() <= 160);
 
     let keyed = Post::new(format!("k{text}"), Topic::Report, Vec::new());

@@ -1,7 +1,7 @@
 //! The review reader, Markdown and JSON: no text around a refusal turns it into an approval.
 
 use adl_replies::without_reasoning;
-use adl_verdict_gate::review_answer::{Answer, read};
+use adl_verdict_gate::review_answer::{ReviewReply, read};
 
 use super::{Target, saved_on_windows};
 
@@ -57,6 +57,6 @@ fn check(input: &[u8]) -> bool {
     true
 }
 
-fn gist(answer: &Answer) -> impl PartialEq + std::fmt::Debug {
+fn gist(answer: &ReviewReply) -> impl PartialEq + std::fmt::Debug {
     (answer.approves, &answer.summary, &answer.risks, &answer.findings)
 }

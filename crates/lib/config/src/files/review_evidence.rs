@@ -30,17 +30,6 @@ pub struct Grants {
     pub unix_sockets: bool,
 }
 
-/// Whether foreign code may get this variable: not a forge's credential, adl's own settings, or a
-/// way to reach a later step of a workflow.
-pub fn may_be_passed(name: &str) -> bool {
-    const WORKFLOW_FILES: [&str; 5] = ["ENV", "OUTPUT", "PATH", "STATE", "STEP_SUMMARY"];
-    let of_github = name.strip_prefix("GITHUB_").or(name.strip_prefix("GH_"));
-    !["ACTIONS_", "ADL_", "AI_PR_"].iter().any(|prefix| name.starts_with(prefix))
-        && !of_github.is_some_and(|rest| {
-            rest.contains("TOKEN") || rest == "PAT" || WORKFLOW_FILES.contains(&rest)
-        })
-}
-
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
@@ -102,7 +91,7 @@ impl ConfigFile for ReviewEvidence {
                 &format!("`{name}` is not a variable's name; give values in the command"),
             )?;
             require(
-                may_be_passed(name),
+                adl_host::may_be_passed(name),
                 "sandbox.env",
                 &format!("checks may not have {name}, which is the forge's or adl's own"),
             )?;

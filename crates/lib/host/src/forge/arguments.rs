@@ -2,25 +2,18 @@
 
 use std::path::PathBuf;
 
+use adl_dossier::ForgeKind;
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Forge {
-    Local,
-    Github,
-}
-
-impl Forge {
-    /// `--forge`, else `ADL_FORGE`, else GitHub inside Actions, else the local forge.
-    pub fn chosen(flag: Option<Self>) -> Result<Self> {
-        match (flag, crate::variable("ADL_FORGE")) {
-            (Some(forge), _) => Ok(forge),
-            (None, Some(name)) => Self::from_str(&name, true)
-                .map_err(|_| anyhow!("ADL_FORGE is `{name}`; set it to local or github")),
-            (None, None) if crate::in_actions() => Ok(Self::Github),
-            (None, None) => Ok(Self::Local),
-        }
+/// `--forge`, else `ADL_FORGE`, else GitHub inside Actions, else the local forge.
+pub fn chosen_forge(flag: Option<ForgeKind>) -> Result<ForgeKind> {
+    match (flag, crate::variable("ADL_FORGE")) {
+        (Some(forge), _) => Ok(forge),
+        (None, Some(name)) => ForgeKind::from_str(&name, true)
+            .map_err(|_| anyhow!("ADL_FORGE is `{name}`; set it to local or github")),
+        (None, None) if crate::in_workflow() => Ok(ForgeKind::Github),
+        (None, None) => Ok(ForgeKind::Local),
     }
 }
 

@@ -3,5 +3,5 @@
 mod arguments;
 mod repository;
 
-pub use arguments::{Body, Forge, number};
+pub use arguments::{Body, chosen_forge, number};
 pub use repository::{Origin, github_remote, named_repository};

@@ -1,11 +1,11 @@
 //! How each type is written in a marker's field.
 
-use adl_dossier::{Decision, Stage, StopCode, Timestamp, Verb};
+use adl_dossier::{AuditDecision, CallError, ReviewDecision, Stage, StopCode, Timestamp, Verb};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::markers::Ending;
+use crate::markers::{Ending, TakeoverChange};
 
 pub(crate) trait Field: Sized {
     /// `None` leaves the field out.
@@ -27,7 +27,8 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(String, bool, u32, u64, i64, f64, Timestamp, Stage, Decision, StopCode, Verb, Ending);
+as_text!(String, bool, u32, u64, i64, f64, Timestamp, Stage, StopCode, Verb, Ending);
+as_text!(AuditDecision, ReviewDecision, CallError, TakeoverChange);
 
 impl<T: Field> Field for Option<T> {
     fn write(&self) -> Option<String> {

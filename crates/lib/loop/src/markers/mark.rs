@@ -2,8 +2,8 @@
 //! release can add fields; `docs/rounds.md` lists them.
 
 use adl_dossier::{
-    Allow, Decision, Finding, Kept, LinkedIssue, Marker, Permission, Stage, StopCode, Timestamp,
-    TrustedText, Verb,
+    Allow, AuditDecision, CallError, Finding, Kept, LinkedIssue, Marker, Permission,
+    ReviewDecision, Stage, StopCode, Timestamp, TrustedText, Verb,
 };
 use strum::{Display, EnumString};
 
@@ -21,6 +21,14 @@ pub enum Ending {
     Dropped,
     #[default]
     Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum TakeoverChange {
+    /// It opens a window.
+    Engaged,
+    Released,
 }
 
 macro_rules! marks {
@@ -72,7 +80,7 @@ marks! {
     /// Posted before a run's first model call, so that a crash is counted too.
     Start "adl-run" { run: String, stage: Option<Stage>, seq: u32 }
     /// `error` is that of a failed run's last call to a model or an agent.
-    End "adl-end" { run: String, seq: u32, result: Ending, tokens: u64, cost: f64, error: String }
+    End "adl-end" { run: String, seq: u32, result: Ending, tokens: u64, cost: f64, error: Option<CallError> }
     /// Opens the loop's own pull request with what its issue had spent, and the issue's text when
     /// an outsider could still change it.
     Opened "adl-opened" {
@@ -92,7 +100,7 @@ marks! {
     Wait "adl-wait" { until: Timestamp }
     Validated "adl-validation" { text: String, valid: bool, at: Timestamp, criteria: Json<Vec<String>> }
     Reviewed "adl-review" {
-        sha: String, verdict: Option<Decision>, streak: u32, sig: String, seq: u32, checks: String,
+        sha: String, verdict: Option<ReviewDecision>, streak: u32, sig: String, seq: u32, checks: String,
         complete: bool, open: Json<Vec<Finding>>
     }
     /// A fix round. `answered` is settled for good; `held` waits for the next window.
@@ -100,13 +108,12 @@ marks! {
         ts: Option<Timestamp>, acted: bool, round: u32, win: String, run: String, seq: u32,
         review: u32, answered: Json<Vec<Finding>>, held: Vec<String>, authors: Vec<String>
     }
-    /// `engaged` opens a window; `released` ends the takeover.
-    Takeover "takeover-ack" { value: String }
+    Takeover "takeover-ack" { value: Option<TakeoverChange> }
     RoundSeed "autofix-round-start" { value: u32 }
-    Rearm "autofix-rearm" {}
+    NewWindow "autofix-rearm" {}
     GrowthBase "autofix-growth-base" { src: i64, test: i64, key: String }
     GrowthNow "autofix-growth-now" { src: i64, test: i64, over: bool, round: u32, run: String, key: String }
-    Audited "autofix-growth-audit" { verdict: Option<Decision>, win: String, seq: u32, evidence: String }
+    Audited "autofix-growth-audit" { verdict: Option<AuditDecision>, win: String, seq: u32, evidence: String }
     RedChecks "autofix-redcheck" { head: String }
     Pushed "autofix-push" { round: u32, head: String, key: String }
     BaseUpdated "autofix-base-updated" {}

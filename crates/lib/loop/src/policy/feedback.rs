@@ -1,6 +1,6 @@
 //! Which feedback a fix round takes.
 
-use adl_dossier::{CiState, Decision, Finding, Severity, Source};
+use adl_dossier::{CiState, Finding, ReviewDecision, Severity, Source};
 use adl_text::digest;
 
 use crate::policy::Facts;
@@ -15,8 +15,8 @@ impl Facts {
     /// The review's substantiated findings, trusted people's words and failed outside checks.
     pub(crate) fn pending_feedback(&self) -> Vec<Finding> {
         let review = self.current_review();
-        let review =
-            review.filter(|review| review.verdict == Decision::RequestChanges && !review.answered);
+        let review = review
+            .filter(|review| review.verdict == ReviewDecision::RequestChanges && !review.answered);
         let raised = review.into_iter().flat_map(|review| review.open.iter().cloned());
         let said = self.state.feedback.iter().map(|feedback| feedback.finding.clone());
         raised.chain(said).chain(self.red_checks()).collect()

@@ -86,9 +86,8 @@ impl Facts {
             ));
         }
         let handoff = self.state.handoff.as_ref().filter(|handoff| !handoff.code.is_cap());
-        if let Some(handoff) =
-            handoff.filter(|_| asked.is_none() || wanted.as_ref().ok() != asked.as_ref())
-        {
+        let is_started_by_hand = asked.is_some() && wanted.as_ref().ok() == asked.as_ref();
+        if let Some(handoff) = handoff.filter(|_| !is_started_by_hand) {
             return Err(Halt::person(
                 handoff.code,
                 "it was handed to a person, and the thread says why",
@@ -131,28 +130,21 @@ impl Facts {
     }
 
     pub fn next(&self) -> Next {
-        let run = |stage, item| Next {
-            status: Standing::Run,
-            item,
-            stage: Some(stage),
-            code: None,
-            reason: String::new(),
-        };
         let number = self.item.number;
         if self.is_in_reach().is_ok() {
             // Any stage answers commands, so the cheapest one that fits is named.
             if !self.state.commands.is_empty() {
-                return run(
+                return Next::run(
                     if self.item.pull.is_some() { Stage::Autofix } else { Stage::Validation },
                     number,
                 );
             }
             if let Some(pull) = self.item.linked_pull.filter(|_| self.item.pull.is_none()) {
-                return run(Stage::Review, pull);
+                return Next::run(Stage::Review, pull);
             }
         }
         match self.decide(None) {
-            Ok(stage) => run(stage, number),
+            Ok(stage) => Next::run(stage, number),
             Err(Halt { standing, code, reason }) => {
                 Next { status: standing, item: number, stage: None, code: Some(code), reason }
             }

@@ -1,7 +1,7 @@
 //! The work that an item is ready for, brakes aside.
 
 use adl_config::FixScope;
-use adl_dossier::{CiState, Decision, Kept, PastReview, Pull, Severity, Stage, StopCode};
+use adl_dossier::{CiState, Kept, PastReview, Pull, ReviewDecision, Severity, Stage, StopCode};
 use adl_text::digest;
 use jiff::SignedDuration;
 
@@ -78,7 +78,7 @@ impl Facts {
         let needs_review = self.state.review_requested
             || review.is_none_or(|review| {
                 let changed = asked == Some(Stage::Review) || review.checks != self.checks_digest();
-                review.verdict == Decision::Withheld && changed
+                review.verdict == ReviewDecision::Withheld && changed
             });
         let has_feedback = !self.pending_feedback().is_empty() || self.accepted_patch().is_some();
         let is_behind = self.range.base.as_ref().is_some_and(|base| *base != self.range.base_tip);
@@ -114,10 +114,10 @@ impl Facts {
             may_push.clone()?;
         }
         match review {
-            Some(review) if review.verdict == Decision::Approve => {
+            Some(review) if review.verdict == ReviewDecision::Approve => {
                 Err(Halt::done(StopCode::NothingToDo, "the review approved it"))
             }
-            Some(review) if review.verdict == Decision::Withheld => {
+            Some(review) if review.verdict == ReviewDecision::Withheld => {
                 Err(Halt::person(StopCode::Withheld, "the review withheld its verdict"))
             }
             Some(review) if self.only_minor_findings_remain(review) => Err(Halt::done(
@@ -148,9 +148,9 @@ impl Facts {
 
     /// A check is red here and green on the base, so merging the base may be all that is needed.
     fn is_stale(&self, pull: &Pull) -> bool {
-        let rested = |at| self.now.duration_since(at) >= BETWEEN_BASE_UPDATES;
+        let is_long_ago = |at| self.now.duration_since(at) >= BETWEEN_BASE_UPDATES;
         pull.checks.iter().any(|check| check.state == CiState::Failed && check.passes_on_base)
-            && self.state.base_updated_at.is_none_or(rested)
+            && self.state.base_updated_at.is_none_or(is_long_ago)
     }
 
     fn only_minor_findings_remain(&self, review: &PastReview) -> bool {

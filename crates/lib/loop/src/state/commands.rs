@@ -6,12 +6,12 @@ use crate::markers::Mark;
 use adl_config::Labels;
 use adl_dossier::{Allow, Command, Item, State, Verb};
 
-use crate::state::record::Record;
-use crate::state::{permissions, spoken};
+use crate::state::history::History;
+use crate::state::{comment, permissions};
 
-pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mut State) {
+pub(crate) fn fold(history: &History<'_>, item: &Item, labels: &Labels, state: &mut State) {
     let mut heard = HashSet::new();
-    for (_, mark) in &record.marks {
+    for (_, mark) in &history.marks {
         let Mark::Heard(command) = mark else { continue };
         let Some(verb) = command.verb.filter(|_| heard.insert(command.id.as_str())) else {
             continue;
@@ -26,21 +26,21 @@ pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mu
     state.heard = heard.len() as u32;
 
     let mut given = Vec::new();
-    for voice in &record.voices {
-        let spoken = spoken::read(&voice.body);
-        if let Some((verb, from_round)) = spoken.command {
+    for said in &history.trusted_comments {
+        let parsed = comment::read(&said.body);
+        if let Some((verb, from_round)) = parsed.command {
             // The words may no longer be those of the person with write access.
-            if verb == Verb::Allow && voice.editor.is_some() {
+            if verb == Verb::Allow && said.editor.is_some() {
                 continue;
             }
             let allow = (verb == Verb::Allow).then(|| Allow {
-                by: voice.author.login.clone(),
-                names: spoken.names,
-                kept: permissions::last_kept(record, voice.created_at).map(|kept| kept.seq),
+                by: said.author.login.clone(),
+                names: parsed.names,
+                kept: permissions::last_kept(history, said.created_at).map(|kept| kept.seq),
             });
-            given.push(Command { verb, id: voice.id.clone(), from_round, allow });
+            given.push(Command { verb, id: said.id.clone(), from_round, allow });
             if verb.resumes() {
-                state.vouched_at = state.vouched_at.max(Some(voice.created_at));
+                state.vouched_at = state.vouched_at.max(Some(said.created_at));
             }
         }
     }
@@ -49,7 +49,7 @@ pub(crate) fn fold(record: &Record<'_>, item: &Item, labels: &Labels, state: &mu
     let applied = item.labelled.iter().rev().find(|set| set.label.eq_ignore_ascii_case(label));
     let by_label = match (item.has_label(label), state.takeover, applied) {
         (true, false, Some(applied)) => Some((Verb::Takeover, format!("label:{}", applied.at))),
-        (false, true, _) if item.number != 0 => {
+        (false, true, _) if item.forge().is_some() => {
             Some((Verb::Release, format!("unlabel:{}", state.heard)))
         }
         _ => None,

@@ -1,32 +1,32 @@
 //! The loop's state as a pure fold over an item's thread. Nothing else is stored anywhere.
 
 mod commands;
+mod comment;
 mod feedback;
-mod holds;
+mod history;
 mod permissions;
-mod record;
 mod runs;
-mod spoken;
+mod waits;
 mod window;
 
 use adl_config::Labels;
 use adl_dossier::{Item, Marker, Range, State, Thread};
 use adl_text::digest;
 
-pub use holds::readied_at;
-use record::Record;
+use history::History;
+pub use waits::readied_at;
 
 /// Every marker that can be trusted, and the state that follows from them.
 pub fn fold(item: &Item, range: &Range, thread: &Thread, labels: &Labels) -> (Vec<Marker>, State) {
-    let record = Record::of(thread);
+    let history = History::of(thread);
     let mut state = State::default();
-    window::fold(&record, &mut state);
-    commands::fold(&record, item, labels, &mut state);
-    runs::fold(&record, &mut state);
-    feedback::fold(&record, &mut state);
-    permissions::fold(&record, item, range, &mut state);
-    holds::fold(&record, item, range, labels, &mut state);
-    (record.markers, state)
+    window::fold(&history, &mut state);
+    commands::fold(&history, item, labels, &mut state);
+    runs::fold(&history, &mut state);
+    feedback::fold(&history, &mut state);
+    permissions::fold(&history, item, range, &mut state);
+    waits::fold(&history, item, range, labels, &mut state);
+    (history.markers, state)
 }
 
 /// What a handoff is about. Once it changes, a person has acted and the loop goes on.

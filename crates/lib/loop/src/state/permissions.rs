@@ -3,16 +3,16 @@
 use crate::markers::{Ending, Mark};
 use adl_dossier::{Item, Kept, Permission, Range, Stage, State, Timestamp};
 
-use crate::state::record::Record;
+use crate::state::history::History;
 
-pub(crate) fn fold(record: &Record<'_>, item: &Item, range: &Range, state: &mut State) {
+pub(crate) fn fold(history: &History<'_>, item: &Item, range: &Range, state: &mut State) {
     // A fix answers findings on one head and lapses with it; a first patch can move to a newer one.
     let applies = |kept: &&Kept| item.pull.is_none() || kept.base == range.head;
-    state.kept = last_kept(record, Timestamp::MAX)
+    state.kept = last_kept(history, Timestamp::MAX)
         .filter(applies)
-        .filter(|kept| !is_outdated(record, kept))
+        .filter(|kept| !is_outdated(history, kept))
         .cloned();
-    for (_, mark) in &record.marks {
+    for (_, mark) in &history.marks {
         match mark {
             Mark::Allowed(allowed) => {
                 let allow = &allowed.allow.0;
@@ -38,23 +38,22 @@ pub(crate) fn fold(record: &Record<'_>, item: &Item, range: &Range, state: &mut 
 }
 
 /// The last patch that had been kept by then. Nobody accepts one that they could not yet see.
-pub(crate) fn last_kept<'a>(record: &'a Record<'_>, by: Timestamp) -> Option<&'a Kept> {
-    record.marks.iter().rev().find_map(|(at, mark)| match mark {
+pub(crate) fn last_kept<'a>(history: &'a History<'_>, by: Timestamp) -> Option<&'a Kept> {
+    history.marks.iter().rev().find_map(|(at, mark)| match mark {
         Mark::KeptPatch(kept) if *at <= by => Some(&kept.patch.0),
         _ => None,
     })
 }
 
 /// Whether a later run has pushed a patch or been refused. One that only failed decides nothing.
-fn is_outdated(record: &Record<'_>, kept: &Kept) -> bool {
-    let marks = || record.marks.iter().map(|(_, mark)| mark);
+fn is_outdated(history: &History<'_>, kept: &Kept) -> bool {
     let makes_patch = |seq: u32| {
-        marks().any(|mark| {
+        history.each_mark().any(|mark| {
             matches!(mark, Mark::Start(start) if start.seq == seq
-                && matches!(start.stage, Some(Stage::Generation | Stage::Autofix)))
+                && start.stage.is_some_and(Stage::writes_patch))
         })
     };
-    marks().any(|mark| {
+    history.each_mark().any(|mark| {
         matches!(mark, Mark::End(end) if end.seq > kept.seq
             && matches!(end.result, Ending::Done | Ending::Refused)
             && makes_patch(end.seq))

@@ -3,24 +3,24 @@
 
 use std::collections::HashSet;
 
-use crate::markers::Mark;
+use crate::markers::{Mark, TakeoverChange};
 use adl_dossier::{GrowthPoint, PastAudit, Size, State};
 
-use crate::state::record::Record;
+use crate::state::history::History;
 
 const NO_WINDOW: &str = "none";
 
-pub(crate) fn fold(record: &Record<'_>, state: &mut State) {
+pub(crate) fn fold(history: &History<'_>, state: &mut State) {
     let opens = |mark: &Mark| match mark {
-        Mark::Takeover(takeover) => takeover.value == "engaged",
-        _ => matches!(mark, Mark::Rearm(_)),
+        Mark::Takeover(takeover) => takeover.value == Some(TakeoverChange::Engaged),
+        _ => matches!(mark, Mark::NewWindow(_)),
     };
-    let opened = record.marks.iter().rev().find(|(_, mark)| opens(mark)).map(|(at, _)| *at);
+    let opened = history.marks.iter().rev().find(|(_, mark)| opens(mark)).map(|(at, _)| *at);
     let window = opened.map_or(NO_WINDOW.to_owned(), |at| at.to_string());
     let is_live = |key: &str| key == window || (key.is_empty() && opened.is_none());
 
     let (mut seed, mut counted, mut measured) = (0, HashSet::new(), HashSet::new());
-    for (at, mark) in &record.marks {
+    for (at, mark) in &history.marks {
         match mark {
             Mark::Takeover(_) => state.takeover = opens(mark),
             Mark::RoundSeed(start) if Some(*at) == opened => seed = start.value,

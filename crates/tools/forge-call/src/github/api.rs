@@ -52,7 +52,7 @@ impl<T> Page<T> {
 
 /// GraphQL answers 200 whatever happened, and may hold both data and errors.
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct Response {
     #[serde(default)]
     pub data: Value,
     #[serde(default)]
@@ -67,7 +67,7 @@ pub struct Fault {
     pub path: Vec<Value>,
 }
 
-impl Answer {
+impl Response {
     pub fn parse<T: DeserializeOwned>(self) -> Result<T> {
         if let Some(fault) = self.errors.first() {
             bail!(
@@ -140,7 +140,7 @@ impl Api {
         variables
     }
 
-    pub fn query(&mut self, operation: &str, variables: Value) -> Result<Answer> {
+    pub fn query(&mut self, operation: &str, variables: Value) -> Result<Response> {
         self.query_in(OPERATIONS, operation, variables)
     }
 
@@ -149,11 +149,11 @@ impl Api {
         document: &str,
         operation: &str,
         variables: Value,
-    ) -> Result<Answer> {
+    ) -> Result<Response> {
         self.transport.send(&self.graphql(Effect::Read, document, operation, variables))?.json()
     }
 
-    pub fn mutate(&mut self, operation: &str, id: &str, token: Option<String>) -> Result<Answer> {
+    pub fn mutate(&mut self, operation: &str, id: &str, token: Option<String>) -> Result<Response> {
         let request = self.graphql(Effect::Set, OPERATIONS, operation, json!({"id": id}));
         self.transport.send(&Request { token, ..request })?.json()
     }

@@ -1,6 +1,8 @@
 //! The two prompts that ask for a patch.
 
-use adl_dossier::{Audit, Context, Coverage, Decision, Finding, Growth, Item, Plan, Prompt, Range};
+use adl_dossier::{
+    Audit, AuditDecision, Context, Coverage, Finding, Growth, Item, Plan, Prompt, Range,
+};
 use adl_git::Tree;
 use adl_runner::Run;
 use anyhow::Result;
@@ -61,7 +63,7 @@ pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
 
 /// The model may defer a finding that does not fit. A sound audit starts the budget anew.
 fn growth_left(Growth { measured, budget, grown, .. }: &Growth, audit: Option<Audit>) -> String {
-    let is_renewed = audit.is_some_and(|audit| audit.verdict == Decision::Sound);
+    let is_renewed = audit.is_some_and(|audit| audit.verdict == AuditDecision::Sound);
     let left = |budget: i64, grown: i64| if is_renewed { budget } else { (budget - grown).max(0) };
     let (src, test) = (left(budget.src, grown.src), left(budget.test, grown.test));
     match measured {
@@ -95,7 +97,7 @@ fn drift(audit: Option<Audit>) -> Blocks {
             "An audit found needless growth. Make these cuts first, then answer the findings:";
         Block::new(caption, lines.join("\n"), Cut::Prose)
     };
-    Blocks::even("", audit.filter(|audit| audit.verdict == Decision::Drift).map(block))
+    Blocks::even("", audit.filter(|audit| audit.verdict == AuditDecision::Drift).map(block))
 }
 
 /// An agent reads files for itself, so it gets the likely ones by name.

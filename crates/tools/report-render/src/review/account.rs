@@ -1,8 +1,8 @@
 //! What there is to tell of a review, whatever it is written in.
 
 use adl_dossier::{
-    CheckResult, CheckRun, Context, Coverage, Decision, Dossier, Entry, Evidence, Finding, Proof,
-    Range, Reason, Review, Source, Spend, TestStatus, Verdict,
+    CheckResult, CheckRun, Context, Coverage, Dossier, Entry, Evidence, Finding, Proof, Range,
+    Reason, ReasonCode, Review, ReviewDecision, Source, Spend, TestStatus, Verdict,
 };
 use adl_text::wording::counted;
 use anyhow::Result;
@@ -10,7 +10,7 @@ use anyhow::Result;
 use crate::prose::spent;
 
 pub struct Account {
-    pub decision: Decision,
+    pub decision: ReviewDecision,
     reasons: Vec<Reason>,
     pub review: Review,
     pub evidence: Evidence,
@@ -25,7 +25,7 @@ impl Account {
         let verdict: Verdict = dossier.require("verdict-gate review")?;
         let untested = || Evidence { status: TestStatus::None, ..Evidence::default() };
         Ok(Self {
-            decision: verdict.decision,
+            decision: verdict.decision.of_review().unwrap_or(ReviewDecision::Withheld),
             reasons: verdict.reasons,
             review: verdict.review.unwrap_or_default(),
             evidence: dossier.get()?.unwrap_or_else(untested),
@@ -38,11 +38,13 @@ impl Account {
 
     pub fn headline(&self) -> &'static str {
         match self.decision {
-            Decision::Approve if self.reasons.iter().any(|reason| reason.code == "untested") => {
+            ReviewDecision::Approve
+                if self.reasons.iter().any(|reason| reason.code == ReasonCode::Untested) =>
+            {
                 "Approved, untested"
             }
-            Decision::Approve => "Approved",
-            Decision::RequestChanges => "Changes requested",
+            ReviewDecision::Approve => "Approved",
+            ReviewDecision::RequestChanges => "Changes requested",
             _ => "Approval withheld",
         }
     }
@@ -54,9 +56,11 @@ impl Account {
             fixed => format!(" {} fixed since the last review.", counted(fixed as u64, "finding")),
         };
         let lead = match (self.decision, self.open().len()) {
-            (Decision::Approve, _) => "Nothing blocks this change.".to_owned(),
-            (Decision::RequestChanges, 1) => "One thing to fix.".to_owned(),
-            (Decision::RequestChanges, open) => format!("{open} things to fix; start at the top."),
+            (ReviewDecision::Approve, _) => "Nothing blocks this change.".to_owned(),
+            (ReviewDecision::RequestChanges, 1) => "One thing to fix.".to_owned(),
+            (ReviewDecision::RequestChanges, open) => {
+                format!("{open} things to fix; start at the top.")
+            }
             _ => "This needs a person.".to_owned(),
         };
         lead + &fixed
@@ -66,7 +70,7 @@ impl Account {
     pub fn doubts(&self) -> impl Iterator<Item = (&str, &'static str)> {
         self.reasons
             .iter()
-            .filter_map(|reason| Some((reason.detail.as_str(), remedy(&reason.code)?)))
+            .filter_map(|reason| Some((reason.detail.as_str(), remedy(&reason.code.to_string())?)))
     }
 
     /// Failed checks first, then the worst.

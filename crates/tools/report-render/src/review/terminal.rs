@@ -1,6 +1,6 @@
 //! A review for a terminal. Each finding starts with `path:line`, which editors turn into a link.
 
-use adl_dossier::{Decision, Dossier, Finding, Severity, Source};
+use adl_dossier::{Dossier, Finding, ReviewDecision, Severity, Source};
 use adl_text::escape::terminal as safe;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
@@ -20,8 +20,8 @@ pub(crate) fn terminal(dossier: &Dossier) -> Result<String> {
     let columns = adl_host::variable("COLUMNS").and_then(|columns| columns.parse().ok());
     let mut page = Page { text: String::new(), width: columns.unwrap_or(80).clamp(40, 100) };
     let colour = match account.decision {
-        Decision::Approve => GREEN,
-        Decision::RequestChanges => RED,
+        ReviewDecision::Approve => GREEN,
+        ReviewDecision::RequestChanges => RED,
         _ => YELLOW,
     };
     page.prose(colour.bold(), "", &format!("{}. {}", account.headline(), account.lead()));

@@ -17,9 +17,9 @@ pub(super) fn pushed(dossier: &Dossier, plan: &Plan) -> Result<String> {
     let patch: Patch = dossier.get_or_default()?;
     let verb = if adl_host::is_on("ADL_DRY_RUN") { "would push" } else { "pushed" };
     let files = dossier.get_or_default::<Merge>()?.files;
-    let resolved = files
-        .iter()
-        .map(|file| format!("- {}: {}\n", code_span(&file.path), markdown_line(&file.resolver)));
+    let resolved = files.iter().map(|file| {
+        format!("- {}: {}\n", code_span(&file.path), markdown_line(&file.resolver.to_string()))
+    });
     Ok(paragraphs([
         format!("### {}: {verb} {:.7}", title(plan), patch.commit),
         described(dossier)?,

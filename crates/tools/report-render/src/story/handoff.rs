@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::audit::{audited, growth};
 use super::candidate::unpushed;
 use super::{QUOTED_CHARS, Reader, offer};
-use crate::advice::{Voice, headline};
+use crate::advice::{Advisor, headline};
 use crate::prose::{paragraphs, sentence};
 
 /// Why a person is called, word for word as it was recorded, and how to resume.
@@ -33,7 +33,7 @@ pub(crate) fn handoff(dossier: &Dossier, code: StopCode) -> Result<String> {
             format!("**The model's plan**\n\n{}", markdown(&clip(&planned, QUOTED_CHARS)))
         }));
     }
-    parts.push(Voice::of(dossier)?.advice(code));
+    parts.push(Advisor::of(dossier)?.advice(code));
     parts.push(unpushed(dossier)?);
     parts.push(offer(dossier, Reader::Forge)?);
     Ok(paragraphs(parts))

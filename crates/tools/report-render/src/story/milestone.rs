@@ -5,7 +5,7 @@ use adl_text::wording::counted;
 use anyhow::Result;
 
 use super::audit::growth;
-use crate::advice::Voice;
+use crate::advice::Advisor;
 use crate::prose::{paragraphs, spent};
 
 pub(crate) fn milestone(dossier: &Dossier) -> Result<String> {
@@ -21,6 +21,6 @@ pub(crate) fn milestone(dossier: &Dossier) -> Result<String> {
             spent(spend)
         ),
         measured.as_ref().map(growth).unwrap_or_default(),
-        format!("It goes on. To end it, {}.", Voice::of(dossier)?.say("/adl takeover stop")),
+        format!("It goes on. To end it, {}.", Advisor::of(dossier)?.say("/adl takeover stop")),
     ]))
 }

@@ -9,10 +9,12 @@ mod next;
 mod permissions;
 mod validation;
 
-use adl_dossier::{Audit, Decision, Dossier, Entry, Plan, Spend, Stage, Stop, StopKind, Verdict};
+use adl_dossier::{
+    Audit, AuditDecision, Dossier, Entry, Plan, Spend, Stage, Stop, StopKind, Verdict,
+};
 use anyhow::Result;
 
-use crate::advice::{Voice, headline};
+use crate::advice::{Advisor, headline};
 use crate::prose::{paragraphs, spent};
 use crate::review;
 
@@ -61,7 +63,7 @@ pub(crate) fn report(dossier: &Dossier, has_handoff: bool) -> Result<String> {
             ])
         }
     };
-    let audit = dossier.get::<Audit>()?.filter(|audit| audit.verdict != Decision::Conflict);
+    let audit = dossier.get::<Audit>()?.filter(|audit| audit.verdict != AuditDecision::Conflict);
     Ok(paragraphs([
         body,
         audit.map(audited).unwrap_or_default(),
@@ -73,12 +75,12 @@ pub(crate) fn report(dossier: &Dossier, has_handoff: bool) -> Result<String> {
 /// The whole run for a job's page.
 pub(crate) fn summary(dossier: &Dossier) -> Result<String> {
     let has_run =
-        dossier.get::<Plan>()?.is_some_and(|plan| plan.seq > 0) || dossier.has::<Verdict>();
+        dossier.get::<Plan>()?.is_some_and(|plan| plan.has_work()) || dossier.has::<Verdict>();
     let commands = dossier.get_or_default::<Plan>()?.commands;
     let body = match dossier.get::<Stop>()? {
         Some(stop) if stop.kind == StopKind::Skipped && !commands.is_empty() => {
-            let voice = Voice::of(dossier)?;
-            paragraphs(commands.iter().map(|command| voice.heard(command)))
+            let advisor = Advisor::of(dossier)?;
+            paragraphs(commands.iter().map(|command| advisor.heard(command)))
         }
         Some(stop) if !has_run => {
             paragraphs([format!("### {}", headline(stop.code)), cause(&stop)])

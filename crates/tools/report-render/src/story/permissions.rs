@@ -35,7 +35,7 @@ pub(crate) fn offer(dossier: &Dossier, reader: Reader) -> Result<String> {
     let guardrails: Guardrails = dossier.get_or_default()?;
     let has_stopped = dossier.has::<Stop>();
     // A run that made no patch and asked for none leaves the last offer standing.
-    let is_idle = dossier.get_or_default::<Plan>()?.seq == 0;
+    let is_idle = !dossier.get_or_default::<Plan>()?.has_work();
     let (item, state): (Item, State) = (dossier.get_or_default()?, dossier.get_or_default()?);
     let waits = item.status == ItemStatus::Open && state.commands.is_empty();
     let kept = match is_idle {
@@ -54,13 +54,13 @@ pub(crate) fn offer(dossier: &Dossier, reader: Reader) -> Result<String> {
         }
         None => return Ok(String::new()),
     };
-    if item.number == 0 {
+    if item.forge().is_none() {
         return Ok(String::new());
     }
     let line = |Lift { name, change }: &Lift| {
         format!("- {}: it {}", code_span(name), markdown_line(change))
     };
-    let (number, is_local) = (item.number, item.url.is_empty());
+    let (number, is_local) = (item.number, !item.is_hosted());
     let (verb, command) = if is_local || reader == Reader::Shell {
         let (text, forge) = (shell_word(&command), if is_local { "" } else { " --forge github" });
         ("run", format!("adl comment {number} {text}{forge} && adl run {number}{forge}"))

@@ -1,14 +1,14 @@
 //! prompts/audit-schema.json. There is no second try, so letter case and nulls are forgiven.
 
-use adl_dossier::Decision;
+use adl_dossier::AuditDecision;
 use adl_replies::word;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct AuditReply {
     #[serde(deserialize_with = "verdict")]
-    pub verdict: Decision,
+    pub verdict: AuditDecision,
     pub kiss: Structure,
     pub minimal_change: Footprint,
     #[serde(default, deserialize_with = "or_empty")]
@@ -43,11 +43,11 @@ pub struct Trace {
     pub origin: String,
 }
 
-fn verdict<'de, D: Deserializer<'de>>(json: D) -> Result<Decision, D::Error> {
+fn verdict<'de, D: Deserializer<'de>>(json: D) -> Result<AuditDecision, D::Error> {
     match word(&String::deserialize(json)?).as_str() {
-        "sound" => Ok(Decision::Sound),
-        "drift" => Ok(Decision::Drift),
-        "conflict" => Ok(Decision::Conflict),
+        "sound" => Ok(AuditDecision::Sound),
+        "drift" => Ok(AuditDecision::Drift),
+        "conflict" => Ok(AuditDecision::Conflict),
         other => Err(Error::unknown_variant(other, &["sound", "drift", "conflict"])),
     }
 }

@@ -4,7 +4,8 @@ mod answer;
 mod rules;
 
 use adl_dossier::{
-    Coverage, Decision, Dossier, Finding, Plan, Reason, State, StopCode, Task, Verdict,
+    AuditDecision, Coverage, Decision, Dossier, Finding, Plan, Reason, State, StopCode, Task,
+    Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -28,7 +29,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         }
     };
     if let Some(path) =
-        unnumbered(&run.dossier, &coverage)?.filter(|_| audit.verdict == Decision::Sound)
+        unnumbered(&run.dossier, &coverage)?.filter(|_| audit.verdict == AuditDecision::Sound)
     {
         let cause = format!(
             "the audit's prompt had no room for every hunk of {path}, so it cannot find the change sound"
@@ -37,13 +38,13 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
             .set(&Verdict::new(Decision::Rejected, vec![Reason::new("unseen_hunk", &cause)]));
         return Ok(run.refuse(StopCode::PromptTooLarge, cause));
     }
-    run.dossier.set(&Verdict::new(audit.verdict, Vec::new()));
+    run.dossier.set(&Verdict::new(Decision::Audit(audit.verdict), Vec::new()));
     run.dossier.set(&audit);
     Ok(match audit.verdict {
-        Decision::Conflict => {
+        AuditDecision::Conflict => {
             run.refuse(StopCode::AuditConflict, audit.question.unwrap_or(audit.rationale))
         }
-        Decision::Sound
+        AuditDecision::Sound
             if findings.is_empty()
                 && run.dossier.get::<Plan>()?.is_some_and(|plan| plan.kept.is_none()) =>
         {

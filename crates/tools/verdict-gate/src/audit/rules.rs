@@ -2,75 +2,34 @@
 
 use std::collections::HashSet;
 
-use adl_dossier::{Audit, Decision, Finding, NumberedHunk, Reason, Source, State};
+use adl_dossier::{Audit, AuditDecision, Finding, NumberedHunk, Reason, Source, State};
 
-use super::answer::{Answer, Footprint};
+use super::answer::{AuditReply, Footprint};
 
 const PROBLEM: &str = "problem";
 const FAILED_CHECK: &str = "check";
 
 pub fn validate(
-    answer: Answer,
+    answer: AuditReply,
     hunks: &[NumberedHunk],
     findings: &[Finding],
     state: &State,
 ) -> Result<Audit, Vec<Reason>> {
-    let Answer { kiss, minimal_change: footprint, .. } = &answer;
-    let said = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-    let (verdict, too_complex, too_wide) = (answer.verdict, kiss.fails, footprint.fails);
+    let AuditReply { kiss, minimal_change: footprint, .. } = &answer;
+    let (verdict, too_complex) = (answer.verdict, kiss.fails);
     let words = [
         Some(answer.rationale.clone()),
         said(&kiss.simpler_alternative),
         said(&answer.new_evidence),
     ];
     let evidence = adl_text::digest(words.iter().flatten().chain(&footprint.untraceable_hunks));
-    let earlier = || state.audits.iter().filter(|past| past.verdict == verdict);
-    let is_stale = (earlier().next().is_some() && said(&answer.new_evidence).is_none())
-        || earlier().any(|past| past.evidence == evidence);
-    // A fixer acts on a drift, so there it has to say what to do.
-    let is_acted_on = verdict == Decision::Drift && !hunks.is_empty();
-
-    let is_mute = verdict == Decision::Conflict
-        && !hunks.is_empty()
-        && said(&answer.question).is_none()
-        && answer.rationale.trim().is_empty();
-
-    let faults = [
-        (
-            verdict == Decision::Sound && (too_complex || too_wide),
-            "taxonomy",
-            "`sound` needs both axes to pass",
-        ),
-        (
-            verdict == Decision::Drift && !too_complex && !too_wide,
-            "taxonomy",
-            "`drift` needs an axis that fails",
-        ),
-        (
-            !too_wide && !footprint.untraceable_hunks.is_empty(),
-            "taxonomy",
-            "an untraceable hunk fails `minimal_change`",
-        ),
-        (
-            is_acted_on && too_complex && said(&kiss.simpler_alternative).is_none(),
-            "unnamed",
-            "no simpler alternative is named",
-        ),
-        (
-            is_acted_on && too_wide && footprint.untraceable_hunks.is_empty(),
-            "unnamed",
-            "no untraceable hunk is listed",
-        ),
-        (is_mute, "unnamed", "a conflict needs its question"),
-        (
-            is_stale,
-            "no_new_evidence",
-            "a verdict that is repeated in a window must bring new evidence",
-        ),
-    ];
-    let faults = faults.into_iter().filter(|(found, ..)| *found);
-    let mut reasons: Vec<_> = faults.map(|(_, code, detail)| Reason::new(code, detail)).collect();
-    if !hunks.is_empty() && verdict != Decision::Conflict {
+    let mut reasons = inconsistencies(&answer, !hunks.is_empty());
+    let mut same_verdict = state.audits.iter().filter(|past| past.verdict == verdict);
+    if same_verdict.any(|past| said(&answer.new_evidence).is_none() || past.evidence == evidence) {
+        let detail = "a verdict that is repeated in a window must bring new evidence";
+        reasons.push(Reason::new("no_new_evidence", detail));
+    }
+    if !hunks.is_empty() && verdict != AuditDecision::Conflict {
         reasons.extend(check_traces(
             footprint,
             hunks,
@@ -91,6 +50,33 @@ pub fn validate(
         rationale: answer.rationale,
         evidence,
     })
+}
+
+fn said(text: &Option<String>) -> Option<String> {
+    text.clone().filter(|text| !text.trim().is_empty())
+}
+
+/// Where the verdict does not follow from the two axes, or lacks what the next step acts on.
+fn inconsistencies(answer: &AuditReply, has_hunks: bool) -> Vec<Reason> {
+    let (too_complex, too_wide) = (answer.kiss.fails, answer.minimal_change.fails);
+    let lists_hunks = !answer.minimal_change.untraceable_hunks.is_empty();
+    let names_alternative = said(&answer.kiss.simpler_alternative).is_some();
+    let asks_question = said(&answer.question).is_some() || !answer.rationale.trim().is_empty();
+    let is = |verdict| answer.verdict == verdict;
+    let guides_fixer = is(AuditDecision::Drift) && has_hunks;
+    let mut reasons = Vec::new();
+    let mut fault =
+        |found: bool, code, detail| reasons.extend(found.then(|| Reason::new(code, detail)));
+    let axis_fails = too_complex || too_wide;
+    fault(is(AuditDecision::Sound) && axis_fails, "taxonomy", "`sound` needs both axes to pass");
+    fault(is(AuditDecision::Drift) && !axis_fails, "taxonomy", "`drift` needs an axis that fails");
+    fault(!too_wide && lists_hunks, "taxonomy", "an untraceable hunk fails `minimal_change`");
+    let lacks_alternative = guides_fixer && too_complex && !names_alternative;
+    fault(lacks_alternative, "unnamed", "no simpler alternative is named");
+    fault(guides_fixer && too_wide && !lists_hunks, "unnamed", "no untraceable hunk is listed");
+    let lacks_question = is(AuditDecision::Conflict) && has_hunks && !asks_question;
+    fault(lacks_question, "unnamed", "a conflict needs its question");
+    reasons
 }
 
 /// Every hunk is traced to the problem, a real finding or a failed check, or is listed as untraceable.

@@ -1,8 +1,9 @@
 //! The outcome of the loop's own candidate: its checks, its account, and what it takes back.
 
 use adl_dossier::{
-    AgainReason, Audit, CheckResult, Decision, Disposition, Entry, Evidence, Finding, Item, Merge,
-    Patch, Plan, Proposal, Reason, Severity, Source, Stage, State, StopCode, TestStatus, Verdict,
+    AgainReason, Audit, AuditDecision, CheckResult, Decision, Disposition, Entry, Evidence,
+    Finding, Item, Merge, OutcomeDecision, Patch, Plan, Proposal, Reason, Severity, Source, Stage,
+    State, StopCode, TestStatus, Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -32,7 +33,7 @@ pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
     let findings: Vec<Finding> = run.dossier.get_or_default()?;
     let proposal: Proposal = run.dossier.get_or_default()?;
     let is_drift =
-        run.dossier.get::<Audit>()?.is_some_and(|audit| audit.verdict == Decision::Drift);
+        run.dossier.get::<Audit>()?.is_some_and(|audit| audit.verdict == AuditDecision::Drift);
     let applied = || {
         let is_applied = |id: &String| {
             proposal
@@ -95,21 +96,21 @@ pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
 /// One repair pass with the real failure. After it, only a first patch goes on, as a draft.
 fn red(run: &mut Run, plan: &Plan, reason: Reason) -> Result<Gate> {
     if plan.stage == Stage::Generation && !run.may_ask_again(AgainReason::RedChecks)? {
-        run.dossier.set(&Verdict::new(Decision::Draft, vec![reason]));
+        run.dossier.set(&Verdict::new(Decision::Outcome(OutcomeDecision::Draft), vec![reason]));
         return Ok(Gate::Shut);
     }
     let merge = run.dossier.get::<Merge>()?;
-    if merge.is_some_and(|merge| merge.files.iter().all(|file| file.resolver != "model")) {
+    if merge.is_some_and(|merge| !merge.used_model()) {
         return Ok(refuse(run, StopCode::RedChecks, reason));
     }
     let feedback = reason.detail.clone();
-    run.dossier.set(&Verdict::new(Decision::Refused, vec![reason]));
+    run.dossier.set(&Verdict::new(Decision::Outcome(OutcomeDecision::Refused), vec![reason]));
     run.again(AgainReason::RedChecks, feedback, Vec::new())
 }
 
 fn refuse(run: &mut Run, code: StopCode, reason: Reason) -> Gate {
     let cause = reason.detail.clone();
-    run.dossier.set(&Verdict::new(Decision::Refused, vec![reason]));
+    run.dossier.set(&Verdict::new(Decision::Outcome(OutcomeDecision::Refused), vec![reason]));
     run.refuse(code, cause)
 }
 

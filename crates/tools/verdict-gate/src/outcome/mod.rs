@@ -7,7 +7,8 @@ mod report;
 
 use adl_config::Contracts;
 use adl_dossier::{
-    Decision, Entry, Finding, Outcome, Patch, Plan, Proposal, Reason, StopCode, Task, Verdict,
+    Decision, Entry, Finding, Outcome, OutcomeDecision, Patch, Plan, Proposal, Reason, StopCode,
+    Task, Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -22,9 +23,10 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     }
     let verdict = match Report::read(&only_reply(run, Task::Autofix)?) {
         Ok(report) => verdict(run, &report, &run.dossier.get_or_default::<Vec<Entry>>()?, false)?,
-        Err(problem) => {
-            Verdict::new(Decision::Refused, vec![Reason::new("report_malformed", problem)])
-        }
+        Err(problem) => Verdict::new(
+            Decision::Outcome(OutcomeDecision::Refused),
+            vec![Reason::new("report_malformed", problem)],
+        ),
     };
     Ok(conclude(run, verdict))
 }
@@ -55,7 +57,11 @@ fn verdict(run: &Run, report: &Report, ledger: &[Entry], is_own_task: bool) -> R
     reasons.extend(ledger::contradicted_counters(report, &counts.outcome));
     let judged = contract::apply(&run.load::<Contracts>()?.outcome, report, &counts)?;
     reasons.extend(judged.violations);
-    let decision = if reasons.is_empty() { Decision::Pass } else { Decision::Refused };
+    let decision = if reasons.is_empty() {
+        Decision::Outcome(OutcomeDecision::Pass)
+    } else {
+        Decision::Outcome(OutcomeDecision::Refused)
+    };
     let outcome =
         Outcome { qualifier: judged.qualifier.filter(|_| reasons.is_empty()), ..counts.outcome };
     Ok(Verdict { outcome: Some(outcome), ..Verdict::new(decision, reasons) })

@@ -1,28 +1,20 @@
-//! What one reply claims, read from JSON or from Markdown. Nothing in it is believed yet.
+//! Reads one reply, as JSON or as Markdown. Nothing in it is believed yet.
 
-use adl_dossier::{Finding, Quote, Risk, Severity, Source};
+use adl_dossier::{Finding, Quote, Risk, Source};
 use adl_replies::{json_object, with_line_feeds, without_reasoning};
 use adl_text::escape::clip;
 use serde::Deserialize;
 
+pub use super::claims::ReviewReply;
+use super::claims::{TWO_VERDICTS, approves, lines, severity};
 use super::markdown;
 
 const MOST_FINDINGS: usize = 100;
 const TITLE_CHARS: usize = 200;
 const TEXT_CHARS: usize = 1200;
 
-#[derive(Default)]
-pub struct Answer {
-    pub approves: bool,
-    pub summary: String,
-    pub risks: Vec<Risk>,
-    pub findings: Vec<Finding>,
-    /// The ids of earlier findings.
-    pub fixed: Vec<String>,
-}
-
 /// The error is written to be sent back to the model.
-pub fn read(reply: &str) -> Result<Answer, String> {
+pub fn read(reply: &str) -> Result<ReviewReply, String> {
     let reply = &*with_line_feeds(reply);
     let prose = without_reasoning(reply).map_err(|error| error.to_string())?;
     let answer = match (json_object::<Json>(reply), markdown::read(prose)) {
@@ -45,43 +37,12 @@ pub fn read(reply: &str) -> Result<Answer, String> {
         axis: axis(&risk.axis),
         risk: clip(risk.risk.trim(), TEXT_CHARS).into(),
     };
-    Ok(Answer {
+    Ok(ReviewReply {
         summary: clip(answer.summary.trim(), TEXT_CHARS).into(),
         risks: answer.risks.into_iter().take(MOST_FINDINGS).map(risk).collect(),
         findings: answer.findings.into_iter().map(bounded).collect(),
         ..answer
     })
-}
-
-pub const TWO_VERDICTS: &str = "the reply holds two different verdicts";
-
-/// The whole text has to be one of the known words, so that "not APPROVED" is none of them.
-pub fn approves(verdict: &str) -> Result<bool, String> {
-    let is_decoration = |c: char| c.is_whitespace() || "*_`#.!✅🚀❌\u{fe0f}".contains(c);
-    match verdict.replace(is_decoration, "").to_uppercase().as_str() {
-        "APPROVE" | "APPROVED" if !verdict.contains('❌') => Ok(true),
-        "REQUESTCHANGES" | "CHANGESREQUESTED" => Ok(false),
-        _ => Err(format!(
-            "the verdict {:?} is neither APPROVE nor REQUEST_CHANGES",
-            clip(verdict, 80)
-        )),
-    }
-}
-
-pub fn severity(word: &str) -> Option<Severity> {
-    match adl_replies::word(word).as_str() {
-        "critical" | "blocker" | "high" => Some(Severity::High),
-        "major" | "medium" => Some(Severity::Medium),
-        "low" | "minor" | "nit" | "info" => Some(Severity::Low),
-        _ => None,
-    }
-}
-
-/// The first and last line of `12`, `12-14` or `L12–L14`.
-pub fn lines(text: &str) -> (Option<u32>, Option<u32>) {
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
-    let first = numbers.next();
-    (first, numbers.next().filter(|_| !text.contains(',')))
 }
 
 /// `Side effects` as `side_effects`.
@@ -144,7 +105,7 @@ struct JsonFinding {
 }
 
 impl Json {
-    fn into_answer(self) -> Result<Answer, String> {
+    fn into_answer(self) -> Result<ReviewReply, String> {
         let risk = |risk| match risk {
             JsonRisk::Bare(risk) => Risk { axis: String::new(), risk },
             JsonRisk::OnAxis { axis, risk } => {
@@ -152,7 +113,7 @@ impl Json {
             }
         };
         let findings = self.findings.into_iter().flatten().map(JsonFinding::into_finding);
-        Ok(Answer {
+        Ok(ReviewReply {
             approves: approves(&self.verdict)?,
             summary: self.summary.unwrap_or_default(),
             risks: self.risks.into_iter().flatten().map(risk).collect(),

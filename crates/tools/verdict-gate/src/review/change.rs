@@ -10,7 +10,7 @@ use anyhow::Result;
 /// How far a cited line may be from where it should be.
 pub const NEAR: u32 = 5;
 
-pub struct Change<'a> {
+pub struct ReviewedChange<'a> {
     /// By both of their names. `None` when the dossier has no diff.
     files: Option<HashMap<&'a str, &'a FileDiff<'a>>>,
     /// `None` when nothing says what was shown.
@@ -19,7 +19,7 @@ pub struct Change<'a> {
     pub head: String,
 }
 
-impl<'a> Change<'a> {
+impl<'a> ReviewedChange<'a> {
     pub fn of(dossier: &Dossier, files: Option<&'a [FileDiff<'a>]>) -> Result<Self> {
         let by_name = |files: &'a [FileDiff]| {
             let former = files.iter().filter_map(|file| Some((file.former_path()?, file)));

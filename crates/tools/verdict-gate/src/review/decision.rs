@@ -1,8 +1,8 @@
 //! The verdict of a review. docs/review.md has the same rules as a table.
 
-use adl_dossier::{Decision, Finding, Proof, Reason, Source};
+use adl_dossier::{Finding, Reason, ReasonCode, ReviewDecision, Source};
 
-use super::answer::Answer;
+use super::claims::ReviewReply;
 use super::observed::Observed;
 
 const RISKS_FOR_AN_APPROVAL: usize = 2;
@@ -16,46 +16,47 @@ pub struct Facts<'a> {
     pub carried: &'a [Finding],
     pub unreadable_reply: Option<&'a str>,
     /// One for each part of the review.
-    pub answers: &'a [Answer],
+    pub answers: &'a [ReviewReply],
     pub unseen: &'a [&'a str],
     pub risks: usize,
     pub needs_risks: bool,
 }
 
 /// Changes are requested for what is proven wrong. Otherwise any doubt withholds the approval.
-pub fn decide(facts: &Facts) -> (Decision, Vec<Reason>) {
+pub fn decide(facts: &Facts) -> (ReviewDecision, Vec<Reason>) {
     let Facts { observed, raised, carried, unreadable_reply, answers, unseen, risks, .. } = *facts;
 
     // An unreadable reply may have said that the earlier findings are fixed.
     let carried = if unreadable_reply.is_some() { &[] } else { carried };
-    let standing = observed.findings.iter().chain(raised).chain(carried).filter(|f| stands(f));
+    let standing = observed.findings.iter().chain(raised).chain(carried).filter(|f| f.stands());
     let objections: Vec<Reason> = standing.map(objection).collect();
 
     let mut doubts: Vec<Reason> = observed.doubt.iter().cloned().collect();
-    let mut doubt = |code: &str, detail: String| doubts.push(Reason::new(code, detail));
+    let mut doubt = |code: ReasonCode, detail: String| doubts.push(Reason::of(code, detail));
+    let other = |code: &str| ReasonCode::Other(code.into());
     if !unseen.is_empty() {
-        doubt("unseen_code", format!("the model did not see all of {}", listed(unseen)));
+        doubt(other("unseen_code"), format!("the model did not see all of {}", listed(unseen)));
     }
-    let unproven = raised.iter().filter(|finding| finding.blocks() && !is_proven(finding)).count();
+    let unproven = raised.iter().filter(|finding| finding.blocks() && !finding.is_proven()).count();
     if let Some(problem) = unreadable_reply {
-        doubt("unreadable_verdict", problem.to_owned());
+        doubt(other("unreadable_verdict"), problem.to_owned());
     } else if answers.is_empty() {
-        doubt("nothing_reviewed", "the change holds nothing that a model can read".into());
+        doubt(other("nothing_reviewed"), "the change holds nothing that a model can read".into());
     } else if !objections.is_empty() {
         // What follows is asked of an approval only.
     } else if unproven > 0 {
         doubt(
-            "unproven_findings",
+            ReasonCode::UnprovenFindings,
             format!("no high or medium finding (of {unproven}) could be matched to the code"),
         );
     } else if answers.iter().any(|answer| !answer.approves) {
         doubt(
-            "no_findings",
+            ReasonCode::NoFindings,
             "the model asked for changes and named no high or medium finding".into(),
         );
     } else if facts.needs_risks && risks < RISKS_FOR_AN_APPROVAL {
         doubt(
-            "protocol",
+            ReasonCode::Protocol,
             format!(
                 "the model approved after naming {risks} of the {RISKS_FOR_AN_APPROVAL} risks that an approval needs"
             ),
@@ -63,28 +64,22 @@ pub fn decide(facts: &Facts) -> (Decision, Vec<Reason>) {
     }
 
     match (objections.is_empty(), doubts.is_empty()) {
-        (false, _) => (Decision::RequestChanges, [objections, doubts].concat()),
-        (true, false) => (Decision::Withheld, doubts),
-        (true, true) if observed.is_untested => {
-            (Decision::Approve, vec![Reason::new("untested", "no check ran on this change")])
-        }
-        (true, true) => (Decision::Approve, Vec::new()),
+        (false, _) => (ReviewDecision::RequestChanges, [objections, doubts].concat()),
+        (true, false) => (ReviewDecision::Withheld, doubts),
+        (true, true) if observed.is_untested => (
+            ReviewDecision::Approve,
+            vec![Reason::of(ReasonCode::Untested, "no check ran on this change")],
+        ),
+        (true, true) => (ReviewDecision::Approve, Vec::new()),
     }
-}
-
-/// Whether a finding requests changes and reaches the fixer.
-pub fn stands(finding: &Finding) -> bool {
-    finding.blocks() && is_proven(finding)
-}
-
-/// What a tool observed needs no proof.
-pub fn is_proven(finding: &Finding) -> bool {
-    finding.proof.is_none_or(Proof::substantiated)
 }
 
 /// Whether asking the model again about the same code could change this reason.
 pub fn faults_the_model(reason: &Reason) -> bool {
-    ["unproven_findings", "no_findings", "protocol"].contains(&reason.code.as_str())
+    matches!(
+        reason.code,
+        ReasonCode::UnprovenFindings | ReasonCode::NoFindings | ReasonCode::Protocol
+    )
 }
 
 fn objection(finding: &Finding) -> Reason {

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use adl_dossier::{Finding, Source};
 
-use super::answer::Answer;
-use super::decision::stands;
+use super::claims::ReviewReply;
 use super::proof::{Prover, folded};
 
 /// How alike two findings on one file are when they are the same finding.
@@ -14,7 +13,7 @@ const SAME: f32 = 0.5;
 /// Gives each finding the id of the earlier one that it restates, or a new one, and drops repeats.
 pub fn identify(claimed: impl Iterator<Item = Finding>, earlier: &[Finding]) -> Vec<Finding> {
     let mut claimed: Vec<Finding> = claimed.collect();
-    claimed.sort_by_key(|finding| std::cmp::Reverse((stands(finding), finding.severity)));
+    claimed.sort_by_key(|finding| std::cmp::Reverse((finding.stands(), finding.severity)));
     let mut unclaimed: Vec<&Finding> = earlier.iter().filter(|old| is_the_models(old)).collect();
     let mut findings: Vec<Finding> = Vec::new();
     for mut finding in claimed {
@@ -29,7 +28,7 @@ pub fn identify(claimed: impl Iterator<Item = Finding>, earlier: &[Finding]) -> 
         let best = scored.filter(|&(_, score)| score >= SAME).max_by(|a, b| a.1.total_cmp(&b.1));
         match best.map(|(index, _)| unclaimed.remove(index)) {
             // A slip in the new citation must not close what was proven before.
-            Some(old) if finding.blocks() && !stands(&finding) => finding = old.clone(),
+            Some(old) if finding.blocks() && !Finding::stands(&finding) => finding = old.clone(),
             Some(old) => finding.id.clone_from(&old.id),
             None => {
                 finding.id =
@@ -71,7 +70,7 @@ pub fn carried(
 }
 
 /// Silence closes a finding only when the model saw its file again.
-pub fn is_fixed(old: &Finding, answers: &[Answer], prover: &mut Prover) -> bool {
+pub fn is_fixed(old: &Finding, answers: &[ReviewReply], prover: &mut Prover) -> bool {
     let change = prover.change;
     let path = change.file(&old.path).map_or(old.path.as_str(), |file| file.path());
     let was_reverted = |prover: &mut Prover| {

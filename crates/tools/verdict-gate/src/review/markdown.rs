@@ -5,26 +5,26 @@
 
 use adl_dossier::{Finding, Quote, Risk};
 
-use super::answer::{self, Answer, TWO_VERDICTS};
+use super::claims::{self, ReviewReply, TWO_VERDICTS};
 
 const AXES: [&str; 4] = ["robustness", "side effects", "type integrity", "issue fit"];
 const LABELS: [&str; 7] = ["file", "lines", "line", "root cause", "fix", "evidence", "axis"];
 
 /// `None` when no line so much as announces a verdict.
-pub fn read(reply: &str) -> Option<Result<Answer, String>> {
+pub fn read(reply: &str) -> Option<Result<ReviewReply, String>> {
     let (paragraphs, unclosed) = paragraphs(reply);
     let speaks =
         |line: &Line| after_label(line.text, "verdict").is_some() || severity(line.text).is_some();
     if paragraphs[unclosed..].iter().any(speaks) {
         return Some(Err("a verdict or a finding stands in a fence that is never closed".into()));
     }
-    let mut verdicts = verdicts(&paragraphs).map(answer::approves);
+    let mut verdicts = verdicts(&paragraphs).map(claims::approves);
     let first = verdicts.next()?;
     let approves = verdicts.fold(first, |first, next| match (first?, next?) {
         (first, next) if first == next => Ok(first),
         _ => Err(TWO_VERDICTS.to_owned()),
     });
-    Some(approves.map(|approves| Answer { approves, ..sections(&paragraphs) }))
+    Some(approves.map(|approves| ReviewReply { approves, ..sections(&paragraphs) }))
 }
 
 struct Line<'r> {
@@ -83,7 +83,7 @@ fn bare(line: &str) -> &str {
     line.trim_start_matches(|c: char| "#*_-+.) \t".contains(c) || c.is_ascii_digit() || is_emoji(c))
 }
 
-fn sections(lines: &[Line]) -> Answer {
+fn sections(lines: &[Line]) -> ReviewReply {
     let is_heading = |text: &str| {
         text.starts_with('#') || (text.starts_with("**") && text.trim_end().ends_with("**"))
     };
@@ -96,7 +96,7 @@ fn sections(lines: &[Line]) -> Answer {
                 || (text.starts_with("- ")
                     && LABELS.iter().all(|l| after_label(text, l).is_none())))
     };
-    let (mut answer, mut heading) = (Answer::default(), String::new());
+    let (mut answer, mut heading) = (ReviewReply::default(), String::new());
     for item in lines.chunk_by(|_, next| !opens_item(next)) {
         let text = item.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
         let risk = AXES.iter().find_map(|axis| Some((axis, after_label(&text, axis)?)));
@@ -124,7 +124,7 @@ fn severity(item: &str) -> Option<(adl_dossier::Severity, &str)> {
     let (word, rest) = item.split_at(item.find(|c: char| !c.is_alphabetic())?);
     let is_marked = rest.trim_start_matches(' ').starts_with([']', ')', '*', ':', '—']);
     let rest = rest.trim_start_matches([']', ')', '*', ':', '—', ' ']);
-    Some((answer::severity(word).filter(|_| is_marked)?, rest))
+    Some((claims::severity(word).filter(|_| is_marked)?, rest))
 }
 
 fn finding(item: &str) -> Finding {
@@ -142,7 +142,7 @@ fn finding(item: &str) -> Finding {
     let file = field("file").unwrap_or_default();
     let file = file.split([',', '\n']).next().unwrap_or_default().trim_matches('`');
     let (path, own_lines) = file.split_once(':').unwrap_or((file, ""));
-    let (line, end_line) = answer::lines(field("lines").or(field("line")).unwrap_or(own_lines));
+    let (line, end_line) = claims::lines(field("lines").or(field("line")).unwrap_or(own_lines));
     let title = &item[..starts.first().map_or(item.len(), |&(start, _)| start)];
     Finding {
         rule: text("axis"),
@@ -169,7 +169,7 @@ fn quotes(evidence: &str) -> Vec<Quote> {
     let marks = ['"', '“', '”'];
     let citation = |word: &str| {
         let (path, line) = word.trim_matches(['`', ':']).split_once(':')?;
-        Some(Quote { path: path.to_owned(), line: answer::lines(line).0?, text: String::new() })
+        Some(Quote { path: path.to_owned(), line: claims::lines(line).0?, text: String::new() })
     };
     let mut quotes: Vec<Quote> = Vec::new();
     let mut words = evidence.split_whitespace().peekable();

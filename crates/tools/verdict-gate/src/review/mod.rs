@@ -2,6 +2,7 @@
 
 pub mod answer;
 mod change;
+mod claims;
 mod decision;
 mod earlier;
 mod markdown;
@@ -9,12 +10,14 @@ mod observed;
 mod proof;
 mod risks;
 
-use adl_dossier::{AgainReason, Dossier, Finding, Plan, Prompt, Reply, Review, Source, Verdict};
+use adl_dossier::{
+    AgainReason, Decision, Dossier, Finding, Plan, Prompt, Reply, Review, Source, Verdict,
+};
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::Result;
 
-use answer::Answer;
-use change::Change;
+use change::ReviewedChange;
+use claims::ReviewReply;
 use decision::Facts;
 use observed::Observed;
 use proof::Prover;
@@ -34,11 +37,11 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     }
 }
 
-fn verdict(run: &Run, answers: &[Answer], unreadable_reply: Option<&str>) -> Result<Verdict> {
+fn verdict(run: &Run, answers: &[ReviewReply], unreadable_reply: Option<&str>) -> Result<Verdict> {
     let diff = run.dossier.diff()?;
     let diff = diff.as_deref().map(adl_diff::clean);
     let files = diff.as_deref().map(adl_diff::parse).transpose().map_err(unreadable)?;
-    let change = Change::of(&run.dossier, files.as_deref())?;
+    let change = ReviewedChange::of(&run.dossier, files.as_deref())?;
     let observed = Observed::of(run)?;
     let earlier: Vec<Finding> = run.dossier.get_or_default()?;
 
@@ -75,19 +78,19 @@ fn verdict(run: &Run, answers: &[Answer], unreadable_reply: Option<&str>) -> Res
     let summaries = answers.iter().map(|answer| answer.summary.as_str());
     let review = Review {
         summary: summaries.collect::<Vec<_>>().join(" ").trim().to_owned(),
-        open: ids(&decision::stands),
+        open: ids(&Finding::stands),
         resolved: earlier.iter().filter(is_gone).map(|old| old.id.clone()).collect(),
-        anchored: ids(&|finding| decision::is_proven(finding) && change.anchors(finding)),
+        anchored: ids(&|finding| finding.is_proven() && change.anchors(finding)),
         verified_axes: risks::verified_axes(answers, diff.as_deref().unwrap_or_default()),
         findings,
         risks,
         complete,
     };
-    Ok(Verdict { review: Some(review), ..Verdict::new(decision, reasons) })
+    Ok(Verdict { review: Some(review), ..Verdict::new(Decision::Review(decision), reasons) })
 }
 
 /// The replies that could be read, and what was wrong with the first that could not.
-fn answers(dossier: &Dossier) -> Result<(Vec<Answer>, Option<String>)> {
+fn answers(dossier: &Dossier) -> Result<(Vec<ReviewReply>, Option<String>)> {
     let prompts = dossier.get::<Vec<Prompt>>()?;
     let replies: Vec<Reply> = match dossier.has::<Plan>() || prompts.is_some() {
         true => dossier.get_or_default()?,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use adl_dossier::{Finding, Proof, Quote};
 use adl_git::{Repo, Tree};
 
-use super::change::{Change, NEAR};
+use super::change::{NEAR, ReviewedChange};
 
 const SHORTEST_QUOTE: usize = 12;
 const LONGEST_QUOTE: usize = 600;
@@ -16,7 +16,7 @@ const MOST_SUGGESTED_LINES: usize = 12;
 const LONGEST_SUGGESTION: usize = 1200;
 
 pub struct Prover<'a> {
-    pub change: &'a Change<'a>,
+    pub change: &'a ReviewedChange<'a>,
     repo: &'a Repo,
     /// Opened for the first quote that the diff cannot settle.
     tree: Option<Tree>,
@@ -32,7 +32,7 @@ enum Quoted {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(repo: &'a Repo, change: &'a Change<'a>) -> Self {
+    pub fn new(repo: &'a Repo, change: &'a ReviewedChange<'a>) -> Self {
         Self { change, repo, tree: None, files: HashMap::new() }
     }
 

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashSet};
 
 use adl_dossier::Risk;
 
-use super::answer::Answer;
+use super::claims::ReviewReply;
 
 const FEWEST_WORDS: usize = 3;
 const DENIALS: [&str; 8] =
     ["none", "n/a", "nothing", "no risk", "no issue", "no concern", "not applicable", "looks "];
 
 /// The different risks that the replies name.
-pub fn named(answers: &[Answer]) -> Vec<Risk> {
+pub fn named(answers: &[ReviewReply]) -> Vec<Risk> {
     let mut seen = HashSet::new();
     let is_named = |risk: &&Risk| {
         let text = risk.risk.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
@@ -30,7 +30,7 @@ fn is_a_statement(text: &str) -> bool {
 }
 
 /// How many axes have a line that names a path, a code span or an identifier of the diff.
-pub fn verified_axes(answers: &[Answer], diff: &[u8]) -> u32 {
+pub fn verified_axes(answers: &[ReviewReply], diff: &[u8]) -> u32 {
     let diff = String::from_utf8_lossy(diff);
     let lines = answers.iter().flat_map(|answer| &answer.risks);
     let mut verified = BTreeSet::new();

@@ -13,7 +13,7 @@ const PUNCTUATION: [char; 5] = ['.', ',', ':', '!', '?'];
 /// Alone after a command, these ask for nothing more.
 const COURTESIES: [&str; 4] = ["please", "thanks", "now", "again"];
 
-pub(crate) struct Spoken<'a> {
+pub(crate) struct Parsed<'a> {
     /// With the round from which a takeover counts.
     pub command: Option<(Verb, u32)>,
     /// What follows `/adl allow`.
@@ -23,7 +23,7 @@ pub(crate) struct Spoken<'a> {
 }
 
 /// A command opens a line that is neither quoted nor code. Only a comment's first one counts.
-pub(crate) fn read(body: &str) -> Spoken<'_> {
+pub(crate) fn read(body: &str) -> Parsed<'_> {
     let body = unwrapped(body.trim_matches(is_blank));
     let (mut start, mut code) = (0, None);
     for line in body.split_inclusive('\n') {
@@ -38,11 +38,11 @@ pub(crate) fn read(body: &str) -> Spoken<'_> {
             };
             let parts = [before.trim(), words, after.trim()];
             let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-            return Spoken { command, names, feedback: parts.join("\n").into() };
+            return Parsed { command, names, feedback: parts.join("\n").into() };
         }
         start += line.len();
     }
-    Spoken { command: None, names: Vec::new(), feedback: body.into() }
+    Parsed { command: None, names: Vec::new(), feedback: body.into() }
 }
 
 /// Other commands may follow a quotation directly. One that gives permission has to stand clear.
@@ -124,9 +124,9 @@ mod tests {
             ("/adl stpo", Verb::Help, 0, ""),
             ("/adl", Verb::Help, 0, ""),
         ] {
-            let spoken = read(body);
+            let parsed = read(body);
             assert_eq!(
-                (spoken.command, &*spoken.feedback),
+                (parsed.command, &*parsed.feedback),
                 (Some((verb, round)), feedback),
                 "{body}"
             );
@@ -147,8 +147,8 @@ mod tests {
             "/adlib reset",
             "- [ ] Rerun auto-fix",
         ] {
-            let spoken = read(body);
-            assert_eq!((spoken.command, &*spoken.feedback), (None, body));
+            let parsed = read(body);
+            assert_eq!((parsed.command, &*parsed.feedback), (None, body));
         }
         assert_eq!(read("/adl help me rename it").feedback, "help me rename it");
     }

@@ -5,12 +5,12 @@ use adl_dossier::{Comment, Patch, Person, Plan, Post, Thread, Timestamp, Verb};
 use adl_loop::markers;
 use adl_loop::policy::Facts;
 
-pub(crate) struct Outlook {
+pub(crate) struct Forecast {
     pub facts: Facts,
     thread: Thread,
 }
 
-impl Outlook {
+impl Forecast {
     pub fn new(facts: &Facts, thread: Thread, pushed: Option<&Patch>, plan: &Plan) -> Self {
         let mut facts = facts.clone();
         facts.item.asked_by = None;

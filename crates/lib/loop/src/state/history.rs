@@ -3,16 +3,18 @@
 use crate::markers::Mark;
 use adl_dossier::{Comment, Marker, Thread, Timestamp};
 
-pub(crate) struct Record<'a> {
+pub(crate) struct History<'a> {
     pub markers: Vec<Marker>,
     /// Oldest first, each with the creation time of its comment.
     pub marks: Vec<(Timestamp, Mark)>,
-    pub voices: Vec<&'a Comment>,
+    /// By people with write access, oldest first.
+    pub trusted_comments: Vec<&'a Comment>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> History<'a> {
     pub fn of(thread: &'a Thread) -> Self {
-        let mut record = Self { markers: Vec::new(), marks: Vec::new(), voices: Vec::new() };
+        let mut history =
+            Self { markers: Vec::new(), marks: Vec::new(), trusted_comments: Vec::new() };
         for comment in &thread.comments {
             let markers = match thread.is_ours(&comment.author.login) {
                 true => crate::markers::split(&comment.body).1,
@@ -20,24 +22,31 @@ impl<'a> Record<'a> {
             };
             // With a personal token the loop is also a person: only the markers tell them apart.
             if markers.is_empty() && comment.author.trusted && !comment.author.bot {
-                record.voices.push(comment);
+                history.trusted_comments.push(comment);
             }
             let tampered = comment.editor.as_deref().is_some_and(|editor| !thread.is_ours(editor));
             for marker in markers {
                 let mark = Mark::read(&marker);
-                if !(tampered && mark.as_ref().is_none_or(grants)) {
-                    record.marks.extend(mark.map(|mark| (comment.created_at, mark)));
-                    record.markers.push(marker);
+                let survives_edit = mark.as_ref().is_some_and(|mark| !grants(mark));
+                if survives_edit || !tampered {
+                    history.marks.extend(mark.map(|mark| (comment.created_at, mark)));
+                    history.markers.push(marker);
                 }
             }
         }
-        record
+        history
+    }
+
+    pub fn each_mark(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().map(|(_, mark)| mark)
     }
 }
 
 /// In a comment that someone else has edited, only counters and brakes still count.
 fn grants(mark: &Mark) -> bool {
     use Mark::*;
-    matches!(mark, Reviewed(_) | Validated(_) | Heard(_) | Takeover(_) | Rearm(_) | GrowthBase(_))
-        || matches!(mark, Allowed(_) | KeptPatch(_) | Permitted(_) | FromIssue(_))
+    matches!(
+        mark,
+        Reviewed(_) | Validated(_) | Heard(_) | Takeover(_) | NewWindow(_) | GrowthBase(_)
+    ) || matches!(mark, Allowed(_) | KeptPatch(_) | Permitted(_) | FromIssue(_))
 }
