@@ -92,3 +92,16 @@ fn only_two_tools_link_an_http_client() {
     assert_eq!(users("reqwest"), ["http"].into());
     assert_eq!(users("http"), ["forge-call", "llm-call"].into());
 }
+
+#[test]
+fn only_host_and_the_github_forge_know_githubs_variables() {
+    let mut grep = Command::new("grep");
+    grep.args(["-rlE", "--include=*.rs", "\"(GITHUB|GH|ACTIONS|RUNNER)_", "cli", "tools", "lib"]);
+    let found =
+        grep.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/crates")).output().expect("grep");
+    let found = String::from_utf8(found.stdout).expect("paths");
+    let allowed = ["lib/host/", "tools/forge-call/src/github/"];
+    let (known, strays): (Vec<_>, Vec<_>) =
+        found.lines().partition(|file| allowed.iter().any(|folder| file.starts_with(folder)));
+    assert!(!known.is_empty() && strays.is_empty(), "{strays:?}");
+}

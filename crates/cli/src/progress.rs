@@ -9,11 +9,11 @@ use adl_host::{Event, Level};
 use anstyle::Style;
 use serde::Deserialize;
 
+use crate::cost::tokens_and_time;
+
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const TICK: Duration = Duration::from_millis(100);
 const CLEAR_LINE: &str = "\r\x1b[K";
-/// What each tool after one that died says. The first failure is the news.
-const ECHO_OF_A_DEATH: &str = "the command before this one may have failed";
 
 pub struct Progress {
     label: String,
@@ -59,7 +59,8 @@ impl Progress {
             self.clear();
             return crate::tell(adl_secrets::redact(&String::from_utf8_lossy(line)));
         };
-        if event.text("message").contains(ECHO_OF_A_DEATH) {
+        // Every tool after one that died says so, and only the first failure is news.
+        if event.meta.contains_key(adl_runner::EMPTY_INPUT) {
             return;
         }
         match (event.text("tool"), event.event.as_str()) {
@@ -89,7 +90,7 @@ impl Progress {
         let elapsed = self.started.elapsed();
         let spinner = SPINNER[(elapsed.as_millis() / TICK.as_millis()) as usize % SPINNER.len()];
         let (label, doing, dim) = (&self.label, self.doing, Style::new().dimmed());
-        let cost = cost(self.tokens, elapsed);
+        let cost = tokens_and_time(self.tokens, elapsed);
         self.clear();
         crate::show(&format!("{spinner} {label}  {dim}{cost}  {doing}{dim:#}"));
     }
@@ -99,18 +100,5 @@ impl Progress {
             // Not through `show`, which drops every escape sequence under NO_COLOR.
             let _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
         }
-    }
-}
-
-/// Such as `12.4k tokens, 3.1s`.
-pub fn cost(tokens: u64, time: Duration) -> String {
-    let time = match time.as_secs() {
-        ..60 => format!("{:.1}s", time.as_secs_f64()),
-        seconds => format!("{}m{:02}s", seconds / 60, seconds % 60),
-    };
-    match tokens {
-        0 => time,
-        1..1000 => format!("{tokens} tokens, {time}"),
-        _ => format!("{:.1}k tokens, {time}", tokens as f64 / 1000.0),
     }
 }

@@ -11,9 +11,10 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::items::{self, Number};
+use crate::cost::tokens_and_time;
 use crate::launcher::Launcher;
 use crate::stage_run::{StageRun, exit_of};
-use crate::{Exit, Options, progress, provider, sandbox};
+use crate::{Exit, Options, provider, sandbox};
 
 /// A stage that is skipped moves no counter, so no cap would end a row of them.
 const MOST_SKIPS_IN_A_ROW: u32 = 4;
@@ -47,7 +48,7 @@ impl Run {
         if work.spend.tokens > 0 {
             let money = Some(work.spend.cost_usd).filter(|&usd| usd > 0.0);
             let money = money.map(|usd| format!(", ${usd:.4}")).unwrap_or_default();
-            let cost = progress::cost(work.spend.tokens, started.elapsed());
+            let cost = tokens_and_time(work.spend.tokens, started.elapsed());
             crate::tell(format!("In all: {cost}{money}"));
         }
         exit
@@ -107,7 +108,7 @@ impl Loop<'_> {
             _ => label.clone(),
         };
         let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
-        let cost = progress::cost(0, started.elapsed());
+        let cost = tokens_and_time(0, started.elapsed());
         crate::show(&format!("{bold}== {heading}{bold:#}  {dim}{cost}{dim:#}\n"));
         self.tell_of(&dossier)?;
         run.point_to_dossier(&dossier)?;

@@ -45,6 +45,13 @@ pub enum Entry {
 }
 section!("ledger", Vec<Entry>);
 
+impl Entry {
+    /// A candidate was made.
+    pub fn committed(sha: &str) -> Self {
+        Self::Commit { finding: None, ok: true, sha: Some(sha.into()), output: String::new() }
+    }
+}
+
 /// One request to a model or an agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

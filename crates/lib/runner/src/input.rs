@@ -1,5 +1,6 @@
 //! Reads stdin as what the tool says it takes.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::os::fd::AsFd;
@@ -27,6 +28,20 @@ pub enum Input {
     /// Plain text for [`Run::text`], never looked at to see whether it is a dossier.
     Text,
     Nothing,
+}
+
+/// What each tool says after an earlier one has died.
+#[derive(Debug)]
+pub(crate) struct EmptyInput {
+    may_be_a_diff: bool,
+}
+
+impl fmt::Display for EmptyInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let help = "\n  help: pass --allow-empty if an empty diff is expected";
+        let help = if self.may_be_a_diff { help } else { "" };
+        write!(f, "the input is empty, so the command before this one may have failed{help}")
+    }
 }
 
 impl Input {
@@ -66,11 +81,7 @@ pub(crate) fn read(input: Input, allow_empty: bool, only: bool) -> Result<Run> {
     let dossier = match (input, json.trim_ascii_start().first()) {
         (Input::OptionalDossier, None) => Dossier::default(),
         (_, None) if allow_empty => Dossier::of_diff(Vec::new()),
-        (Input::DossierOrDiff, None) => bail!(
-            "the input is empty, so the command before this one may have failed\n  \
-             help: pass --allow-empty if an empty diff is expected"
-        ),
-        (_, None) => bail!("the input is empty, so the command before this one may have failed"),
+        (_, None) => bail!(EmptyInput { may_be_a_diff: input == Input::DossierOrDiff }),
         (Input::Text, _) | (Input::DossierOrList, Some(b'[')) => {
             return Ok(Run::of(Dossier::default(), Some(bytes)));
         }

@@ -142,7 +142,14 @@ fn adopt<T: Tool>(tool: &T, run: &mut Run, file: &std::path::Path) -> Result<Gat
     tool.adopt(run, &untrusted).map_err(|error| failed(&error))
 }
 
+/// Set in the event of a failure that only follows from an earlier tool's.
+pub const EMPTY_INPUT: &str = "empty_input";
+
 /// Tells the user of a failure, on stderr.
 pub fn report(error: &anyhow::Error) {
-    Event::error("error", format!("{error:#}")).emit();
+    let event = Event::error("error", format!("{error:#}"));
+    match error.is::<input::EmptyInput>() {
+        true => event.with(EMPTY_INPUT, true).emit(),
+        false => event.emit(),
+    }
 }

@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn credential_names_match_whole_words() {
         assert!(is_credential_name("GROQ_API_KEY") && is_credential_name("npm_token"));
-        assert!(is_credential_name("PGPASSWORD") && is_credential_name("GH_PAT"));
+        assert!(is_credential_name("PGPASSWORD") && is_credential_name("AZURE_PAT"));
         assert!(!is_credential_name("PATH") && !is_credential_name("MONKEY"));
         assert!(!is_credential_name("KEYBOARD") && !is_credential_name("MAX_TOKENS"));
     }

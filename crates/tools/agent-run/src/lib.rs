@@ -151,13 +151,7 @@ fn hand_on(
     // The agent reads whatever it likes.
     run.dossier.remove::<Coverage>();
     if let Some(patch) = patch {
-        let sha = Some(patch.commit.clone());
-        run.dossier.record(&Entry::Commit {
-            finding: None,
-            ok: true,
-            sha,
-            output: String::new(),
-        })?;
+        run.dossier.record(&Entry::committed(&patch.commit))?;
         run.dossier.set(&patch);
     }
     Ok(Gate::Open)

@@ -43,37 +43,9 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
                 _ => Ok(()),
             }
         }
-        Command::Probe => {
-            let labels: Labels = run.load()?;
-            let probes = connect(run).and_then(|mut forge| forge.probe(&every(&labels)));
-            let probes = probes.unwrap_or_else(|error| {
-                let text = redact(&format!("{error:#}")).into_owned();
-                let (detail, fix) =
-                    text.split_once("\n  help: ").unwrap_or((&text, "check the network"));
-                vec![Probe::new("token", Some(false), detail, fix)]
-            });
-            run.print(format!("{}\n", serde_json::json!({"probe": probes})));
-            Ok(())
-        }
+        Command::Probe => probe(tool, run),
         Command::Open { title, body, branch, base } => {
-            let (title, body) =
-                (checked_title(title)?, checked_body(run, body)?.unwrap_or_default());
-            if tool.is_dry_run() {
-                run.print(String::new());
-                would(&format!("open \"{title}\""));
-                return Ok(());
-            }
-            let mut forge = connect(run)?;
-            let number = match branch {
-                Some(branch) => {
-                    let base = base.clone().map_or_else(|| forge.default_branch(), Ok);
-                    let (base, title, body) = (&base?, &title, &body);
-                    forge.open_pull(&NewPull { issue: None, branch, base, title, body })?
-                }
-                None => forge.open_issue(&title, &body)?,
-            };
-            run.dossier.set(&forge.item(number)?);
-            Ok(())
+            open(tool, run, title, body, branch.as_deref(), base.as_deref())
         }
         Command::Edit { number, title, body } => {
             let (title, body) =
@@ -110,6 +82,45 @@ pub fn execute(tool: &Tool, run: &mut Run) -> Result<()> {
             Ok(())
         }
     }
+}
+
+fn probe(tool: &Tool, run: &mut Run) -> Result<()> {
+    let labels: Labels = run.load()?;
+    let probes =
+        tool.connect(run, Actor::Person).and_then(|mut forge| forge.probe(&every(&labels)));
+    let probes = probes.unwrap_or_else(|error| {
+        let text = redact(&format!("{error:#}")).into_owned();
+        let (detail, fix) = text.split_once("\n  help: ").unwrap_or((&text, "check the network"));
+        vec![Probe::new("token", Some(false), detail, fix)]
+    });
+    run.print(format!("{}\n", serde_json::json!({"probe": probes})));
+    Ok(())
+}
+
+fn open(
+    tool: &Tool,
+    run: &mut Run,
+    title: &str,
+    body: &Body,
+    branch: Option<&str>,
+    base: Option<&str>,
+) -> Result<()> {
+    let (title, body) = (&checked_title(title)?, &checked_body(run, body)?.unwrap_or_default());
+    if tool.is_dry_run() {
+        run.print(String::new());
+        would(&format!("open \"{title}\""));
+        return Ok(());
+    }
+    let mut forge = tool.connect(run, Actor::Person)?;
+    let number = match branch {
+        Some(branch) => {
+            let base = &base.map_or_else(|| forge.default_branch(), |base| Ok(base.into()))?;
+            forge.open_pull(&NewPull { issue: None, branch, base, title, body })?
+        }
+        None => forge.open_issue(title, body)?,
+    };
+    run.dossier.set(&forge.item(number)?);
+    Ok(())
 }
 
 fn every(labels: &Labels) -> Vec<&Label> {

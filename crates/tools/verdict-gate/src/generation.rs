@@ -48,27 +48,19 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     run.dossier.set(&proposal);
 
     let stated = proposal.blocked_reason.clone().filter(|reason| !reason.trim().is_empty());
-    if proposal.blocked
-        || (touched.is_empty() && stated.is_some() && proposal.need_files.is_empty())
-    {
-        return Ok(blocked(
-            run,
-            "model",
-            stated.unwrap_or_else(|| "the model gave no reason".into()),
-        ));
+    let gives_only_a_reason =
+        stated.is_some() && touched.is_empty() && proposal.need_files.is_empty();
+    if proposal.blocked || gives_only_a_reason {
+        let reason = stated.unwrap_or_else(|| "the model gave no reason".into());
+        return Ok(blocked(run, "model", reason));
     }
     if is_note {
-        return Ok(blocked(
-            run,
-            "notes_only",
-            "the issue asks for code, and the patch is only a note".into(),
-        ));
+        let reason = "the issue asks for code, and the patch is only a note";
+        return Ok(blocked(run, "notes_only", reason.into()));
     }
     if touched.is_empty() && !proposal.need_files.is_empty() {
-        let reason = Reason::new(
-            "more_files",
-            format!("the model asked to see {}", proposal.need_files.join(", ")),
-        );
+        let asked = format!("the model asked to see {}", proposal.need_files.join(", "));
+        let reason = Reason::new("more_files", asked);
         return ask_again(run, AgainReason::MoreFiles, reason, proposal.need_files);
     }
     // Checked here too, before the checks are paid for.

@@ -10,6 +10,7 @@ use anyhow::Result;
 
 use super::report::Report;
 use super::{conclude, verdict};
+use crate::undo::earlier_fix_undone;
 
 pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
     let evidence =
@@ -34,24 +35,17 @@ pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
     let proposal: Proposal = run.dossier.get_or_default()?;
     let is_drift =
         run.dossier.get::<Audit>()?.is_some_and(|audit| audit.verdict == AuditDecision::Drift);
-    let applied = || {
-        let is_applied = |id: &String| {
-            proposal
-                .findings
-                .iter()
-                .any(|answer| answer.id == *id && answer.disposition == Disposition::Applied)
-        };
-        findings.iter().filter(move |finding| is_applied(&finding.id))
+    let is_applied = |finding: &&Finding| {
+        let mut answers = proposal.findings.iter();
+        answers.any(|answer| answer.id == finding.id && answer.disposition == Disposition::Applied)
     };
-    if plan.stage == Stage::Autofix {
-        // A person may well ask for a change to be taken back, and so may an audit.
-        if !is_drift && applied().all(|finding| finding.source != Some(Source::Person)) {
-            let pushes = run.dossier.get_or_default::<State>()?.pushes;
-            if let Some(undone) =
-                crate::undo::earlier_fix_undone(&run.repo, &patch.diff.0, &pushes)?
-            {
-                return Ok(refuse(run, StopCode::Reverted, Reason::new("reverted", undone)));
-            }
+    let applied = || findings.iter().filter(is_applied);
+    // A person may well ask for a change to be taken back, and so may an audit.
+    let may_undo = is_drift || applied().any(|finding| finding.source == Some(Source::Person));
+    if plan.stage == Stage::Autofix && !may_undo {
+        let pushes = run.dossier.get_or_default::<State>()?.pushes;
+        if let Some(undone) = earlier_fix_undone(&run.repo, &patch.diff.0, &pushes)? {
+            return Ok(refuse(run, StopCode::Reverted, Reason::new("reverted", undone)));
         }
     }
     let is_serious = |finding: &Finding| {
@@ -73,24 +67,19 @@ pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
         }
     }
 
-    // Earlier passes' commits were thrown away, so only their failures are part of this story.
-    let mut ledger: Vec<Entry> = run.dossier.get_or_default()?;
-    ledger.retain(|entry| matches!(entry, Entry::Commit { ok: false, .. }));
-    let (sha, status) = (Some(patch.commit.clone()), evidence.status);
-    ledger.push(Entry::Commit { finding: None, ok: true, sha: sha.clone(), output: String::new() });
-    ledger.push(Entry::Tests {
-        ok: status == TestStatus::Pass,
-        sha,
-        status: Some(status),
-        output: String::new(),
-    });
-    let verdict = verdict(
-        run,
-        &Report::of("real_fix", &proposal),
-        &ledger,
-        plan.stage != Stage::Autofix || is_drift,
-    )?;
+    let ledger = ledger_of_candidate(run.dossier.get_or_default()?, patch, evidence.status);
+    let is_own_task = plan.stage != Stage::Autofix || is_drift;
+    let verdict = verdict(run, &Report::of("real_fix", &proposal), &ledger, is_own_task)?;
     Ok(conclude(run, verdict))
+}
+
+/// Earlier passes' commits were thrown away, so of those only the failures count.
+fn ledger_of_candidate(mut ledger: Vec<Entry>, patch: &Patch, status: TestStatus) -> Vec<Entry> {
+    ledger.retain(|entry| matches!(entry, Entry::Commit { ok: false, .. }));
+    let (sha, ok) = (Some(patch.commit.clone()), status == TestStatus::Pass);
+    ledger.push(Entry::committed(&patch.commit));
+    ledger.push(Entry::Tests { ok, sha, status: Some(status), output: String::new() });
+    ledger
 }
 
 /// One repair pass with the real failure. After it, only a first patch goes on, as a draft.

@@ -81,32 +81,10 @@ pub(super) fn count(
         }
         if landed.is_some() {
             outcome.retries +=
-                own.iter().filter(|attempt| !attempt.ok && attempt.finding.is_some()).count()
-                    as u64;
+                own.iter().filter(|tried| !tried.ok && tried.finding.is_some()).count() as u64;
         }
         let Some(answer) = answer else { continue };
-        let id = &answer.id;
-        let is_recorded = |sha: &str| {
-            own.iter().any(|attempt| {
-                attempt.ok && attempt.sha.is_some_and(|known| same_commit(known, sha))
-            })
-        };
-        if ended != claimed {
-            let shown = ended.map_or("no commit for it".to_owned(), |ended| format!("it {ended}"));
-            let printed = own.last().map_or("", |attempt| attempt.output);
-            let detail = format!(
-                "{id} is called {}, and the ledger shows {shown}\n{printed}",
-                answer.disposition
-            );
-            reasons.push(Reason::new(CONTRADICTED, detail.trim_end()));
-        } else if let Some(sha) =
-            answer.sha.as_deref().filter(|sha| landed.is_some() && !is_recorded(sha))
-        {
-            reasons.push(Reason::new(
-                CONTRADICTED,
-                format!("the ledger has no commit {sha} for {id}"),
-            ));
-        }
+        reasons.extend(contradiction(answer, ended, &own));
         let mut answer = answer.clone();
         answer.sha = landed.and_then(|attempt| attempt.sha).map(String::from);
         if let Some(last) = own.last().filter(|last| landed.is_none() && !last.output.is_empty()) {
@@ -114,16 +92,37 @@ pub(super) fn count(
         }
         outcome.answers.push(answer);
     }
-    if attempts.iter().any(|attempt| attempt.ok && attempt.finding.is_none()) {
-        outcome.retries +=
-            attempts.iter().filter(|attempt| !attempt.ok && attempt.finding.is_none()).count()
-                as u64;
+    let for_all = || attempts.iter().filter(|attempt| attempt.finding.is_none());
+    if for_all().any(|attempt| attempt.ok) {
+        outcome.retries += for_all().filter(|attempt| !attempt.ok).count() as u64;
     }
     outcome.accept_count = outcome.fixes_applied + outcome.fix_failures;
     let (tests, test_output) = final_tests(ledger);
     outcome.test_status = tests.ok();
     let tests = tests.map_or_else(String::from, |status| status.to_string());
     (Counts { outcome, tests, test_output }, reasons)
+}
+
+/// Where the answer says something else than the attempts at its finding show.
+fn contradiction(
+    answer: &Answer,
+    ended: Option<Disposition>,
+    attempts: &[&Attempt<'_>],
+) -> Option<Reason> {
+    let Answer { id, disposition, .. } = answer;
+    if ended != Some(*disposition) {
+        let shown = ended.map_or("no commit for it".to_owned(), |ended| format!("it {ended}"));
+        let printed = attempts.last().map_or("", |attempt| attempt.output);
+        let detail =
+            format!("{id} is called {disposition}, and the ledger shows {shown}\n{printed}");
+        return Some(Reason::new(CONTRADICTED, detail.trim_end()));
+    }
+    let sha = answer.sha.as_deref().filter(|_| *disposition == Disposition::Applied)?;
+    let mut commits =
+        attempts.iter().filter(|attempt| attempt.ok).filter_map(|attempt| attempt.sha);
+    let is_recorded = commits.any(|known| same_commit(known, sha));
+    (!is_recorded)
+        .then(|| Reason::new(CONTRADICTED, format!("the ledger has no commit {sha} for {id}")))
 }
 
 pub(super) fn contradicted_counters(report: &Report, counted: &Outcome) -> Vec<Reason> {
