@@ -4,8 +4,6 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
-use regex_syntax::hir::{Class, Hir, HirKind};
-
 #[path = "src/slots.rs"]
 mod slots;
 
@@ -23,28 +21,5 @@ fn main() -> io::Result<()> {
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("spellings"), spellings)?;
-    fs::write(out.join("table"), table.as_flattened())?;
-    fs::write(out.join("classes.rs"), classes())
-}
-
-/// The Unicode categories by which `pieces.rs` splits a text, as an array of ranges.
-fn classes() -> String {
-    let mut ranges = Vec::new();
-    for (name, pattern) in [
-        ("Upper", r"[\p{Lu}\p{Lt}]"),
-        ("Lower", r"\p{Ll}"),
-        ("Caseless", r"[\p{Lm}\p{Lo}]"),
-        ("Mark", r"\p{M}"),
-        ("Digit", r"\p{N}"),
-    ] {
-        let Ok(HirKind::Class(Class::Unicode(class))) =
-            regex_syntax::parse(pattern).map(Hir::into_kind)
-        else {
-            panic!("{pattern} is a class");
-        };
-        ranges.extend(class.iter().map(|range| (range.start(), range.end(), name)));
-    }
-    ranges.sort_unstable();
-    let rows = ranges.iter().map(|(first, last, name)| format!("({first:?}, {last:?}, {name}),"));
-    format!("[{}]", rows.collect::<String>())
+    fs::write(out.join("table"), table.as_flattened())
 }

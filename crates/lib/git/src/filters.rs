@@ -1,5 +1,7 @@
 //! Puts text through the conversions that `git add` would apply to it.
 
+use std::process::Output;
+
 use anyhow::Result;
 use bstr::ByteSlice;
 
@@ -51,26 +53,12 @@ impl Repo {
                 "git converts it when it is stored, which takes git 2.41 or later here".into(),
             ));
         }
-        // Git only warns when a filter or an encoding fails, and goes on with the text as it was.
         let required = filter.as_ref().map(|name| format!("filter.{name}.required=true"));
-        let convert = |args: &[&str], settings: Option<&String>, input: &[u8]| {
-            let settings = ["core.autocrlf=false", "core.safecrlf=false"]
-                .into_iter()
-                .chain(settings.map(|s| &**s));
+        let convert = |args: &[&str], required: Option<&str>, input: &[u8]| {
+            let settings =
+                ["core.autocrlf=false", "core.safecrlf=false"].into_iter().chain(required);
             let mut git = top.command(settings.flat_map(|setting| ["-c", setting]));
-            let said = output(git.args(args).env("GIT_ATTR_SOURCE", commit), input)?;
-            let complaint = String::from_utf8_lossy(&said.stderr);
-            anyhow::Ok(
-                match complaint
-                    .lines()
-                    .find(|line| line.starts_with("error:") || line.starts_with("fatal:"))
-                {
-                    None if said.status.success() => Ok(said.stdout),
-                    complaint => {
-                        Err(format!("git cannot store it: {}", complaint.unwrap_or("it failed")))
-                    }
-                },
-            )
+            output(git.args(args).env("GIT_ATTR_SOURCE", commit), input).map(converted)
         };
         let at_path = format!("--path={path}");
         let raw = line(&run(&mut top.command(["hash-object", "-w", "--stdin"]), &new)?);
@@ -78,10 +66,22 @@ impl Repo {
             Ok(text) => text,
             Err(why) => return Ok(Err(why)),
         };
-        match convert(&["hash-object", "-w", "--stdin", &at_path], required.as_ref(), &checked_out)?
-        {
+        match convert(
+            &["hash-object", "-w", "--stdin", &at_path],
+            required.as_deref(),
+            &checked_out,
+        )? {
             Ok(id) => top.bytes(["cat-file", "blob", &line(&id)]).map(Ok),
             Err(why) => Ok(Err(why)),
         }
+    }
+}
+
+/// Git may only complain when a filter or an encoding fails, and go on with the text as it was.
+fn converted(said: Output) -> Result<Vec<u8>, String> {
+    let stderr = String::from_utf8_lossy(&said.stderr);
+    match stderr.lines().find(|line| line.starts_with("error:") || line.starts_with("fatal:")) {
+        None if said.status.success() => Ok(said.stdout),
+        complaint => Err(format!("git cannot store it: {}", complaint.unwrap_or("it failed"))),
     }
 }

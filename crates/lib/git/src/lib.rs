@@ -25,7 +25,7 @@ use process::stdout;
 pub use process::{output, run};
 pub use tree::{Tree, TreeEntry};
 
-/// The name on the loop's commits, so that they need no git identity and pass for nobody's.
+/// The name on the loop's commits, so that they need no git identity and are not taken for a person's.
 pub const AUTHOR: (&str, &str) = ("adl", "adl@users.noreply.github.com");
 
 #[derive(Clone, Debug)]

@@ -33,20 +33,12 @@ impl Scan {
             piece.for_each_file(|file| scan.add(file, &rust_files))?;
             anyhow::Ok(scan)
         };
-        // Most diffs are one piece, and start no threads.
-        let mut pieces = adl_diff::pieces(diff).enumerate().peekable();
-        let mut whole =
-            pieces.next().map(|(_, first)| count(first)).transpose()?.unwrap_or_default();
-        if pieces.peek().is_some() {
-            let mut rest: Vec<_> =
-                pieces.par_bridge().map(|(index, piece)| (index, count(piece))).collect();
-            rest.sort_unstable_by_key(|(index, _)| *index);
-            whole
-                .files
-                .reserve(rest.iter().flat_map(|(_, scan)| scan).map(|scan| scan.files.len()).sum());
-            for (_, scan) in rest {
-                whole.append(scan?);
-            }
+        let pieces = adl_diff::pieces(diff).enumerate().par_bridge();
+        let mut scans: Vec<_> = pieces.map(|(index, piece)| (index, count(piece))).collect();
+        scans.sort_unstable_by_key(|(index, _)| *index);
+        let mut whole = Self::default();
+        for (_, scan) in scans {
+            whole.append(scan?);
         }
         Ok(whole)
     }

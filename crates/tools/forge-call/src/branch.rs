@@ -37,7 +37,7 @@ struct Status {
 struct Base {
     name: String,
     tip: String,
-    /// Origin's copy of it, which a branch may have been cut from while the local one is behind.
+    /// The tip of origin's copy, which a branch may have been cut from while the local one is behind.
     remote: Option<String>,
 }
 
@@ -69,7 +69,7 @@ pub fn read(repo: &Repo, changes: &Changes) -> Result<Reading> {
         (None, Some(default)) => Base {
             name: default.name.clone(),
             tip: default.commit.clone(),
-            remote: Some(format!("refs/remotes/origin/{}", default.name)),
+            remote: repo.commit(&format!("refs/remotes/origin/{}", default.name))?,
         },
         (None, None) => bail!("cannot tell which branch is the default one; pass --base REF"),
     };
@@ -123,34 +123,20 @@ fn snapshot(repo: &Repo, changes: &Changes, status: &Status, committed: &str) ->
     repo.commit_tree(&tree, &[committed], "Uncommitted changes\n")
 }
 
-/// The merge base and the branch's own commit messages, oldest first, mostly from one process.
+/// The merge base and the branch's own commit messages, oldest first.
 fn history(repo: &Repo, head: &str, base: &Base) -> Result<(String, Vec<String>)> {
-    if head == base.tip {
-        return Ok((head.to_owned(), Vec::new()));
-    }
-    let args = ["log", "-z", "--boundary", "--ignore-missing", "--format=%m%H %P%n%B", head];
-    let ends = ["--not", &base.tip].into_iter().chain(base.remote.as_deref()).chain(["--"]);
-    let log = repo.text(args.into_iter().chain(ends))?;
-    let (mut boundary, mut messages) = (Vec::new(), Vec::new());
-    for (ids, message) in log.rsplit('\0').filter_map(|record| record.split_once('\n')) {
-        let ids: Vec<&str> = ids.split_whitespace().collect();
-        match ids.first().and_then(|id| id.strip_prefix('-')) {
-            Some(id) => boundary.push(id),
-            None if ids.len() <= 2 => messages.push(message.trim().to_owned()),
-            None => {}
-        }
-    }
-    let merge_base = match boundary[..] {
-        [] if log.is_empty() => head.to_owned(),
-        [] => bail!(
-            "this branch and {} have no commit in common\n  \
+    let tips = || [&*base.tip].into_iter().chain(base.remote.as_deref());
+    let merge_base =
+        repo.ask(["merge-base", head].into_iter().chain(tips()))?.with_context(|| {
+            format!(
+                "this branch and {} have no commit in common\n  \
              help: in a shallow clone run `git fetch --unshallow`; otherwise pass --base REF",
-            base.name
-        ),
-        [only] => only.to_owned(),
-        _ => repo.text(["merge-base", head].into_iter().chain(boundary))?,
-    };
-    Ok((merge_base, messages))
+                base.name
+            )
+        })?;
+    let args = ["log", "-z", "--reverse", "--no-merges", "--format=%B", head, "--not"];
+    let log = repo.text(args.into_iter().chain(tips()).chain(["--"]))?;
+    Ok((merge_base, log.split_terminator('\0').map(|message| message.trim().into()).collect()))
 }
 
 fn describe(messages: &[String]) -> (String, String) {

@@ -59,7 +59,7 @@ impl<'a> Packing<'a> {
         let mut related = empty();
         let mut place_each = |family: &Vec<usize>| {
             related.place(family)
-                || family.iter().all(|&index| related.place(&[index]) || related.pour(index))
+                || family.iter().all(|&index| related.place(&[index]) || related.spread(index))
         };
         if families(changes, &showable).iter().all(&mut place_each) {
             return related;
@@ -70,7 +70,7 @@ impl<'a> Packing<'a> {
             let too_large: Vec<_> =
                 class.iter().filter(|&&index| !ranked.place(&[index])).collect();
             for &index in too_large {
-                ranked.pour(index);
+                ranked.spread(index);
             }
         }
         ranked
@@ -133,7 +133,7 @@ impl<'a> Packing<'a> {
     }
 
     /// Spreads one change over the room that is left. Says whether all of it found a place.
-    fn pour(&mut self, index: usize) -> bool {
+    fn spread(&mut self, index: usize) -> bool {
         let change = &self.changes[index];
         let header = change.header();
         let frame = format!("{header}{}", cut_marker(change.file.raw.len()));

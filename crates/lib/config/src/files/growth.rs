@@ -21,7 +21,7 @@ pub struct GrowthRules {
     classes: Classes,
 }
 
-/// Untyped, because a bad budget must not stop the loop: size never does.
+/// Untyped, so that a bad budget is only a warning. A change's size is never a reason to stop.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Budget {
@@ -72,12 +72,8 @@ fn lines((key, name): (&str, &str), layers: [&Value; 2]) -> i64 {
     let mut candidates =
         variable(name).map(|text| (name.to_owned(), text)).into_iter().chain(from_files);
     let valid = candidates.find_map(|(place, text)| {
-        let lines = text
-            .trim()
-            .replace('_', "")
-            .parse()
-            .ok()
-            .filter(|lines| (0..=MAX_BUDGET).contains(lines));
+        let number = text.trim().replace('_', "").parse().ok();
+        let lines = number.filter(|lines| (0..=MAX_BUDGET).contains(lines));
         if lines.is_none() {
             let message =
                 format!("{place} is ignored: {text:?} is not a line count from 0 to {MAX_BUDGET}");

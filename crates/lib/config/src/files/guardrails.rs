@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::{require, require_globs};
-use crate::{ConfigFile, Invalid};
+use crate::{ConfigFile, Invalid, yaml};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,8 +54,9 @@ impl ConfigFile for GuardrailSettings {
         let percent = |key, percent| require(percent <= 100, key, "must be from 0 to 100");
         percent("mass_deletion.percent", self.mass_deletion.percent)?;
         percent("shrink.percent", self.shrink.percent)?;
+        let defaults = yaml::parse(Self::DEFAULTS).unwrap_or_default();
         for (id, rule) in &self.rules {
-            let is_known = Self::DEFAULTS.contains(&format!("\n  {id}: {{"));
+            let is_known = defaults["rules"].get(id).is_some();
             require(is_known, format!("rules.{id}"), "there is no such rule")?;
             require_globs(format!("rules.{id}.paths"), &rule.paths)?;
             require_globs(format!("rules.{id}.ignore"), &rule.ignore)?;

@@ -138,11 +138,13 @@ impl Models {
         let name = get(keys::MODEL)?.as_str().map(str::to_owned);
         let (effort, effort_source) = self.find(&Setting::effort(provider), provider, task, env)?;
         let effort = effort.as_str().map(str::to_lowercase);
-        if let Some(name) =
-            name.as_deref().filter(|name| ALWAYS_THINKING.iter().any(|m| name.starts_with(m)))
-            && provider == Provider::Anthropic
-            && effort.as_deref() == Some("off")
-        {
+        let is_one_of = |families: &[&str]| {
+            name.as_deref()
+                .is_some_and(|name| families.iter().any(|family| name.starts_with(family)))
+        };
+        let always_thinks = provider == Provider::Anthropic && is_one_of(&ALWAYS_THINKING);
+        if always_thinks && effort.as_deref() == Some("off") {
+            let name = name.unwrap_or_default();
             bail!(
                 "{effort_source} is `off`, but {name} cannot turn thinking off\n  help: use `low`"
             );
@@ -155,9 +157,7 @@ impl Models {
             _ => None,
         };
         // OpenAI's reasoning models reject the old name, and Ollama knows no other.
-        let is_reasoning_model = name
-            .as_deref()
-            .is_some_and(|name| ["gpt-5", "o1", "o3", "o4"].iter().any(|m| name.starts_with(m)));
+        let is_reasoning_model = is_one_of(&["gpt-5", "o1", "o3", "o4"]);
         let usual_field =
             if own_server && !is_reasoning_model { "max_tokens" } else { "max_completion_tokens" };
         Ok(Model {
