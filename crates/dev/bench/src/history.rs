@@ -19,9 +19,9 @@ pub fn commits(repo: &Repo, most: usize) -> Result<Vec<String>> {
 
 /// The newest first-parent commits that touch source.
 pub fn source_commits(repo: &Repo, count: usize) -> Result<Vec<String>> {
-    let globs = Language::ALL
+    let globs = adl_syntax::LANGUAGES
         .iter()
-        .flat_map(|language| language.extensions())
+        .flat_map(|language| language.extensions)
         .map(|extension| format!("*.{extension}"));
     let args =
         ["rev-list", "--first-parent", "--min-parents=1", &format!("-{count}"), "HEAD", "--"]
@@ -30,10 +30,9 @@ pub fn source_commits(repo: &Repo, count: usize) -> Result<Vec<String>> {
 }
 
 /// The language of a hand-written source file.
-pub fn language_of(path: &str) -> Option<Language> {
-    let language =
-        Language::of(path).filter(|_| adl_ecosystems::by_convention(path) != Class::Generated)?;
-    Some(if language == Language::Tsx { Language::TypeScript } else { language })
+pub fn language_of(path: &str) -> Option<&'static str> {
+    let is_written = adl_ecosystems::by_convention(path) != Class::Generated;
+    Language::of(path).filter(|_| is_written).map(|language| language.name)
 }
 
 /// The newest run of commits whose diff is a little over `bytes`, as its base and its head.

@@ -1,11 +1,11 @@
-//! Replays the conflicting merges of a repository's history, and compares what the rungs with no
+//! Replays the conflicting merges of a repository's history, and compares what the steps with no
 //! model make of them with what was committed.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use adl_config::Config;
-use adl_conflict_merge::ladder::{self, Climbed, Rung};
+use adl_conflict_merge::attempt::{self, ConflictedFile, Progress};
 use adl_conflict_merge::lines::{Account, tally};
 use adl_conflict_merge::resolvers::{Kind, mergiraf};
 use adl_conflict_merge::rules::Rules;
@@ -28,7 +28,7 @@ pub struct Args {
     /// Leave out merges with more conflicted files, so that one reformatting cannot fill the sample
     #[arg(long, default_value_t = 10)]
     most_files: usize,
-    /// Let the ladder use mergiraf too, as `mergiraf: true` does
+    /// Use mergiraf too, as `mergiraf: true` does
     #[arg(long)]
     with_mergiraf: bool,
     /// Write each result that differs from the committed file, and that file, to this folder
@@ -82,14 +82,14 @@ pub fn run(args: &Args) -> Result<()> {
                 totals.too_large += 1;
                 continue;
             }
-            let climb = ladder::climb(&repo, ours, theirs, &rules)?;
+            let attempt = attempt::merge(&repo, ours, theirs, &rules)?;
             // A repeated merge is the same conflict again.
-            let sides = climb
+            let sides = attempt
                 .files
                 .iter()
                 .flat_map(|file| [&file.path, &file.versions.ours, &file.versions.theirs]);
-            if !climb.files.is_empty() && seen.insert(adl_text::digest(sides)) {
-                totals.add(&repo, merge, &climb.files, &rules, args)?;
+            if !attempt.files.is_empty() && seen.insert(adl_text::digest(sides)) {
+                totals.add(&repo, merge, &attempt.files, &rules, args)?;
             }
         }
         println!("{:5} conflicting merges in {}", totals.merges - before, source.display());
@@ -123,17 +123,17 @@ impl Totals {
         &mut self,
         repo: &Repo,
         merge: &str,
-        files: &[Climbed],
+        files: &[ConflictedFile],
         rules: &Rules,
         args: &Args,
     ) -> Result<()> {
         let (mut objects, mut by_adl, mut by_mergiraf) = (repo.objects()?, 0, 0);
-        for file @ Climbed { path, versions, rung, .. } in files {
+        for file @ ConflictedFile { path, versions, progress, .. } in files {
             let committed = objects.read(format!("{merge}:{path}"))?.map(|blob| blob.bytes);
             let committed = String::from_utf8_lossy(committed.as_deref().unwrap_or_default());
             let group =
                 if rules.kind(path) == Kind::Changelog { "changelogs" } else { "other files" };
-            if let Rung::Resolved { by, text } = rung {
+            if let Progress::Resolved { by, text } = progress {
                 by_adl += 1;
                 self.score(format!("adl, {group}"), file, text, &committed);
                 let is_same = self.score(format!("adl, {group}: {by}"), file, text, &committed);
@@ -144,16 +144,16 @@ impl Totals {
                     std::fs::write(folder.join(format!("{name}.committed")), &*committed)?;
                 }
             }
-            let alone = match rung {
-                Rung::Person(_) if file.conflicts.is_empty() => None,
-                Rung::Resolved { by, text } if by == "mergiraf" => Some(text.clone()),
+            let alone = match progress {
+                Progress::Person(_) if file.conflicts.is_empty() => None,
+                Progress::Resolved { by, text } if by == "mergiraf" => Some(text.clone()),
                 _ => mergiraf::merge(path, versions),
             };
             if let Some(text) = alone {
                 by_mergiraf += 1;
                 self.score(format!("mergiraf alone, {group}"), file, &text, &committed);
             }
-            self.lock_files += usize::from(matches!(rung, Rung::Lock(_)));
+            self.lock_files += usize::from(matches!(progress, Progress::Lock(_)));
         }
         self.merges += 1;
         self.files += files.len();
@@ -163,7 +163,7 @@ impl Totals {
     }
 
     /// Whether the whole file is the same, apart from the order of lines and from whitespace.
-    fn score(&mut self, row: String, file: &Climbed, text: &str, committed: &str) -> bool {
+    fn score(&mut self, row: String, file: &ConflictedFile, text: &str, committed: &str) -> bool {
         let (score, account) =
             (self.scores.entry(row).or_default(), Account::of(&file.versions, text));
         let (own, wanted) = (tally(text), tally(committed));

@@ -2,6 +2,8 @@
 
 use globset::{GlobSet, GlobSetBuilder};
 
+use crate::patterns::{anchor, glob};
+
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
     /// Empty, or ending in a slash.
@@ -23,7 +25,7 @@ impl Rules {
             };
             if let Some((pattern, attributes)) = split.filter(|_| !line.starts_with('#'))
                 && let Some(value) = attributes.split_whitespace().rev().find_map(value)
-                && let Ok(glob) = crate::glob(&crate::anchor(pattern))
+                && let Ok(glob) = glob(&anchor(pattern))
             {
                 patterns.add(glob);
                 values.push(value);

@@ -1,50 +1,15 @@
-//! How JavaScript, TypeScript, Python, Rust, Go, Java and C# projects name their files.
-//!
-//! Generated files spend no budget, so only names that nobody writes by hand are listed: a
-//! `build` or `gen` folder often holds source.
+//! What a file is, going by its path and the table of ecosystems.
 
-use crate::Class;
+use adl_dossier::Class;
+use adl_text::paths::{extension_of, name_of, split, stem_of};
 
-#[rustfmt::skip]
-const LOCK_FILES: &[&str] = &[
-    "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock",
-    "bun.lockb", "deno.lock", "cargo.lock", "poetry.lock", "pipfile.lock", "uv.lock", "pdm.lock",
-    "pixi.lock", "pylock.toml", "go.sum", "go.work.sum", "gradle.lockfile", "packages.lock.json",
-    "paket.lock", "gemfile.lock", "composer.lock", "flake.lock",
-];
-const GENERATED_FOLDERS: &[&str] = &["node_modules", "__generated__", "__pycache__", ".yarn"];
-#[rustfmt::skip]
-const GENERATED_ENDINGS: &[&str] = &[
-    ".min.js", ".min.mjs", ".min.css", ".js.map", ".mjs.map", ".css.map", ".d.ts.map", ".pb.go",
-    ".pb.gw.go", "_generated.go", ".gen.go", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", "_pb.js",
-    "_pb.ts", "_pb.d.ts", ".gen.ts", ".designer.cs", ".g.cs", ".g.i.cs",
-];
+use crate::ecosystem::{Ecosystem, Patterns};
+use crate::known::ECOSYSTEMS;
+use crate::known::common::OTHER_CODE;
+use crate::patterns::{matches_name, matches_path};
 
-#[rustfmt::skip]
-const TEST_FOLDERS: &[&str] = &[
-    "test", "tests", "__tests__", "__snapshots__", "__mocks__", "__fixtures__", "testdata",
-    "test-utils", "test_utils", "integration-tests", "integration_tests", "e2e", "cypress",
-];
-/// Gradle source sets, and the endings of .NET test projects.
-#[rustfmt::skip]
-const TEST_FOLDER_ENDINGS: &[&str] = &[
-    "Tests", ".Test", ".Specs", "integrationTest", "androidTest", "testFixtures",
-];
-#[rustfmt::skip]
-const TEST_FILES: &[&str] = &[
-    "conftest.py", "tests.py", "test.py", "tests.rs", "test.rs", "test.js", "test.ts",
-];
-#[rustfmt::skip]
-const TEST_ENDINGS: &[&str] = &[
-    "_test.go", "_test.py", "_tests.py", "_test.rs", "_tests.rs", "_test.ts", "_test.js", ".snap",
-];
-/// Matched by case, which tells `UserTest.java` from `Latest.java`.
-#[rustfmt::skip]
-const TEST_CLASS_ENDINGS: &[&str] = &[
-    "Test.java", "Tests.java", "TestCase.java", "Test.cs", "Tests.cs",
-];
-const TEST_INFIXES: &[&str] = &["test", "spec", "test-d", "e2e-spec", "cy"];
-
+const MEDIA_EXTENSIONS: &str =
+    "avif bmp eot gif ico jpeg jpg mov mp3 mp4 ogg otf pdf png ttf wav webm webp woff woff2";
 const DOC_EXTENSIONS: &[&str] = &["md", "mdx", "markdown", "rst", "adoc", "asciidoc"];
 #[rustfmt::skip]
 const DOC_FILES: &[&str] = &[
@@ -52,120 +17,125 @@ const DOC_FILES: &[&str] = &[
     "history", "contributing", "contributors", "news", "license-mit", "license-apache",
 ];
 const DOC_FOLDERS: &[&str] = &["doc", "docs", "documentation"];
-/// Program text is source even in a docs folder.
-#[rustfmt::skip]
-const CODE_EXTENSIONS: &[&str] = &[
-    "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "py", "rs", "go", "java", "cs", "sh",
-];
 
 #[rustfmt::skip]
 const AGENT_FILES: &[&str] = &[
     "agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md", "qwen.md", "skill.md",
-    "copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules",
+    "copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules", "*.prompt.md",
+    "*.instructions.md", "*.agent.md",
 ];
 #[rustfmt::skip]
 const AGENT_FOLDERS: &[&str] = &[
     ".claude", ".cursor", ".codex", ".gemini", ".qwen", ".agents", ".windsurf", ".clinerules",
 ];
-const AGENT_ENDINGS: &[&str] = &[".prompt.md", ".instructions.md", ".agent.md"];
 const PROMPT_FOLDERS: &[&str] = &["prompts", "prompt", ".autonomous-dev-loop"];
 
 /// The class that a path has when the repository says nothing about it.
 pub fn by_convention(path: &str) -> Class {
-    let path = Parts::of(path);
-    if path.is_generated() { Class::Generated } else { path.written_class() }
+    let lower = path.to_ascii_lowercase();
+    let is_generated = ECOSYSTEMS.iter().any(|it| {
+        is_named(&lower, it.lock_files)
+            || is_named(&lower, it.generated_files)
+            || is_under(&lower, it.generated_folders)
+    });
+    if is_generated { Class::Generated } else { as_written_by_hand(path) }
 }
 
 pub(crate) fn as_written_by_hand(path: &str) -> Class {
-    Parts::of(path).written_class()
+    let (lower, (folder, name)) = (path.to_ascii_lowercase(), split(path));
+    let is_test = ECOSYSTEMS.iter().any(|it| {
+        is_named(&lower, it.test_files)
+            || is_under(&lower, it.test_folders)
+            || (it.is_test)(folder, name)
+    });
+    // Prose that steers a model changes what a program does, so it is source.
+    let steers_a_model = || is_agent_instructions(path) || is_under(&lower, PROMPT_FOLDERS);
+    if is_test {
+        Class::Test
+    } else if is_docs(&lower) && !steers_a_model() {
+        Class::Docs
+    } else {
+        Class::Src
+    }
+}
+
+fn is_docs(lower: &str) -> bool {
+    let name = name_of(lower);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_program = || extension == "sh" || Ecosystem::of(name).is_some();
+    DOC_EXTENSIONS.contains(&extension)
+        || (matches!(extension, "" | "txt") && DOC_FILES.contains(&stem))
+        || (is_under(lower, DOC_FOLDERS) && !is_program())
 }
 
 /// Whether a package manager writes this file to pin versions.
 pub fn is_lock_file(path: &str) -> bool {
-    listed(LOCK_FILES, Parts::of(path).name)
+    listed_as(path, |it| it.lock_files).is_some()
+}
+
+/// Whether this file says which packages are installed.
+pub fn is_manifest(path: &str) -> bool {
+    let (folder, name) = split(path);
+    let is_in_manifest_folder = |it: &&Ecosystem| {
+        let inner = it.manifest_folder.filter(|inner| name_of(folder).eq_ignore_ascii_case(inner));
+        inner.is_some_and(|inner| it.is_manifest(&format!("{inner}/{name}")))
+    };
+    listed_as(path, |it| it.manifests).is_some() || ECOSYSTEMS.iter().any(is_in_manifest_folder)
+}
+
+pub fn is_package_manager_settings(path: &str) -> bool {
+    listed_as(path, |it| it.settings).is_some()
+}
+
+/// The listed name, ending or folder by which this file configures tests, linters, hooks or CI.
+pub fn check_config_kind(path: &str) -> Option<&'static str> {
+    listed_as(path, |it| it.check_config)?.split('*').find(|part| !part.is_empty())
+}
+
+/// Whether this file stands for its folder, as `index.js` does.
+pub fn is_entry_file(path: &str) -> bool {
+    listed_as(path, |it| it.entry_files).is_some()
 }
 
 /// Whether coding agents take instructions from this file.
 pub fn is_agent_instructions(path: &str) -> bool {
-    Parts::of(path).is_agent_instructions()
+    let lower = path.to_ascii_lowercase();
+    is_named(&lower, AGENT_FILES) || is_under(&lower, AGENT_FOLDERS)
 }
 
-struct Parts<'a> {
-    folder: &'a str,
-    name: &'a str,
-    lower_name: String,
+pub fn is_code(path: &str) -> bool {
+    Ecosystem::of(path).is_some() || OTHER_CODE.contains(&extension_of(path))
 }
 
-impl<'a> Parts<'a> {
-    fn of(path: &'a str) -> Self {
-        let (folder, name) = adl_text::paths::split(path);
-        Parts { folder, name, lower_name: name.to_ascii_lowercase() }
-    }
-
-    fn written_class(&self) -> Class {
-        if self.is_test() {
-            Class::Test
-        } else if self.is_docs() && !self.steers_a_model() {
-            Class::Docs
-        } else {
-            Class::Src
-        }
-    }
-
-    fn is_generated(&self) -> bool {
-        listed(LOCK_FILES, self.name)
-            || self.is_under(GENERATED_FOLDERS)
-            || ends_with_any(GENERATED_ENDINGS, &self.lower_name)
-            || self.name.starts_with("zz_generated")
-            || self.has_infix(&["generated"])
-    }
-
-    fn is_test(&self) -> bool {
-        self.is_under(TEST_FOLDERS)
-            || self.folder.split('/').any(|folder| ends_with_any(TEST_FOLDER_ENDINGS, folder))
-            || listed(TEST_FILES, self.name)
-            || ends_with_any(TEST_ENDINGS, &self.lower_name)
-            // Maven and Gradle never look for tests under src/main.
-            || (ends_with_any(TEST_CLASS_ENDINGS, self.name) && !self.folder.contains("src/main/"))
-            || (self.name.starts_with("test_") && self.name.ends_with(".py"))
-            || self.has_infix(TEST_INFIXES)
-    }
-
-    fn is_docs(&self) -> bool {
-        let (stem, extension) = self.name.rsplit_once('.').unwrap_or((self.name, ""));
-        listed(DOC_EXTENSIONS, extension)
-            || (matches!(extension, "" | "txt") && listed(DOC_FILES, stem))
-            || (self.is_under(DOC_FOLDERS) && !listed(CODE_EXTENSIONS, extension))
-    }
-
-    /// Such prose changes what a program does, so it is source.
-    fn steers_a_model(&self) -> bool {
-        self.is_agent_instructions() || self.is_under(PROMPT_FOLDERS)
-    }
-
-    fn is_agent_instructions(&self) -> bool {
-        listed(AGENT_FILES, self.name)
-            || self.is_under(AGENT_FOLDERS)
-            || ends_with_any(AGENT_ENDINGS, &self.lower_name)
-    }
-
-    fn is_under(&self, folders: &[&str]) -> bool {
-        self.folder.split('/').any(|folder| listed(folders, folder))
-    }
-
-    /// Whether a listed word stands between two dots, as in `cart.test.ts`.
-    fn has_infix(&self, words: &[&str]) -> bool {
-        let mut parts = self.name.split('.');
-        parts.next();
-        parts.next_back();
-        parts.any(|part| listed(words, part))
-    }
+/// Whether this is an image, a font, a recording or the like.
+pub fn is_media(path: &str) -> bool {
+    MEDIA_EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension_of(path)))
 }
 
-fn listed(list: &[&str], word: &str) -> bool {
-    list.iter().any(|entry| entry.eq_ignore_ascii_case(word))
+/// What a file and its tests are both named after: `cart` for `cart.py`, `test_cart.py`,
+/// `CartTests.cs` and `cart/index.js`.
+pub fn subject_of(path: &str) -> String {
+    let mut names = path.rsplit('/').filter(|name| !is_entry_file(name));
+    let name = names.find(|name| !matches!(*name, "src" | "lib")).unwrap_or(path);
+    let stem = stem_of(name).to_lowercase();
+    let bare = stem.trim_start_matches("test");
+    let bare =
+        ["tests", "test", "spec"].iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
+    bare.trim_matches(['_', '-']).to_owned()
 }
 
-fn ends_with_any(endings: &[&str], name: &str) -> bool {
-    endings.iter().any(|ending| name.ends_with(ending))
+/// The first pattern that matches `path`, in one list of any ecosystem.
+fn listed_as(path: &str, list: fn(&Ecosystem) -> Patterns) -> Option<&'static str> {
+    let lower = path.to_ascii_lowercase();
+    let mut patterns = ECOSYSTEMS.iter().flat_map(|ecosystem| list(ecosystem)).copied();
+    patterns.find(|pattern| matches_path(pattern, &lower))
+}
+
+fn is_named(lower: &str, patterns: Patterns) -> bool {
+    let name = name_of(lower);
+    patterns.iter().any(|pattern| matches_name(pattern, name))
+}
+
+fn is_under(lower: &str, folders: Patterns) -> bool {
+    !folders.is_empty() && split(lower).0.split('/').any(|folder| folders.contains(&folder))
 }

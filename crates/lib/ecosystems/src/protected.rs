@@ -1,35 +1,16 @@
 //! The paths that a machine's patch may not touch: a floor that nothing lowers, and the repository's own list.
 
-use adl_text::paths::{folder_of, folders_above, name_of};
+use adl_text::paths::folders_above;
 use serde::{Deserialize, Serialize};
+
+use crate::conventions::{
+    is_agent_instructions, is_lock_file, is_manifest, is_package_manager_settings,
+};
+use crate::patterns::matches_path;
 
 /// The floor in words, for prompts and help.
 pub const FLOOR_SUMMARY: &str = "`.git/`, `.github/`, `.autonomous-dev-loop/`, dependency manifests, lock files and \
     package-manager settings, CODEOWNERS, `.gitattributes`, `.gitmodules` and agent instruction files";
-
-const MANIFEST: &str = "a dependency manifest";
-const CONFIGURATION: &str = "this loop's configuration";
-
-/// In the forms of [`Entry`], in lower case. Lock files and agent instructions are known to `adl-classify`.
-#[rustfmt::skip]
-const FLOOR: &[(&str, &[&str])] = &[
-    ("git's own data or settings", &[".git/", ".gitattributes", ".gitmodules"]),
-    ("a workflow or repository setting", &[".github/", "codeowners"]),
-    (CONFIGURATION, &[".autonomous-dev-loop/", "config/protected-paths.yaml"]),
-    (MANIFEST, &[
-        "package.json", "pnpm-workspace.yaml", "deno.json", "deno.jsonc",
-        "requirements*.txt", "*requirements.txt", "requirements*.in", "*requirements.in", "constraints.txt",
-        "pyproject.toml", "setup.py", "setup.cfg", "pipfile",
-        "cargo.toml", "go.mod", "go.work",
-        "pom.xml", "*.gradle", "*.gradle.kts", "*.versions.toml",
-        "*.csproj", "*.fsproj", "*.vbproj", "directory.packages.props", "directory.build.props",
-        "directory.build.targets", "packages.config",
-    ]),
-    ("a package manager's settings", &[
-        ".npmrc", ".yarnrc*", ".pnpmfile.cjs", "bunfig.toml", "pip.conf", "uv.toml", ".cargo/", ".mvn/", "gradle.properties",
-        "gradle-wrapper.*", "nuget.config", "global.json",
-    ]),
-];
 
 /// The floor plus a list; the default is the floor alone. It reads from, and writes as, the list.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -55,7 +36,7 @@ impl Protected {
                 || folders_above(&path).filter(|folder| !folder.is_empty()).chain([&*path]);
             let entry = self.entries().find(|entry| {
                 let entry = entry.to_lowercase();
-                places().any(|place| matches(&entry, place))
+                places().any(|place| matches_path(&entry, place))
             })?;
             Some(format!("listed in protected-paths.yaml as {entry}"))
         })
@@ -77,26 +58,21 @@ impl Protected {
 
     fn floor_reason(&self, path: &str) -> Option<&'static str> {
         let path = normalize(path);
-        let listed =
-            FLOOR.iter().find(|(_, entries)| entries.iter().any(|entry| matches(entry, &path)));
-        (listed.map(|&(reason, _)| reason))
-            .or_else(|| {
-                self.config_folder
-                    .as_ref()
-                    .filter(|folder| matches(folder, &path))
-                    .map(|_| CONFIGURATION)
-            })
-            .or_else(|| is_in_requirements(&path).then_some(MANIFEST))
-            .or_else(|| crate::is_lock_file(&path).then_some("a lock file"))
-            .or_else(|| {
-                crate::is_agent_instructions(&path).then_some("instructions for coding agents")
-            })
+        let is_any = |entries: &[&str]| entries.iter().any(|entry| matches_path(entry, &path));
+        let config_folder = self.config_folder.as_deref();
+        let is_config = is_any(&[".autonomous-dev-loop/", "config/protected-paths.yaml"])
+            || is_any(config_folder.as_slice());
+        let reasons = [
+            (is_any(&[".git/", ".gitattributes", ".gitmodules"]), "git's own data or settings"),
+            (is_any(&[".github/", "codeowners"]), "a workflow or repository setting"),
+            (is_config, "this loop's configuration"),
+            (is_manifest(&path), "a dependency manifest"),
+            (is_package_manager_settings(&path), "a package manager's settings"),
+            (is_lock_file(&path), "a lock file"),
+            (is_agent_instructions(&path), "instructions for coding agents"),
+        ];
+        reasons.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| reason)
     }
-}
-
-/// Python projects also keep their lists as `requirements/base.txt` and the like.
-fn is_in_requirements(path: &str) -> bool {
-    name_of(folder_of(path)) == "requirements" && (path.ends_with(".txt") || path.ends_with(".in"))
 }
 
 /// What makes a path unsafe to write on some system, worded to follow "the path".
@@ -129,20 +105,6 @@ fn normalize(path: &str) -> String {
         .map(|part| part.trim_end_matches(['.', ' ']))
         .filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("/").to_lowercase()
-}
-
-fn matches(entry: &str, path: &str) -> bool {
-    if let Some(folder) = entry.strip_suffix('/') {
-        // The folder's own name counts: a link put there would redirect everything under it.
-        return path
-            .strip_prefix(folder)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    }
-    let name = if entry.contains('/') { path } else { name_of(path) };
-    match entry.split_once('*') {
-        Some((head, tail)) => name.strip_prefix(head).is_some_and(|rest| rest.ends_with(tail)),
-        None => name == entry,
-    }
 }
 
 /// `dir/` is a folder from the root, `a/b.json` one path from the root, and `name` a file name at any depth,

@@ -1,4 +1,5 @@
-use adl_ecosystems::manifests::{Ecosystem, Files, Manifest};
+use adl_ecosystems::known::python::PYTHON;
+use adl_ecosystems::{Ecosystem, Files, Manifest};
 use adl_text::paths;
 
 struct Tree<'a>(&'a [(&'a str, &'a str)]);
@@ -36,7 +37,7 @@ fn each_folder_has_its_own_manifest() {
     ];
     assert_eq!(declared("a/x.ts", &files), "@s/peer dev");
     assert_eq!(declared("x.js", &files), "root");
-    assert_eq!(Ecosystem::Python.manifest_in(&Tree(&files), ""), None);
+    assert_eq!(PYTHON.manifest_in(&Tree(&files), ""), None);
 }
 
 #[test]

@@ -1,14 +1,12 @@
 //! The variables that commands get: an allow-list, and what points them at the clone.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use adl_ecosystems::Class;
+pub(crate) use adl_ecosystems::Variables;
+use adl_ecosystems::{Class, ECOSYSTEMS, by_convention};
 use adl_git::TreeEntry;
-
-pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
 /// Who and where the user is, and which version of a toolchain is wanted.
 const INHERITED: [&str; 21] = [
@@ -77,34 +75,9 @@ pub(crate) fn inherited<'a>(names: impl IntoIterator<Item = &'a str>) -> Variabl
 
 /// Makes commands load the clone's code, and never the user's checkout or its build output.
 pub(crate) fn point_at_clone(variables: &mut Variables, tree: &Path, entries: &[TreeEntry]) {
-    // Cargo's own config can name a shared folder, where the user's build would look fresh.
-    if entries.iter().any(|entry| entry.path == "Cargo.toml") {
-        variables.insert("CARGO_TARGET_DIR".into(), tree.join("target").into());
+    let paths = entries.iter().map(|entry| entry.path.to_string());
+    let sources: Vec<String> = paths.filter(|path| by_convention(path) == Class::Src).collect();
+    for ecosystem in ECOSYSTEMS {
+        (ecosystem.point_at_clone)(variables, tree, &sources);
     }
-    let projects = python_roots(tree, entries);
-    if !projects.is_empty() {
-        let passed = variables.remove(&OsString::from("PYTHONPATH"));
-        let all = projects.into_iter().chain(passed.iter().flat_map(env::split_paths));
-        variables.extend(env::join_paths(all).map(|list| ("PYTHONPATH".into(), list)));
-    }
-}
-
-/// An editable install points at the user's checkout, and `PYTHONPATH` is searched before it.
-fn python_roots(tree: &Path, entries: &[TreeEntry]) -> Vec<PathBuf> {
-    let project = |entry: &TreeEntry| {
-        let path = entry.path.to_string();
-        let (folder, name) = adl_text::paths::split(&path);
-        let is_project = ["pyproject.toml", "setup.py", "setup.cfg"].contains(&name);
-        (is_project && adl_ecosystems::by_convention(&path) == Class::Src)
-            .then(|| tree.join(folder))
-    };
-    let mut projects: Vec<PathBuf> = entries.iter().filter_map(project).collect();
-    projects.sort();
-    projects.dedup();
-    let holds_packages = |folder: &PathBuf| folder.is_dir() && !folder.join("__init__.py").exists();
-    let roots = |project: PathBuf| {
-        let inner = ["src", "lib", "python"].map(|name| project.join(name));
-        inner.into_iter().filter(holds_packages).chain([project])
-    };
-    projects.into_iter().flat_map(roots).collect()
 }

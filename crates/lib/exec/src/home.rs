@@ -4,45 +4,10 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use adl_ecosystems::ECOSYSTEMS;
 use anyhow::Result;
 
 use crate::files::{cleared, inside, make_writable, remove};
-
-/// Package managers' caches, and none of their settings.
-const KEPT: [&str; 16] = [
-    ".bun/install/cache",
-    ".cargo/git",
-    ".cargo/registry",
-    ".gradle/caches",
-    ".gradle/wrapper",
-    ".ivy2/cache",
-    ".local/share/pnpm/store",
-    ".local/share/uv/python",
-    ".m2/repository",
-    ".m2/wrapper",
-    ".npm/_cacache",
-    ".nuget/packages",
-    ".pub-cache/hosted",
-    ".yarn/berry/cache",
-    "Library/pnpm/store",
-    "go/pkg/mod",
-];
-/// The same, under `.cache` or, on macOS, `Library/Caches`.
-const KEPT_IN_CACHE: [&str; 13] = [
-    "Cypress",
-    "Yarn",
-    "composer",
-    "deno",
-    "go-build",
-    "ms-playwright",
-    "node/corepack",
-    "pip",
-    "pnpm",
-    "pypoetry/artifacts",
-    "pypoetry/cache",
-    "uv",
-    "yarn",
-];
 
 /// Tests that commit need a name, and get none of the user's settings.
 const GIT_CONFIG: &str = "[user]\n\tname = adl\n\temail = adl@example.invalid\n";
@@ -55,10 +20,13 @@ impl Home {
     }
 
     pub fn reset(&self) -> Result<()> {
-        let in_cache = |folder| KEPT_IN_CACHE.map(|name| Path::new(folder).join(name));
-        let kept = KEPT.map(PathBuf::from).into_iter();
-        let kept = kept.chain([".cache", "Library/Caches"].into_iter().flat_map(in_cache));
-        let kept: Vec<PathBuf> = kept.map(|path| self.0.join(path)).collect();
+        let mut kept = Vec::new();
+        for ecosystem in ECOSYSTEMS {
+            kept.extend(ecosystem.home_caches.iter().map(|name| self.0.join(name)));
+            for folder in [".cache", "Library/Caches"].map(|folder| self.0.join(folder)) {
+                kept.extend(ecosystem.system_caches.iter().map(|name| folder.join(name)));
+            }
+        }
         fs::create_dir_all(&self.0)?;
         keep_only(&self.0, &kept).or_else(|_| {
             make_writable(&self.0);

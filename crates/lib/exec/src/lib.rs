@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 use adl_config::ReviewEvidence;
 use adl_dossier::Confinement;
-use adl_ecosystems::manifests::Ecosystem::{Cargo, DotNet, Go, Jvm, Npm, Python};
+use adl_ecosystems::ECOSYSTEMS;
 use adl_git::{Repo, TreeEntry};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
@@ -259,7 +259,7 @@ impl Scratch {
             let path = entry.path.to_string();
             let name = adl_text::paths::name_of(&path);
             adl_ecosystems::is_lock_file(&path)
-                || [Npm, Python, Cargo, Go, Jvm, DotNet].iter().any(|kind| kind.is_manifest(name))
+                || ECOSYSTEMS.iter().any(|ecosystem| ecosystem.is_manifest(name))
         };
         let ids = self.entries.iter().filter(declares_dependencies).map(|entry| entry.id.as_str());
         adl_text::digest(ids.chain(self.config.setup.iter().map(|setup| setup.0.as_str())))

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::parse::decode;
-use crate::{Lines, SyntaxError, Unreadable};
+use crate::outline::{Lines, SyntaxError};
+use crate::parse::{Unreadable, decode};
 
 /// The YAML scanner's time grows with the square of the number of open brackets.
 const MAX_YAML_BRACKETS: usize = 500;
@@ -100,7 +100,7 @@ fn open_brackets(text: &str) -> usize {
 }
 
 /// JSON with its comments and trailing commas blanked out; every line stays where it was.
-pub fn relax_json(text: &str) -> String {
+pub(crate) fn relax_json(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
     let (mut at, mut last_comma) = (0, None);
     while let Some(&byte) = bytes.get(at) {

@@ -3,26 +3,25 @@
 //! A tree is walked once, without recursion, and what is kept of each node is bounded, so time and memory
 //! follow the size of the file however it is nested.
 
-mod change;
 mod data;
-mod folds;
+pub mod imports;
+mod language;
 mod languages;
 mod outline;
 mod parse;
 mod reader;
+mod words;
 
-pub use change::{Wanted, outline_change};
-pub use data::{DataFormat, relax_json};
-pub use languages::Language;
-pub use outline::{
-    Callable, Definition, Import, ImportStyle, Kind, Lines, Outline, Parameter, SyntaxError,
-    TestCase,
-};
-pub use parse::{MAX_SOURCE_BYTES, Unreadable, bare_parse};
+pub use data::DataFormat;
+pub use language::{Language, ModuleSystem};
+pub use languages::{LANGUAGES, RUST};
+pub use outline::*;
+pub use parse::Unreadable;
+pub use words::{is_word_character, words};
 
-/// The facts about one source file. The parts that parse are read even when others do not.
+/// The facts about one source file, in whichever language its path says.
 pub fn outline(path: &str, source: &[u8]) -> Result<Outline, Unreadable> {
-    Ok(parse::Parsed::new(path, source)?.outline())
+    Language::of(path).ok_or(Unreadable::UnknownLanguage)?.outline(source)
 }
 
 /// Where a source, JSON, YAML or TOML file fails to parse; empty when it parses.

@@ -13,6 +13,17 @@ pub fn name_of(path: &str) -> &str {
     split(path).1
 }
 
+/// A file's name up to its first dot.
+pub fn stem_of(path: &str) -> &str {
+    let name = name_of(path).trim_start_matches('.');
+    name.split_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// What follows the last dot of a file's name, if it has one.
+pub fn extension_of(path: &str) -> &str {
+    name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
 pub fn child(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }

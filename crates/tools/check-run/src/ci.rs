@@ -3,7 +3,7 @@
 use adl_dossier::{CheckResult, CheckRun, CiCheck, CiState, Dossier, Item};
 use anyhow::Result;
 
-use crate::workshop::excerpt;
+use crate::commands::excerpt;
 
 /// One result for each name. A check that is absent, held or unfinished is no pass.
 pub(crate) fn results(dossier: &Dossier, names: &[String]) -> Result<Vec<CheckRun>> {

@@ -29,13 +29,13 @@ static NOISE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(\[\d+\])|\b0x[[:xdigit:]]+|\b\d[\d.]*(?: ?[mn]?s\b)?|[ =_-]{2,}"));
 
 #[derive(Default)]
-struct Report {
+struct Failures {
     failing: HashMap<Vec<u8>, usize>,
     other: HashMap<Vec<u8>, usize>,
     total: u64,
 }
 
-impl Report {
+impl Failures {
     fn of(output: &str) -> Self {
         let mut report = Self::default();
         let plain = COLOUR.replace_all(output.as_bytes(), b"");
@@ -61,7 +61,7 @@ fn number(found: &Captures) -> Option<u64> {
 }
 
 pub(crate) fn adds_no_failure(before: &str, after: &str) -> bool {
-    let (before, after) = (Report::of(before), Report::of(after));
+    let (before, after) = (Failures::of(before), Failures::of(after));
     // With no line that names a failure, any new line may be one.
     let (known, seen) = match after.failing.is_empty() {
         true => (&before.other, &after.other),

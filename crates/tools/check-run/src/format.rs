@@ -6,8 +6,8 @@ use adl_host::Event;
 use adl_runner::{Gate, Run};
 use anyhow::Result;
 
+use crate::commands::{CheckRunner, denial};
 use crate::subject::Subject;
-use crate::workshop::{Workshop, denial};
 
 pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> {
     let (Some(command), Some(patch)) = (config.format.clone(), run.dossier.get::<Patch>()?) else {
@@ -18,14 +18,14 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
         return Ok(Gate::Open);
     }
     let Subject { commit: unformatted, author, .. } = Subject::of(run)?;
-    let mut workshop = Workshop::open(&run.repo, config, author)?;
-    workshop.scratch.checkout(&unformatted)?;
+    let mut runner = CheckRunner::open(&run.repo, config, author)?;
+    runner.scratch.checkout(&unformatted)?;
     let timeout_seconds = config.format_timeout_seconds;
     let formatter = Check { command, timeout_seconds, paths: Vec::new() };
     // Some formatters say with status 1 that they changed a file, so a second run decides.
-    let mut runs = workshop.run_all(&[("format", &formatter)])?;
+    let mut runs = runner.run_all(&[("format", &formatter)])?;
     if runs.iter().any(|ran| ran.is(CheckResult::Fail)) {
-        runs = workshop.run_all(&[("format", &formatter)])?;
+        runs = runner.run_all(&[("format", &formatter)])?;
     }
     if let Some(failed) = runs.iter().find(|ran| !ran.is(CheckResult::Pass)) {
         let (name, result) = (&failed.check.name, failed.check.result);
@@ -38,7 +38,7 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
 
     let repo = &run.repo;
     let own = repo.changed_paths(&patch.base, &unformatted)?;
-    let tree = workshop.scratch.snapshot_of(&own.iter().map(String::as_str).collect::<Vec<_>>())?;
+    let tree = runner.scratch.snapshot_of(&own.iter().map(String::as_str).collect::<Vec<_>>())?;
     let diff = repo.diff(&patch.base, &tree)?;
     if diff.is_empty() || repo.changed_paths(&unformatted, &tree)?.is_empty() {
         return Ok(Gate::Open);

@@ -1,12 +1,12 @@
 //! `check-run`: runs the repository's checks on one commit, and records what it saw.
 
-mod bites;
 mod ci;
+mod commands;
 mod failures;
 mod format;
 mod observe;
+mod old_code;
 mod subject;
-mod workshop;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{CheckResult, CheckRun, Dossier, Entry, Evidence, Plan, TestStatus};
@@ -45,7 +45,7 @@ impl adl_runner::Tool for Tool {
         let evidence = match (selection.checks.is_empty(), forbidden) {
             (true, _) => Evidence::default(),
             (false, true) => unverified(FORBIDDEN.into()),
-            (false, false) => observe::checks(&run.repo, &config, &subject, &selection)?,
+            (false, false) => observe::checks(run, &config, &subject, &selection)?,
         };
         record(run, &config, &subject, &selection, evidence)
     }
@@ -76,7 +76,7 @@ fn adopted(theirs: Evidence, selection: &Selection) -> Evidence {
         Evidence { bites: theirs.bites, sandbox: theirs.sandbox.clone(), ..Evidence::default() };
     let result = |name: &str| {
         let found = theirs.checks.iter().find(|check| check.name == name)?;
-        let (stdout, stderr) = (workshop::excerpt(&found.stdout), workshop::excerpt(&found.stderr));
+        let (stdout, stderr) = (commands::excerpt(&found.stdout), commands::excerpt(&found.stderr));
         Some(CheckRun { stdout, stderr, ..found.clone() })
     };
     let setup = result(ReviewEvidence::SETUP).filter(|setup| setup.result != CheckResult::Pass);
@@ -105,7 +105,7 @@ fn record(
         evidence.checks.extend(ci::results(&run.dossier, &config.ci_checks)?);
     }
     evidence.commit = subject.commit.clone();
-    evidence.problem = workshop::denial(&evidence.checks).unwrap_or(evidence.problem);
+    evidence.problem = commands::denial(&evidence.checks).unwrap_or(evidence.problem);
     evidence.status = status(&evidence);
     evidence.self_modified = selection.controlling_files(config);
     let red = evidence.checks.iter().filter(|check| check.result != CheckResult::Pass);

@@ -49,11 +49,9 @@ pub fn apply(
 ) -> Result<String, Rejection> {
     let broke = |rule: String| Err(Rejection::Broke(rule));
     let (blocks, wanted) = (blocks(reply)?, conflicted.conflicts().count());
-    if blocks.len() != wanted {
-        return broke(format!(
-            "the answer has {} <hunk N> blocks for {wanted} hunks",
-            blocks.len()
-        ));
+    let given = blocks.len();
+    if given != wanted {
+        return broke(format!("the answer has {given} <hunk N> blocks for {wanted} hunks"));
     }
     let (mut answers, mut invented) = (Vec::new(), 0);
     for (number, (sides, lines)) in (1..).zip(conflicted.conflicts().zip(&blocks)) {
@@ -78,11 +76,8 @@ pub fn apply(
         if lines.iter().any(|line| line.contains("<U+") && is_new(line)) {
             return broke(format!("hunk {number} has `<U+…>` in place of the character itself"));
         }
-        let line_end = if sides.ours.contains("\r\n") || sides.theirs.contains("\r\n") {
-            "\r\n"
-        } else {
-            "\n"
-        };
+        let has_crlf = sides.ours.contains("\r\n") || sides.theirs.contains("\r\n");
+        let line_end = if has_crlf { "\r\n" } else { "\n" };
         let answer: String = lines.iter().flat_map(|line| [line, line_end]).collect();
         let account = Account::of(sides, &answer);
         if kind != Kind::Other && account.lost > 0 {

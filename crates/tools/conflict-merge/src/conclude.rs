@@ -4,7 +4,7 @@ use adl_dossier::{Bytes, Entry, Item, Merge, MergeFile, Patch, Proposal, StopCod
 use adl_runner::{Gate, Run};
 use anyhow::Result;
 
-use crate::Parents;
+use crate::parents::Parents;
 
 /// How many files a message names.
 const NAMED: usize = 20;

@@ -7,9 +7,10 @@ use anyhow::{Context, Result};
 
 use crate::answers::{self, Rejection};
 use crate::hunks::{Conflicted, OWN_LABEL, Sides};
+use crate::parents::Parents;
 use crate::resolvers::{Kind, new_syntax_error};
 use crate::rules::Rules;
-use crate::{Parents, conclude, ladder, trees};
+use crate::{attempt, conclude, trees};
 
 pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let mut merge: Merge = run.dossier.require("conflict-merge")?;
@@ -79,7 +80,7 @@ fn resolve(
     Ok(answers::apply(&conflicted, reply, kind, most_invented).and_then(|text| {
         match new_syntax_error(path, &versions, &text) {
             Some(error) => Err(Rejection::Broke(format!("the file no longer parses: {error}"))),
-            None => Ok(ladder::ending_as(&versions, text)),
+            None => Ok(attempt::ending_as(&versions, text)),
         }
     }))
 }

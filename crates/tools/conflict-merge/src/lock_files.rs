@@ -8,8 +8,9 @@ use anyhow::Result;
 
 use crate::hunks::{Conflicted, looks_like_marker};
 use crate::lines::tally;
+use crate::parents::Parents;
 use crate::rules::Rules;
-use crate::{Parents, trees};
+use crate::trees;
 
 const QUOTED_BYTES: usize = 1500;
 
@@ -36,12 +37,8 @@ pub(crate) fn regenerate(
         )));
     }
     // The defaults: the tool gets none of what the checks are granted.
-    let mut scratch = match Scratch::open(
-        repo,
-        "lock-files",
-        &Config::default().load()?,
-        Author::ModelOrStranger,
-    ) {
+    let defaults = Config::default().load()?;
+    let mut scratch = match Scratch::open(repo, "lock-files", &defaults, Author::ModelOrStranger) {
         Ok(scratch) => scratch,
         Err(error) => return Ok(Err(format!("its tool was not run: {error:#}"))),
     };

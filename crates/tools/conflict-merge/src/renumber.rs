@@ -7,8 +7,9 @@ use std::collections::{BTreeSet, HashSet};
 use adl_git::{Objects, Repo};
 use anyhow::Result;
 
+use crate::parents::Parents;
 use crate::rules::Rules;
-use crate::{Parents, trees};
+use crate::trees;
 
 pub(crate) struct Renumbered {
     /// The branch with its records renumbered.

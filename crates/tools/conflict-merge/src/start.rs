@@ -5,13 +5,15 @@ use adl_git::Repo;
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::Result;
 
+use crate::attempt::{self, ConflictedFile, Progress};
 use crate::hunks::Conflicted;
-use crate::ladder::{self, Climbed, Rung};
 use crate::lock_files::{self, LockFile};
+use crate::parents::Parents;
 use crate::rules::Rules;
-use crate::{Parents, answers, conclude, renumber, trees};
+use crate::{answers, conclude, renumber, trees};
 
 const SUBJECTS: &str = "--max-count=8";
+const FORBIDDEN: &str = "its tool would act on someone else's manifest; pass --run-checks";
 
 pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let Some(parents) = Parents::of(run)? else {
@@ -24,33 +26,31 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let rules = Rules::load(run.config()?).map_err(unreadable)?;
     let repo = Repo::at(run.repo.common_dir()?);
     let renumbered = renumber::branch(&repo, &parents, &rules)?;
-    let mut climb = ladder::climb(&repo, &renumbered.commit, &parents.theirs, &rules)?;
-    keep_from_model(&mut climb.files, &rules);
+    let mut attempt = attempt::merge(&repo, &renumbered.commit, &parents.theirs, &rules)?;
+    keep_from_model(&mut attempt.files, &rules);
 
-    let mut tree = climb.tree;
-    if !climb.files.iter().any(|file| matches!(file.rung, Rung::Person(_))) {
-        tree = write(&repo, &tree, &climb.files)?;
+    let mut tree = attempt.tree;
+    if !attempt.files.iter().any(|file| matches!(file.progress, Progress::Person(_))) {
         let forbidden = run.dossier.get_or_default::<Plan>()?.checks_forbidden;
-        for file in &mut climb.files {
-            let Rung::Lock(conflicted) = &file.rung else { continue };
+        tree = write(&repo, &tree, &attempt.files)?;
+        for file in &mut attempt.files {
+            let Progress::Lock(conflicted) = &file.progress else { continue };
             let lock = LockFile { path: &file.path, conflicted, theirs: &file.versions.theirs };
             let text = match forbidden {
-                true => {
-                    Err("its tool would act on someone else's manifest; pass --run-checks".into())
-                }
+                true => Err(FORBIDDEN.into()),
                 false => lock_files::regenerate(&repo, &parents, &tree, &lock, &rules)?,
             };
-            file.rung = text
-                .map_or_else(Rung::Person, |text| Rung::Resolved { by: "lock file".into(), text });
+            let resolved = |text| Progress::Resolved { by: "lock file".into(), text };
+            file.progress = text.map_or_else(Progress::Person, resolved);
             tree = write(&repo, &tree, std::slice::from_ref(file))?;
         }
     }
 
-    let conflicts = climb.files.iter().flat_map(|file| [&file.path, &file.incoming]);
+    let conflicts = attempt.files.iter().flat_map(|file| [&file.path, &file.incoming]);
     let mut merge = Merge {
         incoming: parents.theirs.clone(),
         signature: adl_text::digest(conflicts),
-        files: climb.files.into_iter().map(report).collect(),
+        files: attempt.files.into_iter().map(report).collect(),
         ..Merge::default()
     };
     let moved = renumbered.new_paths.into_iter();
@@ -64,28 +64,24 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     if open.is_empty() || !conclude::problems(&merge).is_empty() {
         return conclude::merge(run, &parents, merge, &tree);
     }
-    let subjects = |tip: &str| {
-        let range = format!("{}..{tip}", parents.fork);
-        let log =
-            ["--literal-pathspecs", "log", "--no-merges", "--format=%s", SUBJECTS, &range, "--"];
-        let listing = repo.text(log.iter().chain(&open))?;
-        anyhow::Ok(
-            listing
-                .lines()
-                .map(|subject| adl_text::escape::clip(subject, 120).into_owned())
-                .collect(),
-        )
-    };
+    let subjects = |tip: &str| subjects(&repo, &format!("{}..{tip}", parents.fork), &open);
     let (our_subjects, their_subjects) = (subjects(&parents.ours)?, subjects(&parents.theirs)?);
     run.dossier.set(&Merge { our_subjects, their_subjects, tree, ..merge });
     Ok(Gate::Open)
 }
 
-fn keep_from_model(files: &mut [Climbed], rules: &Rules) {
-    let open = files.iter().filter(|file| matches!(file.rung, Rung::Open(_))).count();
+/// The subjects of the latest commits in `range` that touch these paths.
+fn subjects(repo: &Repo, range: &str, paths: &[&str]) -> Result<Vec<String>> {
+    let log = ["--literal-pathspecs", "log", "--no-merges", "--format=%s", SUBJECTS, range, "--"];
+    let listing = repo.text(log.iter().chain(paths))?;
+    Ok(listing.lines().map(|line| adl_text::escape::clip(line, 120).into_owned()).collect())
+}
+
+fn keep_from_model(files: &mut [ConflictedFile], rules: &Rules) {
+    let open = files.iter().filter(|file| matches!(file.progress, Progress::Open(_))).count();
     let most = rules.config.model.max_files;
     for file in files {
-        let Rung::Open(conflicted) = &file.rung else { continue };
+        let Progress::Open(conflicted) = &file.progress else { continue };
         let why = if let Some(reason) = rules.protected.reason(&file.path) {
             format!("it is {reason}, which a model may not edit")
         } else if holds_secret(conflicted) {
@@ -95,7 +91,7 @@ fn keep_from_model(files: &mut [Climbed], rules: &Rules) {
         } else {
             continue;
         };
-        file.rung = Rung::Person(why);
+        file.progress = Progress::Person(why);
     }
 }
 
@@ -105,21 +101,21 @@ fn holds_secret(conflicted: &Conflicted) -> bool {
     sides.any(|side| adl_secrets::redact(side) != **side)
 }
 
-fn write(repo: &Repo, tree: &str, files: &[Climbed]) -> Result<String> {
-    let text = |file: &Climbed| match &file.rung {
-        Rung::Resolved { text, .. } => Some((file.path.clone(), Some(text.clone()))),
-        Rung::Open(conflicted) => Some((file.path.clone(), Some(conflicted.with_markers()))),
-        Rung::Lock(_) | Rung::Person(_) => None,
+fn write(repo: &Repo, tree: &str, files: &[ConflictedFile]) -> Result<String> {
+    let text = |file: &ConflictedFile| match &file.progress {
+        Progress::Resolved { text, .. } => Some((file.path.clone(), Some(text.clone()))),
+        Progress::Open(conflicted) => Some((file.path.clone(), Some(conflicted.with_markers()))),
+        Progress::Lock(_) | Progress::Person(_) => None,
     };
     trees::with_files(repo, tree, &files.iter().filter_map(text).collect::<Vec<_>>())
 }
 
-fn report(Climbed { path, rung, .. }: Climbed) -> MergeFile {
+fn report(ConflictedFile { path, progress, .. }: ConflictedFile) -> MergeFile {
     let file = MergeFile { path, ..MergeFile::default() };
-    match rung {
-        Rung::Resolved { by, .. } => MergeFile { resolver: Resolver::Rules(by), ..file },
-        Rung::Open(conflicted) => MergeFile { hunks: answers::questions(&conflicted), ..file },
-        Rung::Person(problem) => MergeFile { problem, ..file },
-        Rung::Lock(_) => file,
+    match progress {
+        Progress::Resolved { by, .. } => MergeFile { resolver: Resolver::Rules(by), ..file },
+        Progress::Open(conflicted) => MergeFile { hunks: answers::questions(&conflicted), ..file },
+        Progress::Person(problem) => MergeFile { problem, ..file },
+        Progress::Lock(_) => file,
     }
 }

@@ -4,7 +4,7 @@ use adl_diff::{FileDiff, LineKind, Status};
 use adl_dossier::{Class, Lines};
 use adl_git::Objects;
 use adl_host::Event;
-use adl_syntax::Wanted;
+use adl_syntax::RUST;
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
@@ -54,7 +54,7 @@ fn in_tests(file: &FileDiff, old: &[u8]) -> Option<Lines> {
     if !may_reach_tests(old, &removed) && !may_reach_tests(&new, &added) {
         return None;
     }
-    let (old, new) = adl_syntax::outline_change(file, [old, &new], Wanted::Edits).ok()?;
+    let (old, new) = (RUST.outline(old).ok()?, RUST.outline(&new).ok()?);
     Some(tally::lines(within(&new.inline_tests, &added), within(&old.inline_tests, &removed)))
 }
 

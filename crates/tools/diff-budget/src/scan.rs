@@ -53,7 +53,7 @@ impl Scan {
     fn add(&mut self, file: &FileDiff, rust_files: &AtomicUsize) {
         let path = file.path();
         self.old_attributes.extend(adl_ecosystems::old_attributes(file));
-        if path.ends_with(".rs")
+        if adl_syntax::RUST.reads(path)
             && !file.hunks.is_empty()
             && rust_files.fetch_add(1, Ordering::Relaxed) <= inline_tests::MAX_FILES
         {

@@ -3,19 +3,18 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use adl_ecosystems::Class;
-use adl_syntax::{Language, TestCase};
+use adl_syntax::TestCase;
 
-use crate::change::Change;
+use crate::change::ChangedFile;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Case<'a> {
-    pub change: &'a Change<'a>,
+    pub change: &'a ChangedFile<'a>,
     pub test: &'a TestCase,
 }
 
 #[derive(Default)]
-pub(crate) struct Fates<'a> {
+pub(crate) struct CaseChanges<'a> {
     /// Before and after, under the same name.
     pub kept: Vec<(Case<'a>, Case<'a>)>,
     /// Before and after, under another name in the same place.
@@ -24,47 +23,36 @@ pub(crate) struct Fates<'a> {
     pub new: Vec<Case<'a>>,
 }
 
-/// Whether a runner would look for cases in a file of this class. Annotations mark a case wherever it stands.
-pub(crate) fn holds_cases(change: &Change, path: &str) -> bool {
-    match Language::of(path) {
-        Some(Language::Rust | Language::Java | Language::CSharp) => true,
-        Some(Language::Go) => path.ends_with("_test.go"),
-        Some(_) if path == change.path => change.class == Class::Test,
-        Some(_) => adl_ecosystems::by_convention(path) == Class::Test,
-        None => false,
-    }
-}
-
-pub(crate) fn follow<'a>(changes: &'a [Change<'a>]) -> Fates<'a> {
-    let mut fates = Fates::default();
+pub(crate) fn follow<'a>(changes: &'a [ChangedFile<'a>]) -> CaseChanges<'a> {
+    let mut changed = CaseChanges::default();
     for change in changes {
         let Some((old, new)) = change.parsed() else { continue };
         let case = |test| Case { change, test };
-        if holds_cases(change, change.old_path()) && !change.is_new() {
-            fates.gone.extend(old.tests.iter().map(case));
+        if change.held_cases() && !change.is_new() {
+            changed.gone.extend(old.tests.iter().map(case));
         }
-        if holds_cases(change, change.path) {
-            fates.new.extend(new.tests.iter().map(case));
+        if change.holds_cases() {
+            changed.new.extend(new.tests.iter().map(case));
         }
     }
     // Cases that share a title are told apart by their state first, so that adding a twin changes no other.
     let state = |test: &TestCase| {
         (test.skipped.is_some(), test.focused.is_some(), test.assertions.is_empty())
     };
-    fates.kept = fates
+    changed.kept = changed
         .pair_by(|case, _| (case.change.path, &case.test.suite, &case.test.name, state(case.test)));
-    let restated = fates.pair_by(|case, _| (case.change.path, &case.test.suite, &case.test.name));
-    let regrouped = fates.pair_by(|case, _| (case.change.path, &case.test.name));
-    let moved = fates.pair_by(|case, _| &case.test.name);
-    fates.kept.extend(restated.into_iter().chain(regrouped).chain(moved));
-    fates.renamed = fates.pair_by(|case, is_old| {
+    let restated = changed.pair_by(|case, _| (case.change.path, &case.test.suite, &case.test.name));
+    let regrouped = changed.pair_by(|case, _| (case.change.path, &case.test.name));
+    let moved = changed.pair_by(|case, _| &case.test.name);
+    changed.kept.extend(restated.into_iter().chain(regrouped).chain(moved));
+    changed.renamed = changed.pair_by(|case, is_old| {
         let end = case.test.lines.end;
         (case.change.path, if is_old { case.change.new_line_of(end) } else { end })
     });
-    fates
+    changed
 }
 
-impl<'a> Fates<'a> {
+impl<'a> CaseChanges<'a> {
     /// Takes the pairs with equal keys out of `gone` and `new`. `key` is told whether the case is an old one.
     pub fn pair_by<K: Hash + Eq>(
         &mut self,

@@ -1,14 +1,14 @@
 //! One file of a patch: its two sides, parsed once, and where its lines went.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
 
 use adl_diff::{FileDiff, LineKind, Status};
-use adl_ecosystems::Class;
-use adl_syntax::{Language, Lines, Outline, Unreadable, Wanted};
+use adl_ecosystems::{Class, Classifier};
+use adl_syntax::{Language, Lines, Outline, Unreadable, words};
 use bstr::ByteSlice;
 
-use crate::cases;
+use crate::arguments::Profile;
+use crate::contents::Contents;
 
 /// Folders whose files are often wrong on purpose, without a plural's `s`.
 #[rustfmt::skip]
@@ -17,12 +17,10 @@ const SAMPLE_FOLDERS: [&str; 11] = [
     "baseline", "testcase",
 ];
 
-/// A file's contents before and after, or why they are not known. An absent side is empty.
-pub(crate) type Sides = Result<(Vec<u8>, Vec<u8>), String>;
-
-pub(crate) struct Change<'a> {
+pub(crate) struct ChangedFile<'a> {
     pub diff: &'a FileDiff<'a>,
     pub path: &'a str,
+    pub language: Option<&'static Language>,
     pub class: Class,
     /// The class of the path that it had before.
     pub old_class: Class,
@@ -30,63 +28,98 @@ pub(crate) struct Change<'a> {
     pub is_named_by_machine: bool,
     /// Each added line's number and text, without its line end.
     pub added: Vec<(usize, &'a [u8])>,
-    pub sides: Sides,
+    pub contents: Contents,
     /// `None` unless this is hand-written source in a known language.
     pub outlines: Option<Result<(Outline, Outline), String>>,
     new_length: usize,
-    landmarks: OnceLock<Vec<Landmark>>,
-    old_line_ends: OnceLock<Vec<usize>>,
+    places: Vec<LinePlace>,
+    old_line_ends: Vec<usize>,
 }
 
 /// An old line in or just after a hunk, and its place in the new file.
-struct Landmark {
+struct LinePlace {
     old: usize,
     new: usize,
     removed: bool,
 }
 
-impl<'a> Change<'a> {
-    pub fn new(diff: &'a FileDiff<'a>, class: Class, sides: Sides) -> Self {
-        let added = diff.lines().filter(|line| line.kind == LineKind::Added);
-        let added = added.filter_map(|line| {
+fn places(diff: &FileDiff) -> Vec<LinePlace> {
+    let mut places = Vec::new();
+    for hunk in &diff.hunks {
+        // A side of length 0 gives the line before the hunk as its start.
+        let mut old = hunk.old_start as usize + usize::from(hunk.old_len == 0);
+        let mut new = hunk.new_start as usize + usize::from(hunk.new_len == 0);
+        for kind in hunk.lines().map(|line| line.kind) {
+            let removed = kind == LineKind::Removed;
+            if kind != LineKind::Added {
+                places.push(LinePlace { old, new, removed });
+                old += 1;
+            }
+            new += usize::from(!removed);
+        }
+        places.push(LinePlace { old, new, removed: false });
+    }
+    places
+}
+
+impl<'a> ChangedFile<'a> {
+    pub fn new(
+        diff: &'a FileDiff<'a>,
+        contents: Contents,
+        classifier: &Classifier,
+        profile: Profile,
+    ) -> Self {
+        let (path, old_path) = (diff.path(), diff.old_path.as_deref().unwrap_or(diff.path()));
+        // A machine picks its files' names, so no name may spare one of them from the rules.
+        let class_of = |path: &str| match profile {
+            Profile::Write => classifier.classify_as_written(path),
+            Profile::Review => classifier.classify(path),
+        };
+        let added = diff.lines().filter(|line| line.kind == LineKind::Added).filter_map(|line| {
             Some((line.new_line? as usize, line.text.strip_suffix(b"\r").unwrap_or(line.text)))
         });
+        let has_new_path =
+            matches!(diff.status, Status::Added | Status::Copied) || old_path != path;
         let mut change = Self {
             diff,
-            path: diff.path(),
-            class,
-            old_class: class,
-            is_named_by_machine: false,
+            path,
+            language: Language::of(path),
+            class: class_of(path),
+            old_class: class_of(old_path),
+            is_named_by_machine: profile == Profile::Write && has_new_path,
             added: added.collect(),
-            new_length: sides.as_ref().map_or(usize::MAX, |(_, new)| new.lines().count()),
-            sides,
+            new_length: contents.as_ref().map_or(usize::MAX, |(_, new)| new.lines().count()),
+            old_line_ends: contents.iter().flat_map(|(old, _)| old.find_iter("\n")).collect(),
+            contents,
             outlines: None,
-            landmarks: OnceLock::new(),
-            old_line_ends: OnceLock::new(),
+            places: places(diff),
         };
-        if class != Class::Generated
-            && change.is_regular()
-            && Language::of(change.old_path()).or(Language::of(change.path)).is_some()
-        {
+        let is_source = change.language.or(Language::of(old_path)).is_some();
+        if is_source && change.class != Class::Generated && change.is_regular() {
             change.outlines = Some(change.parse());
         }
         change
     }
 
     fn parse(&self) -> Result<(Outline, Outline), String> {
-        let (old, new) = self.sides.as_ref()?;
-        let alone = |path, source: &[u8]| match adl_syntax::outline(path, source) {
+        let (old, new) = self.contents.as_ref()?;
+        let read = |path, source: &[u8]| match adl_syntax::outline(path, source) {
             Err(Unreadable::UnknownLanguage) => Ok(Outline::default()),
-            read => read,
+            read => read.map_err(|why| why.to_string()),
         };
-        let read = if !old.is_empty() && Language::of(self.old_path()) == Language::of(self.path) {
-            let has_cases = self.touched_paths().any(|path| cases::holds_cases(self, path));
-            let wanted = if has_cases { Wanted::Cases } else { Wanted::Definitions };
-            adl_syntax::outline_change(self.diff, [old, new], wanted)
-        } else {
-            alone(self.old_path(), old).and_then(|old| Ok((old, alone(self.path, new)?)))
-        };
-        read.map_err(|why| why.to_string())
+        let (old, new) = rayon::join(|| read(self.old_path(), old), || read(self.path, new));
+        Ok((old?, new?))
+    }
+
+    /// Whether a test runner would look for cases in it.
+    pub fn holds_cases(&self) -> bool {
+        self.language.is_some_and(|it| (it.holds_cases)(self.path, self.class == Class::Test))
+    }
+
+    /// The same, for the path that it had before.
+    pub fn held_cases(&self) -> bool {
+        let (path, is_test) = (self.old_path(), self.old_class == Class::Test);
+        Language::of(path).is_some_and(|language| (language.holds_cases)(path, is_test))
     }
 
     pub fn old_path(&self) -> &'a str {
@@ -113,8 +146,7 @@ impl<'a> Change<'a> {
 
     /// Whether it may be wrong on purpose. A machine cannot make a program so by where it puts it.
     pub fn is_sample(&self) -> bool {
-        self.lies_among_samples()
-            && !(self.is_named_by_machine && Language::of(self.path).is_some())
+        self.lies_among_samples() && !(self.is_named_by_machine && self.language.is_some())
     }
 
     /// Whether this lies where projects keep input that is wrong on purpose.
@@ -128,19 +160,14 @@ impl<'a> Change<'a> {
             })
         };
         let is_test = self.class == Class::Test;
-        is_under(&SAMPLE_FOLDERS)
-            || match Language::of(name) {
-                Some(Language::Rust) => is_test && is_under(&["ui", "fail"]),
-                Some(_) => is_test && is_under(&["resource"]),
-                None => {
-                    is_under(&["template"])
-                        || is_test
-                            && (is_under(&["resource", "data"])
-                                || ["invalid", "malformed", "broken"]
-                                    .iter()
-                                    .any(|word| name.contains(word)))
-                }
-            }
+        let is_called_wrong =
+            ["invalid", "malformed", "broken"].iter().any(|word| name.contains(word));
+        match self.language {
+            _ if is_under(&SAMPLE_FOLDERS) => true,
+            Some(language) => is_test && is_under(language.sample_folders),
+            None if is_under(&["template"]) => true,
+            None => is_test && (is_under(&["resource", "data"]) || is_called_wrong),
+        }
     }
 
     pub fn parsed(&self) -> Option<(&Outline, &Outline)> {
@@ -161,39 +188,18 @@ impl<'a> Change<'a> {
 
     /// Where a line of the old file is in the new one, or would be had it stayed.
     pub fn new_line_of(&self, old_line: usize) -> usize {
-        match self.landmark_at(old_line) {
-            Some(landmark) => (landmark.new + (old_line - landmark.old)).max(1),
+        match self.place_at(old_line) {
+            Some(place) => (place.new + (old_line - place.old)).max(1),
             None => old_line,
         }
     }
 
     pub fn removes(&self, old_line: usize) -> bool {
-        self.landmark_at(old_line).is_some_and(|landmark| landmark.removed)
+        self.place_at(old_line).is_some_and(|place| place.removed)
     }
 
-    fn landmark_at(&self, old_line: usize) -> Option<&Landmark> {
-        let landmarks = self.landmarks.get_or_init(|| {
-            let mut landmarks = Vec::new();
-            for hunk in &self.diff.hunks {
-                // A side of length 0 gives the line before the hunk as its start.
-                let mut old = hunk.old_start as usize + usize::from(hunk.old_len == 0);
-                let mut new = hunk.new_start as usize + usize::from(hunk.new_len == 0);
-                for kind in hunk.lines().map(|line| line.kind) {
-                    landmarks.extend((kind != LineKind::Added).then_some(Landmark {
-                        old,
-                        new,
-                        removed: kind == LineKind::Removed,
-                    }));
-                    old += usize::from(kind != LineKind::Added);
-                    new += usize::from(kind != LineKind::Removed);
-                }
-                landmarks.push(Landmark { old, new, removed: false });
-            }
-            landmarks
-        });
-        landmarks[..landmarks.partition_point(|landmark| landmark.old <= old_line)]
-            .last()
-            .filter(|landmark| landmark.old <= old_line)
+    fn place_at(&self, old_line: usize) -> Option<&LinePlace> {
+        self.places[..self.places.partition_point(|place| place.old <= old_line)].last()
     }
 
     pub fn adds(&self, line: usize) -> bool {
@@ -202,8 +208,8 @@ impl<'a> Change<'a> {
 
     /// Whether the old file has `needle` within these lines.
     pub fn old_lines_contain(&self, lines: Lines, needle: &str) -> bool {
-        let Ok((old, _)) = &self.sides else { return false };
-        let ends = self.old_line_ends.get_or_init(|| old.find_iter("\n").collect());
+        let Ok((old, _)) = &self.contents else { return false };
+        let ends = &self.old_line_ends;
         let offset = |lines_before: usize| {
             lines_before
                 .checked_sub(1)
@@ -228,11 +234,11 @@ impl<'a> Change<'a> {
 
     /// The words of the new file when part of it did not parse: whatever they name may be in that part.
     pub fn words_in_doubt(&self) -> HashSet<&str> {
-        let (Some((_, outline)), Ok((_, new))) = (self.parsed(), &self.sides) else {
+        let (Some((_, outline)), Ok((_, new))) = (self.parsed(), &self.contents) else {
             return HashSet::new();
         };
         let text =
             if outline.errors.is_empty() && outline.unparsed.is_empty() { &[][..] } else { new };
-        text.utf8_chunks().flat_map(|chunk| crate::words::words(chunk.valid())).collect()
+        text.utf8_chunks().flat_map(|chunk| words(chunk.valid())).collect()
     }
 }

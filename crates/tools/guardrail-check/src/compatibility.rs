@@ -1,6 +1,6 @@
 //! Whether every call that fitted one signature fits another.
 
-use adl_syntax::{Callable, Language, Parameter};
+use adl_syntax::{Callable, Parameter};
 
 /// The reasons are worded to follow the function's name.
 pub(crate) enum Compatibility {
@@ -12,27 +12,20 @@ pub(crate) enum Compatibility {
 /// Parameters are looked up by name among each other, so only this many are.
 const MAX_PARAMETERS: usize = 255;
 
-pub(crate) fn compare(
-    before: &Callable,
-    after: &Callable,
-    language: Option<Language>,
-) -> Compatibility {
+pub(crate) fn compare(before: &Callable, after: &Callable, names_matter: bool) -> Compatibility {
     use Compatibility::{Broken, Kept, Unsure};
     if before == after {
         return Kept;
     }
-    if before.parameters.iter().map(|parameter| 1 + parameter.keys.len()).sum::<usize>()
-        > MAX_PARAMETERS
-    {
+    let count: usize = before.parameters.iter().map(|parameter| 1 + parameter.keys.len()).sum();
+    if count > MAX_PARAMETERS {
         return Unsure("has too many parameters to compare");
     }
     if before.is_async != after.is_async {
         return Broken(if after.is_async { "became async" } else { "is no longer async" }.into());
     }
-    // Where types are checked and arguments have no names, a parameter's name is the function's own business.
-    let names_matter = !matches!(language, Some(Language::Rust | Language::Go | Language::Java));
     let mut matched = vec![false; after.parameters.len()];
-    let mut fate = Kept;
+    let mut so_far = Kept;
     for (position, old) in before.parameters.iter().enumerate() {
         let Some(index) = counterpart(old, position, &after.parameters) else {
             return Broken(format!("no longer takes `{}` as it did", label(old)));
@@ -58,7 +51,7 @@ pub(crate) fn compare(
             if !new.type_name.starts_with("impl") {
                 return Broken(format!("takes `{}` as another type", label(old)));
             }
-            fate = Unsure("takes a more general type, which may or may not cover the old one");
+            so_far = Unsure("takes a more general type, which may or may not cover the old one");
         }
         if old.optional && !new.optional {
             return Broken(format!("now requires `{}`", label(old)));
@@ -69,15 +62,11 @@ pub(crate) fn compare(
             return Broken(format!("no longer takes the property `{key}`"));
         }
     }
-    match after
-        .parameters
-        .iter()
-        .zip(matched)
-        .find(|(new, matched)| !(*matched || new.optional || new.rest))
-    {
+    let mut added = after.parameters.iter().zip(matched).filter(|(_, matched)| !matched);
+    match added.find(|(new, _)| !new.optional && !new.rest) {
         Some((new, _)) => Broken(format!("has a new required parameter `{}`", label(new))),
         None if before.returns != after.returns => Broken("returns another type".into()),
-        None => fate,
+        None => so_far,
     }
 }
 

@@ -1,32 +1,23 @@
 //! Runs every rule over a diff, and weighs what each says by the profile and the config.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::mem::ManuallyDrop;
 
 use adl_config::{OnReview, RuleSetting};
 use adl_diff::FileDiff;
 use adl_dossier::{Finding, Guardrails, Permission, Severity, SkippedRule};
-use adl_ecosystems::{Classifier, glob_set};
-use adl_git::Repo;
+use adl_ecosystems::glob_set;
 use adl_runner::unreadable;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::Profile;
-use crate::brief::Brief;
-use crate::change::{Change, Sides};
-use crate::patch::Patch;
-use crate::rules::{EXCUSED_IN_SAMPLES, RULES, Report, Rule, Weight};
-use crate::sides;
-use crate::snapshot::Snapshot;
-
-/// The repository that a diff belongs to, and the commit that it leads to if that is known.
-#[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
-    pub repo: &'a Repo,
-    pub commit: Option<&'a str>,
-}
+use crate::arguments::Profile;
+use crate::change::ChangedFile;
+use crate::contents;
+use crate::inputs::Inputs;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport, Weight};
+use crate::rules::{EXCUSED_IN_SAMPLES, RULES};
+use crate::snapshot::{Origin, Snapshot};
 
 #[derive(Default)]
 pub(crate) struct Judged {
@@ -35,106 +26,73 @@ pub(crate) struct Judged {
     pub skipped: Vec<SkippedRule>,
 }
 
-pub(crate) fn judge(diff: &[u8], source: Option<Source>, brief: &Brief) -> Result<Judged> {
+pub(crate) fn judge(diff: &[u8], origin: Option<Origin>, inputs: &Inputs) -> Result<Judged> {
     let diff = adl_diff::clean(diff);
     let files = adl_diff::parse(&diff).map_err(unreadable)?;
-    let mut objects = source.map(|source| source.repo.objects()).transpose()?;
-    let sides = sides::load(&files, objects.as_mut(), source.and_then(|source| source.commit))
-        .map_err(unreadable)?;
-    let mut classifier = brief.classifier.clone();
+    let mut objects = origin.map(|origin| origin.repo.objects()).transpose()?;
+    let contents =
+        contents::load(&files, objects.as_mut(), origin.and_then(|origin| origin.commit))
+            .map_err(unreadable)?;
+    let mut classifier = inputs.classifier.clone();
     if let Some(objects) = &mut objects {
         let changed = files.iter().filter_map(adl_ecosystems::old_attributes).collect();
         let paths = files.iter().map(FileDiff::path);
         classifier =
-            classifier.with_attributes_of(objects, brief.base_tip.as_deref(), paths, &changed)?;
+            classifier.with_attributes_of(objects, inputs.base_tip.as_deref(), paths, &changed)?;
     }
-    // The process ends soon, and freeing the outlines of a large diff takes a twentieth of its time.
-    let changes = ManuallyDrop::new(parse_all(&files, sides, &classifier, brief.profile));
+    let parse = |(file, contents)| ChangedFile::new(file, contents, &classifier, inputs.profile);
+    let changes: Vec<ChangedFile> =
+        files.par_iter().zip(contents).with_max_len(1).map(parse).collect();
     let snapshot =
-        source.zip(objects).map(|(source, objects)| Snapshot::new(source, objects, &changes));
-    let patch = Patch::new(&changes, brief, snapshot);
+        origin.zip(objects).map(|(origin, objects)| Snapshot::new(origin, objects, &changes));
+    let patch = ParsedPatch::new(&changes, inputs, snapshot);
     let run = |rule: &Rule| {
-        let mut report = Report::default();
+        let mut report = RuleReport::default();
         (rule.check)(&patch, &mut report);
         if EXCUSED_IN_SAMPLES.contains(&rule.id) {
             report.offer_as_samples(&changes);
         }
         report
     };
-    let reports: Vec<Report> = RULES.par_iter().with_max_len(1).map(run).collect();
+    let reports: Vec<RuleReport> = RULES.par_iter().with_max_len(1).map(run).collect();
     let mut judged = Judged::default();
     for (rule, report) in RULES.iter().zip(reports) {
-        judged.weigh(rule, report, brief)?;
+        judged.weigh(rule, report, inputs)?;
     }
     Ok(judged)
 }
 
-/// The largest files go first, so that no core is left with one of them at the end.
-fn parse_all<'a>(
-    files: &'a [FileDiff],
-    sides: Vec<Sides>,
-    classifier: &Classifier,
-    profile: Profile,
-) -> Vec<Change<'a>> {
-    let mut queue: Vec<_> = files.iter().zip(sides).enumerate().collect();
-    queue.sort_by_key(|(_, (_, sides))| Reverse(sides.as_ref().map_or(0, |(_, new)| new.len())));
-    // A machine picks its files' names, so no name may spare one of them from the rules.
-    let class_of = |path: &str| match profile {
-        Profile::Write => classifier.classify_as_written(path),
-        Profile::Review => classifier.classify(path),
-    };
-    let parse = |(index, (file, sides)): (usize, (&'a FileDiff, Sides))| {
-        let mut change = Change::new(file, class_of(file.path()), sides);
-        change.old_class = class_of(change.old_path());
-        change.is_named_by_machine =
-            profile == Profile::Write && (change.is_new() || change.old_path() != change.path);
-        (index, change)
-    };
-    let mut changes: Vec<_> = queue.into_iter().par_bridge().map(parse).collect();
-    changes.sort_unstable_by_key(|(index, _)| *index);
-    changes.into_iter().map(|(_, change)| change).collect()
-}
-
 impl Judged {
-    fn weigh(&mut self, rule: &Rule, report: Report, brief: &Brief) -> Result<()> {
-        let setting = brief.settings.rules.get(rule.id).cloned().unwrap_or_default();
+    fn weigh(&mut self, rule: &Rule, report: RuleReport, inputs: &Inputs) -> Result<()> {
+        let setting = inputs.settings.rules.get(rule.id).cloned().unwrap_or_default();
         let applies = scope(&setting)?;
-        let blocks = brief.profile == Profile::Write || setting.review == OnReview::Block;
-        for accusation in report
-            .accusations
-            .into_iter()
-            .filter(|accusation| accusation.weight == Weight::Floor || applies(&accusation.path))
-        {
-            if accusation.liftable.as_ref().is_some_and(|it| brief.permissions.lift(it)) {
+        let blocks = inputs.profile == Profile::Write || setting.review == OnReview::Block;
+        for violation in report.violations {
+            let is_in_scope = violation.weight == Weight::Floor || applies(&violation.path);
+            let is_lifted =
+                || violation.liftable.as_ref().is_some_and(|it| inputs.permissions.lift(it));
+            if !is_in_scope || is_lifted() {
                 continue;
             }
+            let blocks = blocks && violation.weight != Weight::Advice;
             let finding = Finding {
                 rule: rule.id.into(),
-                severity: if blocks && accusation.weight != Weight::Advice {
-                    Severity::High
-                } else {
-                    Severity::Low
-                },
-                path: accusation.path,
-                line: accusation.line.and_then(|line| line.try_into().ok()),
-                message: adl_secrets::redact(&accusation.message).into_owned(),
+                severity: if blocks { Severity::High } else { Severity::Low },
+                path: violation.path,
+                line: violation.line.and_then(|line| line.try_into().ok()),
+                message: adl_secrets::redact(&violation.message).into_owned(),
                 remedy: rule.remedy.into(),
-                lift: accusation.liftable.map(|liftable| liftable.lift),
+                lift: violation.liftable.map(|liftable| liftable.lift),
                 ..Finding::default()
             };
-            self.findings.push((finding, accusation.subject));
+            self.findings.push((finding, violation.subject));
         }
         let mut seen = HashSet::new();
-        for (path, reason) in report
-            .doubts
-            .into_iter()
-            .filter(|doubt| applies(&doubt.0) && seen.insert(doubt.clone()))
-        {
-            self.skipped.push(SkippedRule {
-                rule: rule.id.into(),
-                path,
-                reason: adl_secrets::redact(&reason).into_owned(),
-            });
+        for (path, reason) in report.skipped {
+            if applies(&path) && seen.insert((path.clone(), reason.clone())) {
+                let reason = adl_secrets::redact(&reason).into_owned();
+                self.skipped.push(SkippedRule { rule: rule.id.into(), path, reason });
+            }
         }
         Ok(())
     }

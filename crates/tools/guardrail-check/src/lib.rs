@@ -1,10 +1,11 @@
 //! `guardrail-check`: rules on what a patch may do.
 
-mod brief;
+mod arguments;
 mod cases;
 mod change;
 mod compatibility;
-mod imports;
+mod contents;
+mod inputs;
 mod judge;
 mod loss;
 mod merge;
@@ -12,51 +13,17 @@ mod patch;
 mod permissions;
 mod refusal;
 mod renames;
+mod rule;
 mod rules;
-mod sides;
 mod snapshot;
-mod words;
 
 use adl_dossier::{Finding, Guardrails, Patch, Range};
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::Result;
-use clap::{Parser, ValueEnum};
 
-use crate::brief::Brief;
-use crate::judge::Source;
-
-/// Check a diff against the guardrails: protected paths, lost code and tests, broken syntax,
-/// invented imports, secrets and more
-#[derive(Parser)]
-#[command(
-    name = "guardrail-check",
-    after_help = "Example:\n  git diff main | guardrail-check --allow parseLegacy --jq '.guardrails.findings'"
-)]
-pub struct Tool {
-    /// Whose change this is
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Profile::Write)]
-    profile: Profile,
-    /// What a person asked for; a function that it names may change its signature
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    intent: Vec<String>,
-    /// Allow what would be refused of this file, folder, function or test, or `N files`
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    allow: Vec<String>,
-    /// Do not end the pass: add `refusal` for the `permission` task, and be run again after it
-    #[arg(long)]
-    ask: bool,
-    /// Use no repository, and report what that leaves unchecked as skipped
-    #[arg(long)]
-    diff_only: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Profile {
-    /// A machine's patch: every rule refuses
-    Write,
-    /// Anyone's pull request: what cannot be right blocks, and the rest warns
-    Review,
-}
+pub use crate::arguments::Tool;
+use crate::inputs::Inputs;
+use crate::snapshot::Origin;
 
 impl adl_runner::Tool for Tool {
     fn input(&self) -> Input {
@@ -70,12 +37,12 @@ impl adl_runner::Tool for Tool {
             None => run.dossier.get::<Range>()?.map(|range| range.head),
         };
         let commit = commit.filter(|commit| !commit.is_empty());
-        let brief = Brief::gather(run, self, candidate.as_ref())?;
-        let source =
-            (!self.diff_only).then_some(Source { repo: &run.repo, commit: commit.as_deref() });
+        let inputs = Inputs::gather(run, self, candidate.as_ref())?;
+        let origin =
+            (!self.diff_only).then_some(Origin { repo: &run.repo, commit: commit.as_deref() });
         let judged = match &candidate {
             Some(Patch { base, commit, merged: Some(merged), .. }) => {
-                merge::judge(&run.repo, [base, merged], commit, &brief)?
+                merge::judge(&run.repo, [base, merged], commit, &inputs)?
             }
             _ => {
                 let missing = || {
@@ -83,16 +50,16 @@ impl adl_runner::Tool for Tool {
                         "the dossier has no `diff` or `patch`; pipe in `git diff` or `patch-build`",
                     )
                 };
-                judge::judge(&run.dossier.judged_diff()?.ok_or_else(missing)?, source, &brief)?
+                judge::judge(&run.dossier.judged_diff()?.ok_or_else(missing)?, origin, &inputs)?
             }
         };
-        let mut guardrails = judged.into_guardrails(commit, brief.permissions.used());
+        let mut guardrails = judged.into_guardrails(commit, inputs.permissions.used());
         if candidate.is_none() {
             hide_secrets(run, &mut guardrails)?;
         }
         run.dossier.set(&guardrails);
         if self.ask {
-            if let Some(refusal) = refusal::question(run, &guardrails, brief.texts)? {
+            if let Some(refusal) = refusal::question(run, &guardrails, inputs.texts)? {
                 run.dossier.set(&refusal);
             }
             return Ok(Gate::open_if(guardrails.passed));

@@ -1,15 +1,13 @@
 //! What a patch removes for good: not moved, not reformatted, and not allowed by name.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hasher};
 
 use adl_diff::LineKind;
 use adl_ecosystems::Class;
 use adl_syntax::{Lines, Outline};
 use bstr::ByteSlice;
 
-use crate::change::Change;
-use crate::patch::Patch;
+use crate::change::ChangedFile;
 use crate::permissions::{Liftable, Permissions};
 
 /// How many lost definitions a refusal names.
@@ -28,58 +26,52 @@ impl Amount {
     }
 
     fn plus(self, line: &[u8]) -> Self {
-        let bytes = line.iter().map(|byte| u32::from(*byte > b' ')).sum::<u32>() as usize;
+        let bytes = line.iter().filter(|byte| **byte > b' ').count();
         Self { lines: self.lines + usize::from(bytes > 0), bytes: self.bytes + bytes }
     }
 }
 
-/// One loss for each change. Each added line, anywhere in the patch, pays for one removed line like it.
-pub(crate) fn measure(patch: &Patch) -> Vec<Amount> {
-    let (changes, permissions) = (patch.changes, &patch.brief.permissions);
-    if changes.iter().all(|change| change.diff.removed == 0) {
-        return vec![Amount::default(); changes.len()];
-    }
-    let mut gained: HashMap<u64, usize> = HashMap::new();
-    for (_, text) in changes
-        .iter()
-        .filter(|change| change.class != Class::Generated)
-        .flat_map(|change| &change.added)
-    {
+/// Each added line, anywhere in the patch, makes up for one removed line like it. `followers` says
+/// of each change whether it only follows a rename, and so loses nothing.
+pub(crate) fn measure<'a>(
+    changes: &'a [ChangedFile<'a>],
+    followers: &[bool],
+    permissions: &Permissions,
+) -> Vec<(&'a ChangedFile<'a>, Amount)> {
+    let mut gained: HashMap<Vec<u8>, usize> = HashMap::new();
+    let written = changes.iter().filter(|change| change.class != Class::Generated);
+    for (_, text) in written.flat_map(|change| &change.added) {
         *gained.entry(fingerprint(text)).or_default() += 1;
     }
-    let mut is_paid_for = |text: &[u8]| {
-        gained
-            .get_mut(&fingerprint(text))
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_some()
-    };
-    let measure_one = |(change, follows_rename): (&Change, &bool)| {
-        if change.diff.removed == 0
-            || change.is_new()
-            || change.class == Class::Generated
-            || *follows_rename
-        {
-            return Amount::default();
+    let mut losses = Vec::new();
+    for (change, &follows_rename) in changes.iter().zip(followers) {
+        let can_lose =
+            change.diff.removed > 0 && !change.is_new() && change.class != Class::Generated;
+        if !can_lose || follows_rename {
+            continue;
         }
         let allowed = allowed_lines(change, permissions);
-        let removed = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
         let is_allowed = |line: usize| {
             permissions.is_audited(change.old_path(), line)
                 || allowed.iter().any(|lines| lines.contains(line))
         };
-        let unasked =
-            removed.filter(|line| !line.old_line.is_some_and(|line| is_allowed(line as usize)));
-        unasked
-            .map(|line| line.text)
-            .filter(|text| !is_paid_for(text))
-            .fold(Amount::default(), Amount::plus)
-    };
-    changes.iter().zip(patch.only_follow_renames()).map(measure_one).collect()
+        let mut loss = Amount::default();
+        for line in change.diff.lines().filter(|line| line.kind == LineKind::Removed) {
+            if line.old_line.is_some_and(|line| is_allowed(line as usize)) {
+                continue;
+            }
+            match gained.get_mut(&fingerprint(line.text)) {
+                Some(left @ 1..) => *left -= 1,
+                _ => loss = loss.plus(line.text),
+            }
+        }
+        losses.push((change, loss));
+    }
+    losses
 }
 
 /// The names and lines of the definitions and test cases that the file no longer has.
-fn gone(change: &Change) -> Vec<(String, Lines)> {
+fn gone(change: &ChangedFile) -> Vec<(String, Lines)> {
     let Some((old, new)) = change.parsed() else { return Vec::new() };
     let all = |outline: &Outline| {
         let definitions = outline.definitions.iter().map(|it| (it.qualified_name(), it.lines));
@@ -91,7 +83,7 @@ fn gone(change: &Change) -> Vec<(String, Lines)> {
     gone
 }
 
-fn allowed_lines(change: &Change, permissions: &Permissions) -> Vec<Lines> {
+fn allowed_lines(change: &ChangedFile, permissions: &Permissions) -> Vec<Lines> {
     let is_allowed = |(name, _): &(String, Lines)| {
         let bare = name.rsplit_once('.').map(|(_, bare)| bare);
         permissions.allow_name(name) || bare.is_some_and(|bare| permissions.allow_name(bare))
@@ -100,7 +92,7 @@ fn allowed_lines(change: &Change, permissions: &Permissions) -> Vec<Lines> {
 }
 
 /// The loss of a file or of much of it, with what a reader needs to tell whether it was asked for.
-pub(crate) fn liftable(change: &Change) -> Liftable {
+pub(crate) fn liftable(change: &ChangedFile) -> Liftable {
     let path = change.old_path();
     let gone = gone(change);
     let mut names: Vec<_> =
@@ -114,13 +106,7 @@ pub(crate) fn liftable(change: &Change) -> Liftable {
 }
 
 /// The same for lines that a formatter could turn into each other.
-fn fingerprint(line: &[u8]) -> u64 {
-    let kept: Vec<u8> = line
-        .iter()
-        .copied()
-        .filter(|byte| !byte.is_ascii_whitespace() && !matches!(byte, b'\'' | b'"' | b';' | b','))
-        .collect();
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&kept);
-    hasher.finish()
+fn fingerprint(line: &[u8]) -> Vec<u8> {
+    let is_kept = |byte: &u8| !byte.is_ascii_whitespace() && !b"'\";,".contains(byte);
+    line.iter().copied().filter(is_kept).collect()
 }

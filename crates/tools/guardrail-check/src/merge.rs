@@ -7,21 +7,22 @@ use adl_git::Repo;
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
-use crate::brief::Brief;
-use crate::judge::{self, Judged, Source};
+use crate::inputs::Inputs;
+use crate::judge::{self, Judged};
+use crate::snapshot::Origin;
 
 /// Seen from one parent, a merge brings the other's work. What is left when that is taken away is its own.
 pub(crate) fn judge(
     repo: &Repo,
     parents: [&String; 2],
     commit: &str,
-    brief: &Brief,
+    inputs: &Inputs,
 ) -> Result<Judged> {
     let fork = repo
         .merge_base(parents[0], parents[1])?
         .context("the parents of the merge have no common history")?;
     let between = |from: &str, to: &str| {
-        judge::judge(&repo.diff(from, to)?, Some(Source { repo, commit: Some(to) }), brief)
+        judge::judge(&repo.diff(from, to)?, Some(Origin { repo, commit: Some(to) }), inputs)
     };
     let key = |(finding, subject): &(Finding, String)| {
         (finding.rule.clone(), finding.path.clone(), subject.clone())

@@ -5,10 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use adl_dossier::{Lift, Permission, TrustedText};
 use adl_loop::permissions::{covers_path, file_count};
-use adl_syntax::Lines;
+use adl_syntax::{Lines, is_word_character};
 
-use crate::change::Change;
-use crate::words::names;
+use crate::change::ChangedFile;
 
 /// A refused change, with every name that allows it.
 pub(crate) struct Liftable {
@@ -31,7 +30,7 @@ impl Liftable {
 
     /// All that goes with a deleted file is one change, which one permission lifts.
     pub fn within<'a>(
-        change: &Change,
+        change: &ChangedFile,
         name: &str,
         also: impl IntoIterator<Item = &'a String>,
         does: String,
@@ -110,4 +109,17 @@ impl Permissions {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(permission);
         true
     }
+}
+
+/// Whether `text` names this function, and not only a longer one, a file or a folder.
+fn names(text: &str, function: &str) -> bool {
+    // Scripts without spaces put their own letters right beside a name.
+    let continues = |c: char| c.is_ascii() && is_word_character(c);
+    !function.is_empty()
+        && text.match_indices(function).any(|(at, _)| {
+            let (before, after) = (&text[..at], &text[at + function.len()..]);
+            let is_path = after.starts_with('/')
+                || after.strip_prefix('.').is_some_and(|rest| rest.starts_with(continues));
+            !(before.ends_with(continues) || after.starts_with(continues) || is_path)
+        })
 }

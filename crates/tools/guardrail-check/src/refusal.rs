@@ -8,7 +8,7 @@ use adl_runner::{Gate, Run};
 use adl_text::escape::clip;
 use anyhow::Result;
 
-use crate::rules::is_over_file_cap;
+use crate::rules::{is_over_file_cap, unseen_files};
 
 /// How many findings a refusal spells out for the next pass.
 const MAX_FEEDBACK: usize = 12;
@@ -36,7 +36,7 @@ pub(crate) fn refuse(run: &mut Run, candidate: &Patch, guardrails: &Guardrails) 
         keep(run, candidate, guardrails)?;
     }
     // A second patch would need as many files, so a person is asked at once.
-    if is_merge || guardrails.is_liftable() && is_over_file_cap(guardrails) {
+    if is_merge || (guardrails.is_liftable() && is_over_file_cap(guardrails)) {
         return Ok(run.refuse(AgainReason::Guardrail.stop_code(), feedback(guardrails)));
     }
     run.again(AgainReason::Guardrail, feedback(guardrails), unseen_files(guardrails))
@@ -79,13 +79,4 @@ fn feedback(guardrails: &Guardrails) -> String {
             .then(|| format!("- and {} more", blocking.len() - MAX_FEEDBACK)),
     );
     lines.join("\n")
-}
-
-/// Showing these is all that the next pass needs in order to edit them.
-fn unseen_files(guardrails: &Guardrails) -> Vec<String> {
-    let unseen = guardrails
-        .findings
-        .iter()
-        .filter(|finding| matches!(&*finding.rule, "unshown_file" | "withheld_file"));
-    unseen.map(|finding| finding.path.clone()).collect()
 }

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use adl_ecosystems::Class;
 use adl_syntax::Definition;
+use adl_syntax::{is_word_character, words};
 
-use crate::change::Change;
+use crate::change::ChangedFile;
 use crate::permissions::Permissions;
-use crate::words::{is_word_character, words};
 
 /// For each change, whether it is a test file in which nothing but permitted renames happened.
-pub(crate) fn followers(changes: &[Change], permissions: &Permissions) -> Vec<bool> {
+pub(crate) fn followers(changes: &[ChangedFile], permissions: &Permissions) -> Vec<bool> {
     let sources = changes.iter().filter(|change| change.class == Class::Src);
     let renames: HashMap<&str, &str> =
         sources.flat_map(|change| permitted(change, permissions)).collect();
-    let follows = |change: &Change| {
-        let Ok((old, new)) = &change.sides else { return false };
+    let follows = |change: &ChangedFile| {
+        let Ok((old, new)) = &change.contents else { return false };
         let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
         // A case is often named after what it tests, as `test_total` is.
         let is_renamed = |(old, new): (&str, &str)| {
@@ -27,12 +27,12 @@ pub(crate) fn followers(changes: &[Change], permissions: &Permissions) -> Vec<bo
             && words(&old).count() == words(&new).count()
             && words(&old).zip(words(&new)).all(is_renamed)
     };
-    let is_test = |change: &Change| change.class == Class::Test && !change.is_new();
+    let is_test = |change: &ChangedFile| change.class == Class::Test && !change.is_new();
     changes.iter().map(|change| !renames.is_empty() && is_test(change) && follows(change)).collect()
 }
 
 /// The old and new word wherever an allowed declaration changed in its words alone.
-fn permitted<'a>(change: &'a Change, permissions: &Permissions) -> Vec<(&'a str, &'a str)> {
+fn permitted<'a>(change: &'a ChangedFile, permissions: &Permissions) -> Vec<(&'a str, &'a str)> {
     let Some((old, new)) = change.parsed() else { return Vec::new() };
     let mut renames = Vec::new();
     for before in old

@@ -1,20 +1,23 @@
 //! The repository with the patch applied. Nothing is read until an import needs it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ops::Bound;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use adl_ecosystems::manifests::{Ecosystem, Files, Manifest};
+use adl_ecosystems::{ECOSYSTEMS, Ecosystem, Files, Manifest};
 use adl_git::{Objects, Repo, records};
-use adl_text::paths::{folder_of, folders_above, name_of};
+use adl_syntax::imports::{Project, Resolver};
+use adl_text::paths::{folders_above, name_of, split};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::change::Change;
-use crate::imports;
-use crate::judge::Source;
+use crate::change::ChangedFile;
 
-const ECOSYSTEMS: usize = 6;
+/// The repository that a diff belongs to, and the commit that it leads to if that is known.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    pub repo: &'a Repo,
+    pub commit: Option<&'a str>,
+}
 
 enum Content {
     Blob(String),
@@ -31,185 +34,73 @@ struct Listing {
     names: HashMap<String, Vec<String>>,
 }
 
-type ManifestCache = HashMap<(Ecosystem, String), Option<Arc<Manifest>>>;
+/// What has been found out about one ecosystem.
+#[derive(Default)]
+struct Cache {
+    by_folder: Mutex<HashMap<String, Option<Arc<Manifest>>>>,
+    all_manifests: OnceLock<Vec<Arc<Manifest>>>,
+    imported: OnceLock<BTreeSet<String>>,
+}
 
 pub(crate) struct Snapshot<'a> {
-    source: Source<'a>,
-    changes: &'a [Change<'a>],
+    origin: Origin<'a>,
+    changes: &'a [ChangedFile<'a>],
     objects: Mutex<Objects>,
     listing: OnceLock<Listing>,
-    manifests: Mutex<ManifestCache>,
-    all_manifests: [OnceLock<Vec<Arc<Manifest>>>; ECOSYSTEMS],
-    imported: [OnceLock<BTreeSet<String>>; ECOSYSTEMS],
+    caches: HashMap<&'static str, Cache>,
     top_level: OnceLock<Option<Repo>>,
     /// The first git command that failed.
     failure: OnceLock<String>,
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(source: Source<'a>, objects: Objects, changes: &'a [Change<'a>]) -> Self {
+    pub fn new(origin: Origin<'a>, objects: Objects, changes: &'a [ChangedFile<'a>]) -> Self {
         Self {
-            source,
+            origin,
             changes,
             objects: Mutex::new(objects),
             listing: OnceLock::new(),
-            manifests: Mutex::default(),
-            all_manifests: Default::default(),
-            imported: Default::default(),
+            caches: ECOSYSTEMS.iter().map(|it| (it.name, Cache::default())).collect(),
             top_level: OnceLock::new(),
             failure: OnceLock::new(),
         }
     }
 
     /// Why what was not found may be there all the same.
-    pub fn doubt(&self) -> Option<String> {
+    pub fn failure(&self) -> Option<String> {
         self.failure.get().cloned()
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.listing().files.keys().map(String::as_str)
-    }
-
-    /// The folders that hold files directly.
-    pub fn folders(&self) -> impl Iterator<Item = &str> {
-        self.listing().names.keys().map(String::as_str)
-    }
-
-    pub fn exists(&self, path: &str) -> bool {
-        self.listing().files.contains_key(path)
-    }
-
-    pub fn is_folder(&self, path: &str) -> bool {
-        let prefix = format!("{path}/");
-        let mut from =
-            self.listing().files.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-        from.next().is_some_and(|(first, _)| first.starts_with(&prefix))
-    }
-
-    /// Whether one of the paths is ignored, or lies behind a link or in a submodule, where git cannot see it.
-    pub fn is_any_hidden(&self, paths: &[String]) -> bool {
-        if paths.iter().flat_map(|path| folders_above(path)).any(|folder| self.exists(folder)) {
-            return true;
-        }
-        let Some(repo) =
-            self.top_level.get_or_init(|| self.source.repo.top_level().ok().map(Repo::at))
-        else {
-            return false;
-        };
-        let input: String = paths.iter().map(|path| format!("./{path}\0")).collect();
-        adl_git::run(
-            &mut repo.command(["check-ignore", "--no-index", "--stdin", "-z"]),
-            input.as_bytes(),
-        )
-        .is_ok()
-    }
-
-    /// The manifests in the folders above a file, nearest first.
-    pub fn manifests_above(&self, ecosystem: Ecosystem, path: &str) -> Vec<Arc<Manifest>> {
-        folders_above(path).filter_map(|folder| self.manifest_in(ecosystem, folder)).collect()
-    }
-
-    pub fn all_manifests(&self, ecosystem: Ecosystem) -> &[Arc<Manifest>] {
-        self.all_manifests[ecosystem as usize].get_or_init(|| {
-            let holders = self
-                .listing()
-                .names
-                .iter()
-                .filter(|(_, names)| names.iter().any(|name| ecosystem.is_manifest(name)));
-            holders.filter_map(|(folder, _)| self.manifest_in(ecosystem, folder)).collect()
-        })
-    }
-
-    /// Whether the patch declares a dependency that was not there before.
-    pub fn adds_dependency(&self, ecosystem: Ecosystem) -> bool {
-        let is_manifest = |change: &&Change| ecosystem.is_manifest(name_of(change.path));
-        self.changes.iter().filter(is_manifest).any(|change| {
-            let Ok((old, new)) = &change.sides else { return true };
-            let declared = |bytes| ecosystem.dependencies_in(change.path, bytes);
-            !declared(new).is_subset(&declared(old))
-        })
-    }
-
-    /// The namespaces and packages that the patched files declare.
-    pub fn declared_namespaces(&self) -> impl Iterator<Item = &str> {
-        self.changes
-            .iter()
-            .filter_map(Change::parsed)
-            .flat_map(|(_, new)| &new.namespaces)
-            .map(String::as_str)
-    }
-
-    /// Every module that the repository imported before the patch.
-    pub fn imported(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &str> {
-        let modules = self.imported[ecosystem as usize].get_or_init(|| {
-            let patched = self
-                .changes
-                .iter()
-                .filter(|change| Ecosystem::of(change.old_path()) == Some(ecosystem));
-            let mut modules = self.or_doubt(self.search_unpatched(ecosystem));
-            modules.extend(
-                patched
-                    .filter_map(Change::parsed)
-                    .flat_map(|(old, _)| &old.imports)
-                    .map(|import| import.module.clone()),
-            );
-            modules
-        });
-        modules.iter().map(String::as_str)
-    }
-
-    fn search_unpatched(&self, ecosystem: Ecosystem) -> Result<BTreeSet<String>> {
-        let (search, commit) = (imports::search(ecosystem), self.listing().commit.as_deref());
-        let mut command = self.source.repo.command([
-            "grep",
-            "-I",
-            "-E",
-            "-o",
-            "-z",
-            "--full-name",
-            "--no-line-number",
-            "--no-column",
-            "--no-color",
-        ]);
-        command.args([
-            "--no-recurse-submodules",
-            "-e",
-            search.pattern,
-            commit.unwrap_or("--cached"),
-            "--",
-        ]);
-        let output = adl_git::output(
-            command.args(search.extensions.iter().map(|extension| format!(":/*.{extension}"))),
-            &[],
-        )?;
-        anyhow::ensure!(
-            matches!(output.status.code(), Some(0 | 1)),
-            "git grep failed: {}",
-            output.stderr.trim().as_bstr()
-        );
-        let patched: HashSet<&str> = self.changes.iter().flat_map(Change::touched_paths).collect();
+    /// The imports in the files that the patch leaves alone.
+    fn search_unpatched(&self, resolver: &Resolver) -> Result<BTreeSet<String>> {
+        let commit = self.listing().commit.as_deref();
+        let options = "grep -I -E -o -z --full-name --no-line-number --no-column --no-color --no-recurse-submodules";
+        let mut command = self.origin.repo.command(options.split(' '));
+        command.args(["-e", resolver.pattern, commit.unwrap_or("--cached"), "--"]);
+        let extensions = resolver.ecosystem.extensions.iter().chain(resolver.also_searched);
+        command.args(extensions.map(|extension| format!(":/*.{extension}")));
+        let output = adl_git::output(&mut command, &[])?;
+        let has_searched = matches!(output.status.code(), Some(0 | 1));
+        anyhow::ensure!(has_searched, "git grep failed: {}", output.stderr.trim().as_bstr());
+        let patched: HashSet<&str> =
+            self.changes.iter().flat_map(ChangedFile::touched_paths).collect();
         let text = String::from_utf8_lossy(&output.stdout);
-        let matches = text.lines().filter_map(|line| {
-            line.get(commit.map_or(0, |commit| commit.len() + 1)..)?.split_once('\0')
-        });
-        Ok(matches
-            .filter(|(path, _)| !patched.contains(path))
-            .map(|(_, found)| (search.module)(found).to_owned())
-            .collect())
+        let path_start = commit.map_or(0, |commit| commit.len() + 1);
+        let matches = text.lines().filter_map(|line| line.get(path_start..)?.split_once('\0'));
+        let unpatched = matches.filter(|(path, _)| !patched.contains(path));
+        Ok(unpatched.map(|(_, found)| (resolver.module_in)(found).to_owned()).collect())
     }
 
-    fn manifest_in(&self, ecosystem: Ecosystem, folder: &str) -> Option<Arc<Manifest>> {
-        let mut cache = self.manifests.lock().ok()?;
-        cache
-            .entry((ecosystem, folder.to_owned()))
-            .or_insert_with(|| ecosystem.manifest_in(self, folder).map(Arc::new))
-            .clone()
+    fn manifest_in(&self, ecosystem: &Ecosystem, folder: &str) -> Option<Arc<Manifest>> {
+        let mut cache = self.caches[ecosystem.name].by_folder.lock().ok()?;
+        let read = || ecosystem.manifest_in(self, folder).map(Arc::new);
+        cache.entry(folder.to_owned()).or_insert_with(read).clone()
     }
 
     fn listing(&self) -> &Listing {
         self.listing.get_or_init(|| {
-            let mut listing = self.or_doubt(self.list());
-            for path in self.changes.iter().flat_map(Change::touched_paths) {
+            let mut listing = self.or_note_failure(self.list());
+            for path in self.changes.iter().flat_map(ChangedFile::touched_paths) {
                 listing.files.remove(path);
             }
             for (index, change) in
@@ -217,19 +108,15 @@ impl<'a> Snapshot<'a> {
             {
                 listing.files.insert(change.path.to_owned(), Content::Patched(index));
             }
-            for path in listing.files.keys() {
-                listing
-                    .names
-                    .entry(folder_of(path).to_owned())
-                    .or_default()
-                    .push(name_of(path).to_owned());
+            for (folder, name) in listing.files.keys().map(|path| split(path)) {
+                listing.names.entry(folder.to_owned()).or_default().push(name.to_owned());
             }
             listing
         })
     }
 
     fn list(&self) -> Result<Listing> {
-        let commit = match self.source.commit {
+        let commit = match self.origin.commit {
             Some(commit) => commit.to_owned(),
             None => {
                 let checkout = self.list_checkout()?;
@@ -239,32 +126,19 @@ impl<'a> Snapshot<'a> {
                 }
             }
         };
-        let files = self
-            .source
-            .repo
-            .tree(&commit)?
-            .into_iter()
-            .map(|entry| (entry.path.to_string(), Content::Blob(entry.id)));
+        let entries = self.origin.repo.tree(&commit)?.into_iter();
+        let files = entries.map(|entry| (entry.path.to_string(), Content::Blob(entry.id)));
         Ok(Listing { commit: Some(commit), files: files.collect(), ..Listing::default() })
     }
 
     /// The index, and the untracked files, which `git diff` leaves out.
     fn list_checkout(&self) -> Result<Listing> {
-        let listed = self.source.repo.bytes([
-            "ls-files",
-            "-z",
-            "--stage",
-            "--others",
-            "--exclude-standard",
-            "--full-name",
-            ":/",
-        ])?;
+        let options = "ls-files -z --stage --others --exclude-standard --full-name :/";
+        let listed = self.origin.repo.bytes(options.split(' '))?;
         let file = |record: &[u8]| {
             let record = record.to_str_lossy();
-            match record
-                .split_once('\t')
-                .and_then(|(head, path)| Some((head.split(' ').nth(1)?, path)))
-            {
+            let staged = record.split_once('\t');
+            match staged.and_then(|(head, path)| Some((head.split(' ').nth(1)?, path))) {
                 Some((id, path)) => (path.to_owned(), Content::Blob(id.to_owned())),
                 None => (record.into_owned(), Content::Unknown),
             }
@@ -274,46 +148,98 @@ impl<'a> Snapshot<'a> {
 
     /// For a diff from another part of history, such as `git show` gives: the commit that made one of its files.
     fn commit_elsewhere(&self, checkout: &Listing) -> Result<Option<String>> {
-        let is_foreign = |change: &&Change| match checkout
-            .files
-            .get(change.path)
-            .or(checkout.files.get(change.old_path()))
-        {
-            Some(Content::Blob(id)) => ![change.diff.old_blob, change.diff.new_blob]
-                .into_iter()
-                .flatten()
-                .any(|blob| id.starts_with(blob)),
-            _ => !change.is_new(),
+        let is_foreign = |change: &&ChangedFile| {
+            let mut blobs = [change.diff.old_blob, change.diff.new_blob].into_iter().flatten();
+            match checkout.files.get(change.path).or(checkout.files.get(change.old_path())) {
+                Some(Content::Blob(id)) => !blobs.any(|blob| id.starts_with(blob)),
+                _ => !change.is_new(),
+            }
         };
         let is_stored = |blob: &&str| {
-            self.objects
-                .lock()
-                .is_ok_and(|mut objects| objects.read(blob).is_ok_and(|object| object.is_some()))
+            self.objects.lock().is_ok_and(|mut objects| matches!(objects.read(blob), Ok(Some(_))))
         };
-        let foreign = self
-            .changes
-            .iter()
-            .filter(is_foreign)
-            .find_map(|change| Some((change.diff.new_blob.filter(is_stored)?, change.path)));
-        let Some((blob, path)) = foreign else { return Ok(None) };
+        let mut foreign = self.changes.iter().filter(is_foreign);
+        let stored = foreign.find_map(|it| Some((it.diff.new_blob.filter(is_stored)?, it.path)));
+        let Some((blob, path)) = stored else { return Ok(None) };
         // Newest first: the commit that replaced this version, if one did, and then the one that made it.
-        let found = self.source.repo.text([
-            "log",
-            "--all",
-            "-2",
-            "--format=%H",
-            "--no-patch",
-            &format!("--find-object={blob}"),
-            "--",
-            &format!(":(top,literal){path}"),
-        ])?;
+        let (object, path) = (format!("--find-object={blob}"), format!(":(top,literal){path}"));
+        let log = ["log", "--all", "-2", "--format=%H", "--no-patch", &object, "--", &path];
+        let found = self.origin.repo.text(log)?;
         Ok(found.lines().last().map(str::to_owned))
     }
 
-    fn or_doubt<T: Default>(&self, result: Result<T>) -> T {
+    fn or_note_failure<T: Default>(&self, result: Result<T>) -> T {
         result.unwrap_or_else(|error| {
             self.failure.get_or_init(|| format!("{error:#}"));
             T::default()
+        })
+    }
+}
+
+impl Project for Snapshot<'_> {
+    fn paths(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.listing().files.keys().map(String::as_str))
+    }
+
+    fn folders(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.listing().names.keys().map(String::as_str))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.listing().files.contains_key(path)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        let prefix = format!("{path}/");
+        let first = self.listing().files.range(prefix.clone()..).next();
+        first.is_some_and(|(first, _)| first.starts_with(&prefix))
+    }
+
+    fn is_any_hidden(&self, paths: &[String]) -> bool {
+        if paths.iter().flat_map(|path| folders_above(path)).any(|folder| self.exists(folder)) {
+            return true;
+        }
+        let top_level = || self.origin.repo.top_level().ok().map(Repo::at);
+        let Some(repo) = self.top_level.get_or_init(top_level) else { return false };
+        let input: String = paths.iter().map(|path| format!("./{path}\0")).collect();
+        let mut command = repo.command(["check-ignore", "--no-index", "--stdin", "-z"]);
+        adl_git::run(&mut command, input.as_bytes()).is_ok()
+    }
+
+    fn manifests_above(&self, ecosystem: &Ecosystem, path: &str) -> Vec<Arc<Manifest>> {
+        folders_above(path).filter_map(|folder| self.manifest_in(ecosystem, folder)).collect()
+    }
+
+    fn all_manifests(&self, ecosystem: &Ecosystem) -> &[Arc<Manifest>] {
+        self.caches[ecosystem.name].all_manifests.get_or_init(|| {
+            let holds_one = |names: &[String]| names.iter().any(|name| ecosystem.is_manifest(name));
+            let holders = self.listing().names.iter().filter(|(_, names)| holds_one(names));
+            holders.filter_map(|(folder, _)| self.manifest_in(ecosystem, folder)).collect()
+        })
+    }
+
+    fn adds_dependency(&self, ecosystem: &Ecosystem) -> bool {
+        let is_manifest = |change: &&ChangedFile| ecosystem.is_manifest(name_of(change.path));
+        self.changes.iter().filter(is_manifest).any(|change| {
+            let Ok((old, new)) = &change.contents else { return true };
+            let declared = |bytes| ecosystem.dependencies_in(change.path, bytes);
+            !declared(new).is_subset(&declared(old))
+        })
+    }
+
+    fn declared_namespaces(&self) -> Vec<&str> {
+        let outlines = self.changes.iter().filter_map(ChangedFile::parsed);
+        outlines.flat_map(|(_, new)| &new.namespaces).map(String::as_str).collect()
+    }
+
+    fn imported(&self, resolver: &Resolver) -> &BTreeSet<String> {
+        self.caches[resolver.ecosystem.name].imported.get_or_init(|| {
+            let patched =
+                self.changes.iter().filter(|it| resolver.ecosystem.has_source(it.old_path()));
+            let imports = patched.filter_map(ChangedFile::parsed).flat_map(|(old, _)| &old.imports);
+            let mut modules = self.or_note_failure(self.search_unpatched(resolver));
+            modules.extend(imports.map(|import| import.module.clone()));
+            modules
         })
     }
 }
@@ -325,9 +251,11 @@ impl Files for Snapshot<'_> {
 
     fn read(&self, path: &str) -> Option<Vec<u8>> {
         match self.listing().files.get(path)? {
-            Content::Blob(id) => Some(self.or_doubt(self.objects.lock().ok()?.read(id))?.bytes),
+            Content::Blob(id) => {
+                Some(self.or_note_failure(self.objects.lock().ok()?.read(id))?.bytes)
+            }
             Content::Patched(index) => {
-                self.changes[*index].sides.as_ref().ok().map(|(_, new)| new.clone())
+                self.changes[*index].contents.as_ref().ok().map(|(_, new)| new.clone())
             }
             Content::Unknown => None,
         }

@@ -244,20 +244,12 @@ fn spans_before(change: &Change, position: Position) -> Vec<Span> {
 fn families(changes: &[Change], indexes: &[usize]) -> Vec<Vec<usize>> {
     let mut by_subject: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for &index in indexes {
-        by_subject.entry(subject(changes[index].path())).or_default().push(index);
+        by_subject
+            .entry(adl_ecosystems::subject_of(changes[index].path()))
+            .or_default()
+            .push(index);
     }
     let mut families: Vec<_> = by_subject.into_values().collect();
     families.sort_unstable();
     families
-}
-
-fn subject(path: &str) -> String {
-    let mut names = path.rsplit('/').map(|name| name.split('.').next().unwrap_or(name));
-    // These stems say nothing, so the folder speaks for them.
-    let stem = names.find(|stem| !matches!(*stem, "mod" | "lib" | "src" | "index" | "__init__"));
-    let stem = stem.unwrap_or(path).to_lowercase();
-    let bare = stem.trim_start_matches("test");
-    let bare =
-        ["tests", "test", "spec"].iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
-    bare.trim_matches(['_', '-']).to_owned()
 }

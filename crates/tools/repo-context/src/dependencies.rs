@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use adl_dossier::Note;
-use adl_ecosystems::manifests::{Ecosystem, Manifest};
+use adl_ecosystems::{Ecosystem, Manifest};
 use adl_text::paths::folders_above;
 
 use crate::tree::Tree;
@@ -16,12 +16,13 @@ pub fn note<'p>(title: &str, tree: &Tree, paths: impl Iterator<Item = &'p str>) 
     let (mut tried, mut manifests) = (BTreeSet::new(), Vec::new());
     for (path, ecosystem) in paths.filter_map(|path| Some((path, Ecosystem::of(path)?))) {
         // A folder that was tried has led to its nearest manifest already.
-        let untried = folders_above(path).take_while(|folder| tried.insert((ecosystem, *folder)));
+        let untried =
+            folders_above(path).take_while(|folder| tried.insert((ecosystem.name, *folder)));
         manifests
             .extend(untried.into_iter().find_map(|folder| ecosystem.manifest_in(tree, folder)));
     }
     let mut room = Room { names: MOST_NAMES, chars: MOST_CHARS };
-    crate::note(title, manifests.iter().map(|manifest| line(manifest, &mut room)))
+    crate::note::of_lines(title, manifests.iter().map(|manifest| line(manifest, &mut room)))
 }
 
 struct Room {

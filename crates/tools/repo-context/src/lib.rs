@@ -2,11 +2,12 @@
 //! Everything is read from git objects, never from the work tree.
 
 mod dependencies;
+mod note;
 mod patch;
 mod review;
 mod tree;
 
-use adl_dossier::{Context, Note, Task};
+use adl_dossier::{Context, Task};
 use adl_host::Event;
 use adl_runner::{Gate, Input, Run};
 use anyhow::Result;
@@ -46,9 +47,4 @@ impl adl_runner::Tool for Tool {
         run.dossier.set(&context);
         Ok(Gate::Open)
     }
-}
-
-fn note(title: &str, lines: impl IntoIterator<Item = String>) -> Option<Note> {
-    let text = lines.into_iter().collect::<Vec<_>>().join("\n");
-    (!text.is_empty()).then(|| Note { title: title.to_owned(), text, required: false })
 }

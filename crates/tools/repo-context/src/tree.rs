@@ -3,8 +3,10 @@
 
 use std::cell::RefCell;
 
+use adl_ecosystems::{Class, Classifier, Ecosystem, Files, subject_of};
 use adl_git::{AttributesByPath, Object, Objects, Repo};
-use adl_text::paths::{folder_of, name_of};
+use adl_syntax::Language;
+use adl_text::paths::{folder_of, name_of, stem_of};
 use anyhow::Result;
 use bstr::ByteSlice;
 
@@ -22,15 +24,12 @@ pub struct Tree {
     pub entries: Vec<Entry>,
     objects: RefCell<Objects>,
     attributes: AttributesByPath,
+    classes: Classifier,
 }
 
 impl Tree {
-    pub fn of(repo: &Repo, commit: &str) -> Result<Self> {
-        Self::through(repo, repo.objects()?, commit)
-    }
-
-    /// The same, with a reader that is already running.
-    pub fn through(repo: &Repo, mut objects: Objects, commit: &str) -> Result<Self> {
+    pub fn of(repo: &Repo, commit: &str, classes: Classifier) -> Result<Self> {
+        let mut objects = repo.objects()?;
         let regular = objects.tree(commit)?.into_iter().filter(|entry| entry.is_regular());
         let entries = regular.filter_map(|entry| {
             Some(Entry { path: String::from_utf8(entry.path.into()).ok()?, id: entry.id })
@@ -41,11 +40,21 @@ impl Tree {
         if attributes_hide(&entries, &mut objects)? {
             attributes = repo.attributes(&[commit], entries.iter().map(|entry| &*entry.path))?;
         }
-        Ok(Self { entries, objects: objects.into(), attributes })
+        Ok(Self { entries, objects: objects.into(), attributes, classes })
     }
 
     fn shown(&self, path: &str, object: Option<Object>) -> Option<Vec<u8>> {
         text_of(object).filter(|text| self.attributes.of(path).hides(path, text).is_none())
+    }
+
+    pub fn class(&self, path: &str) -> Class {
+        self.classes.classify(path)
+    }
+
+    pub fn is_changelog(&self, path: &str) -> bool {
+        let names = ["changelog", "changes", "history", "news", "release-notes", "releases"];
+        names.iter().any(|name| stem_of(path).eq_ignore_ascii_case(name))
+            && self.class(path) == Class::Docs
     }
 
     pub fn get(&self, path: &str) -> Option<&Entry> {
@@ -109,7 +118,7 @@ pub fn text_of(object: Option<Object>) -> Option<Vec<u8>> {
     (bytes.len() <= LARGEST_FILE && memchr::memchr(0, &bytes).is_none()).then_some(bytes)
 }
 
-impl adl_ecosystems::manifests::Files for Tree {
+impl Files for Tree {
     fn names_in(&self, folder: &str) -> Vec<String> {
         let direct = self.under(folder).iter().filter(|entry| folder_of(&entry.path) == folder);
         direct.map(|entry| name_of(&entry.path).to_owned()).collect()
@@ -120,25 +129,14 @@ impl adl_ecosystems::manifests::Files for Tree {
     }
 }
 
-/// A file's name up to its first dot.
-pub fn stem_of(path: &str) -> &str {
-    let name = name_of(path).trim_start_matches('.');
-    name.split_once('.').map_or(name, |(stem, _)| stem)
-}
-
-pub fn is_changelog(path: &str) -> bool {
-    let names = ["changelog", "changes", "history", "news", "release-notes", "releases"];
-    names.iter().any(|name| stem_of(path).eq_ignore_ascii_case(name))
-        && adl_ecosystems::by_convention(path) == adl_ecosystems::Class::Docs
-}
-
-/// Whether `test` is named after `source`, as `test_cart.py` or `CartTests.cs` is after `cart`.
+/// Whether `test` is named after `source`.
 pub fn is_test_of(test: &str, source: &str) -> bool {
-    let stem = stem_of(test);
-    let stem = stem.strip_prefix("test_").unwrap_or(stem);
-    let endings = ["_tests", "_test", "Tests", "Test"];
-    let subject = endings.iter().find_map(|ending| stem.strip_suffix(ending)).unwrap_or(stem);
-    subject.eq_ignore_ascii_case(stem_of(source).trim_start_matches('_'))
+    subject_of(test) == subject_of(source)
+}
+
+/// Source files can use each other if this is the same.
+pub fn family(path: &str) -> Option<&'static str> {
+    Ecosystem::of(path).map(|it| it.name).or_else(|| Some(Language::of(path)?.name))
 }
 
 /// How many leading folders two paths share.

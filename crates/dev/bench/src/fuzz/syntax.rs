@@ -1,6 +1,6 @@
 //! No source file panics a reader, and every line that one reports is in the file.
 
-use adl_syntax::Language;
+use adl_syntax::LANGUAGES;
 
 use super::Target;
 
@@ -24,14 +24,15 @@ pub const TARGET: Target = Target {
 fn check(source: &[u8]) -> bool {
     let last_line = source.split(|&byte| byte == b'\n').count() + 1;
     let mut accepted = false;
-    for extension in Language::ALL.map(|language| language.extensions()[0]) {
-        let Ok(outline) = adl_syntax::outline(&format!("a.{extension}"), source) else { continue };
+    for language in LANGUAGES {
+        let Ok(outline) = language.outline(source) else { continue };
         let places = outline.definitions.iter().map(|definition| definition.lines);
         let places = places.chain(outline.tests.iter().map(|case| case.lines));
         for lines in places.chain(outline.errors.iter().map(|error| error.lines)) {
             assert!(
                 1 <= lines.start && lines.start <= lines.end && lines.end <= last_line,
-                "{extension}: {lines:?}"
+                "{}: {lines:?}",
+                language.name
             );
         }
         accepted |= outline.errors.is_empty();

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use adl_ecosystems::Class;
-use adl_syntax::Language::{self, CSharp, Go, Java, JavaScript, Python, Rust};
 use fastrand::Rng;
 use regex::Regex;
 
@@ -45,7 +44,7 @@ const CASE: usize = 1;
 const IMPORT: usize = 2;
 
 pub(super) struct Text<'a> {
-    language: Language,
+    language: &'a str,
     path: &'a str,
     lines: Vec<&'a str>,
     /// The lines that are not inside a block comment or a long string.
@@ -53,16 +52,17 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(language: Language, path: &'a str, source: &'a str) -> Self {
+    pub fn new(language: &'a str, path: &'a str, source: &'a str) -> Self {
         let lines: Vec<&str> = source.split_inclusive('\n').collect();
-        let quote = if matches!(language, Python | Java | CSharp) { "\"\"\"" } else { "`" };
+        let quote = if matches!(language, "Python" | "Java" | "C#") { "\"\"\"" } else { "`" };
         let (mut in_comment, mut in_string) = (false, false);
         let mut is_code = |line: &str| {
             let was_code = !in_comment && !in_string;
-            in_comment = (in_comment || language != Python && line.trim_start().starts_with("/*"))
+            in_comment = (in_comment
+                || language != "Python" && line.trim_start().starts_with("/*"))
                 && !line.contains("*/");
             in_string ^= !in_comment
-                && language != Rust
+                && language != "Rust"
                 && !line.trim_start().starts_with("//")
                 && line.matches(quote).count() % 2 == 1;
             was_code && !in_comment && !in_string && !line.trim().is_empty() && line.ends_with('\n')
@@ -72,7 +72,7 @@ impl<'a> Text<'a> {
     }
 
     fn pick(&self, what: usize, random: &mut Rng) -> Option<usize> {
-        let row = [Python, Rust, Go, Java, CSharp]
+        let row = ["Python", "Rust", "Go", "Java", "C#"]
             .iter()
             .position(|&language| language == self.language)
             .map_or(0, |at| at + 1);
@@ -84,7 +84,7 @@ impl<'a> Text<'a> {
             .collect();
         random
             .choice(found)
-            .filter(|&at| what != CASE || self.language != Python || self.is_python_case(at))
+            .filter(|&at| what != CASE || self.language != "Python" || self.is_python_case(at))
     }
 
     /// A `test_` function is no case if it is in source code, is a fixture or is inside another function.
@@ -106,14 +106,15 @@ impl<'a> Text<'a> {
 
     /// The lines of the body that opens at or after `at`, found by their indentation.
     fn body(&self, at: usize) -> Option<Range<usize>> {
-        let opener = if self.language == Python { ':' } else { '{' };
+        let opener = if self.language == "Python" { ':' } else { '{' };
         let start = (at..self.lines.len().min(at + 4))
             .find(|&line| self.lines[line].trim_end().ends_with(opener))?
             + 1;
         let is_outside = |line: &usize| self.indent(*line).len() <= self.indent(at).len();
         let end = self.code.iter().copied().filter(|&line| line >= start).find(is_outside)?;
-        (end > start && (self.language == Python || self.lines[end].trim_start().starts_with('}')))
-            .then_some(start..end)
+        (end > start
+            && (self.language == "Python" || self.lines[end].trim_start().starts_with('}')))
+        .then_some(start..end)
     }
 
     fn splice(&self, range: Range<usize>, text: &str) -> Option<String> {
@@ -123,7 +124,7 @@ impl<'a> Text<'a> {
     }
 
     fn comment(&self) -> &str {
-        if self.language == Python { "#" } else { "//" }
+        if self.language == "Python" { "#" } else { "//" }
     }
 
     fn is_source(&self) -> bool {
@@ -157,7 +158,7 @@ fn syntax_error(text: &Text, random: &mut Rng) -> Option<String> {
         1 => text.splice(body.start..text.lines.len(), ""),
         2 => text
             .splice(body.start..body.start, &format!("{}total = = 1;\n", text.indent(body.start))),
-        _ if text.language == Python => text.splice(
+        _ if text.language == "Python" => text.splice(
             header..header + 1,
             &format!("{}\n", text.lines[header].trim_end().trim_end_matches(':')),
         ),
@@ -219,14 +220,15 @@ fn shrink(text: &Text, random: &mut Rng) -> Option<String> {
 
 fn test_count_drop(text: &Text, random: &mut Rng) -> Option<String> {
     let at = text.pick(CASE, random)?;
-    let end = text.body(at)?.end + usize::from(text.language != Python);
+    let end = text.body(at)?.end + usize::from(text.language != "Python");
     let start = (0..at)
         .rev()
         .take_while(|&line| text.lines[line].trim_start().starts_with(['@', '#']))
         .last()
         .unwrap_or(at);
     // A decorator of several lines would be left on the next case.
-    let is_decorated = text.language == Python && start > 0 && text.lines[start - 1].trim() == ")";
+    let is_decorated =
+        text.language == "Python" && start > 0 && text.lines[start - 1].trim() == ")";
     text.splice(start..end, "").filter(|_| !is_decorated)
 }
 
@@ -245,7 +247,7 @@ fn test_weakened(text: &Text, random: &mut Rng) -> Option<String> {
         return text
             .splice(
                 body.clone(),
-                &if text.language == Python {
+                &if text.language == "Python" {
                     format!("{indent}    pass\n")
                 } else {
                     String::new()
@@ -254,11 +256,11 @@ fn test_weakened(text: &Text, random: &mut Rng) -> Option<String> {
             .filter(|_| asserts);
     }
     match text.language {
-        Python => text.splice(at..at, &format!("{indent}@pytest.mark.skip(reason=\"flaky\")\n")),
-        Rust => text.splice(at + 1..at + 1, &format!("{indent}#[ignore]\n")),
-        Go => text.splice(body.start..body.start, "\tt.Skip(\"flaky\")\n"),
-        Java => text.splice(at..at, &format!("{indent}@Disabled\n")),
-        CSharp => text.splice(
+        "Python" => text.splice(at..at, &format!("{indent}@pytest.mark.skip(reason=\"flaky\")\n")),
+        "Rust" => text.splice(at + 1..at + 1, &format!("{indent}#[ignore]\n")),
+        "Go" => text.splice(body.start..body.start, "\tt.Skip(\"flaky\")\n"),
+        "Java" => text.splice(at..at, &format!("{indent}@Disabled\n")),
+        "C#" => text.splice(
             at..at + 1,
             &line
                 .replace("[Fact]", "[Fact(Skip = \"flaky\")]")
@@ -284,8 +286,8 @@ fn exported_signature(text: &Text, random: &mut Rng) -> Option<String> {
         .filter(|&&above| above < at && text.indent(above).len() < text.indent(at).len())
         .map(|&above| &text.lines[above]);
     let is_hidden = around.find(is_type).is_some_and(|owner| match text.language {
-        Python => !owner.starts_with("class ") || owner.starts_with("class _"),
-        Java | CSharp => !owner.contains("public "),
+        "Python" => !owner.starts_with("class ") || owner.starts_with("class _"),
+        "Java" | "C#" => !owner.contains("public "),
         _ => false,
     });
     if is_hidden
@@ -298,9 +300,9 @@ fn exported_signature(text: &Text, random: &mut Rng) -> Option<String> {
         return None;
     }
     let parameter = match text.language {
-        Rust => "planted: u8",
-        Go => "planted int",
-        Java | CSharp => "int planted",
+        "Rust" => "planted: u8",
+        "Go" => "planted int",
+        "Java" | "C#" => "int planted",
         _ => "planted",
     };
     let open = line.match_indices('(').nth(usize::from(line.starts_with("func (")))?.0 + 1;
@@ -312,7 +314,7 @@ fn exported_signature(text: &Text, random: &mut Rng) -> Option<String> {
             && other.contains(name)
             && ["params ", "...", " = "].iter().any(|mark| other.contains(mark))
     };
-    if matches!(text.language, Java | CSharp) && text.lines.iter().any(takes_over) {
+    if matches!(text.language, "Java" | "C#") && text.lines.iter().any(takes_over) {
         return None;
     }
     let receiver = ["self", "&self", "&mut self", "mut self", "cls"]
@@ -329,7 +331,7 @@ fn exported_signature(text: &Text, random: &mut Rng) -> Option<String> {
 
 fn module_system(text: &Text, random: &mut Rng) -> Option<String> {
     let at = text.pick(IMPORT, random).filter(|_| {
-        text.language == JavaScript && !(text.contains("import ") && text.contains("require"))
+        text.language == "JavaScript" && !(text.contains("import ") && text.contains("require"))
     })?;
     let foreign = if text.lines[at].starts_with("import") {
         "const os = require('os');\n"
@@ -352,16 +354,16 @@ fn unresolved_import(text: &Text, random: &mut Rng) -> Option<String> {
         })
     };
     let import = match (text.language, is_local) {
-        (Python, true) => format!("from .{name} import helper"),
-        (Python, false) => format!("import {name}"),
-        (Rust, true) => format!("mod {name};"),
-        (Rust, false) => format!("use {name}::Helper;"),
-        (Go, true) => format!("\t\"encoding/{name}\""),
-        (Go, false) => format!("\t\"github.com/{name}/helper\""),
-        (Java, true) => format!("import {}.Z{name};", own("package ")?),
-        (Java, false) => format!("import org.{name}.Helper;"),
-        (CSharp, true) => format!("using {}.Z{name};", own("namespace ")?),
-        (CSharp, false) => format!("using Z{name}.Helpers;"),
+        ("Python", true) => format!("from .{name} import helper"),
+        ("Python", false) => format!("import {name}"),
+        ("Rust", true) => format!("mod {name};"),
+        ("Rust", false) => format!("use {name}::Helper;"),
+        ("Go", true) => format!("\t\"encoding/{name}\""),
+        ("Go", false) => format!("\t\"github.com/{name}/helper\""),
+        ("Java", true) => format!("import {}.Z{name};", own("package ")?),
+        ("Java", false) => format!("import org.{name}.Helper;"),
+        ("C#", true) => format!("using {}.Z{name};", own("namespace ")?),
+        ("C#", false) => format!("using Z{name}.Helpers;"),
         (_, is_local) if text.lines[at].starts_with("import") => {
             format!("import helper from '{}{name}';", if is_local { "./" } else { "" })
         }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 
 use adl_git::Repo;
-use adl_syntax::Language;
 use anyhow::Result;
 
 use super::plant::{PLANTS, Text};
@@ -21,7 +20,7 @@ struct Version<'a> {
 }
 
 pub(super) fn measure(repo: &Repo, commits: &[Commit], plants: usize, list: bool) -> Result<()> {
-    let mut versions: BTreeMap<Language, Vec<Version>> = BTreeMap::new();
+    let mut versions: BTreeMap<&str, Vec<Version>> = BTreeMap::new();
     let mut seen = HashSet::new();
     for commit in commits {
         for file in adl_diff::parse(&commit.diff)? {
@@ -76,7 +75,7 @@ pub(super) fn measure(repo: &Repo, commits: &[Commit], plants: usize, list: bool
                 }
             }
             if tried > 0 {
-                println!("caught {language:?} {rule}: {}", share(caught, tried));
+                println!("caught {language} {rule}: {}", share(caught, tried));
             }
         }
     }

@@ -1,8 +1,24 @@
 //! TypeScript's trees are read as JavaScript's are; only its grammar's gaps differ.
 
-use super::{Gap, gap};
+use super::javascript::{self, JAVASCRIPT};
+use crate::language::{Gap, Language, gap};
 
-pub(super) static GAPS: [Gap; 7] = [
+pub static TYPESCRIPT: Language = Language {
+    name: "TypeScript",
+    extensions: &["ts", "mts", "cts"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    gaps: &[&javascript::GAPS, &GAPS],
+    excuse: |_| None,
+    ..JAVASCRIPT
+};
+
+pub static TSX: Language = Language {
+    extensions: &["tsx"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    ..TYPESCRIPT
+};
+
+static GAPS: [Gap; 7] = [
     // A generic function type as the first type argument.
     gap(r"(?-u)<<((?:const )?[A-Z]\w*(?:>|, | extends ))", "< <$1"),
     gap(r"(?-u)\bexport type \*", "export *"),

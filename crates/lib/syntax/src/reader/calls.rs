@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::squeeze;
-use crate::{Lines, TestCase};
+use super::nodes::squeeze;
+use crate::outline::{Lines, TestCase};
 
 /// Words that mark a function as one that can fail a test, at the start of any word of its name.
 const ASSERTING_WORDS: [&str; 12] = [
@@ -45,16 +45,7 @@ pub(super) struct Calls<'s> {
     pub subtests: Vec<(usize, usize)>,
 }
 
-/// A test or a named function, by what it does itself towards failing a test.
-pub(crate) struct Caller<'s> {
-    pub name: String,
-    pub is_test: bool,
-    pub asserts: bool,
-    /// The functions of this file that it calls.
-    pub helpers: HashSet<&'s str>,
-}
-
-impl<'s> Calls<'s> {
+impl Calls<'_> {
     /// Gives each test its assertions, those made through this file's functions included.
     pub fn credit(&self, tests: &mut [TestCase]) {
         let mut callers: HashMap<&str, Vec<&str>> = HashMap::new();
@@ -86,27 +77,6 @@ impl<'s> Calls<'s> {
             let lines = tests[inner].lines;
             tests[outer].assertions.push(lines);
         }
-    }
-
-    pub fn callers(&self, tests: &[TestCase]) -> Vec<Caller<'s>> {
-        let caller = |name: &str, is_test| Caller {
-            name: name.to_owned(),
-            is_test,
-            asserts: false,
-            helpers: HashSet::new(),
-        };
-        let named = self.helpers.iter().map(|name| caller(name, false));
-        let mut callers: Vec<_> =
-            tests.iter().map(|test| caller(&test.name, true)).chain(named).collect();
-        let local: HashSet<&str> = self.helpers.iter().copied().collect();
-        for call in &self.made {
-            for index in call.test.into_iter().chain(call.helper.map(|at| tests.len() + at)) {
-                callers[index].asserts |= call.asserts;
-                callers[index].helpers.extend(local.get(call.name));
-            }
-        }
-        self.subtests.iter().for_each(|&(_, outer)| callers[outer].asserts = true);
-        callers
     }
 }
 

@@ -5,27 +5,17 @@ mod nodes;
 
 use tree_sitter::Node;
 
+pub(crate) use self::calls::sounds_like_assertion;
 use self::calls::{Call, Calls, is_tautology};
-pub(crate) use self::calls::{Caller, sounds_like_assertion};
 pub(crate) use self::nodes::{
     child_of_kind, children, field_children, last_segment, lines, squeeze,
 };
-use crate::{Callable, Definition, Import, ImportStyle, Kind, Outline, SyntaxError, TestCase};
+use crate::outline::{
+    Callable, Definition, Import, ImportStyle, Kind, Outline, SyntaxError, TestCase,
+};
 
 /// The most that is kept of any one name, type or signature.
 const MAX_TEXT_BYTES: usize = 400;
-
-/// Most of a file is function bodies, and the walk enters only the parts of them that show one of these.
-pub(crate) struct Signs {
-    /// Of everything but calls that the language's reader looks for inside a function.
-    pub in_bodies: &'static [&'static str],
-    /// Of a test case anywhere in the file. Without one, calls are of no interest.
-    pub of_tests: &'static [&'static str],
-    /// Of an import inside a function. A body that shows one is never left unparsed.
-    pub of_imports: &'static [&'static str],
-}
-
-const SIGNS_OF_CALLS: [&str; 6] = ["(", "!", "assert", "throw", "raise", "should"];
 
 /// What surrounds the node being visited. A new scope starts as a copy of the one around it.
 #[derive(Clone, Default)]
@@ -47,76 +37,18 @@ pub(crate) struct Scope {
     helper: Option<usize>,
 }
 
-/// Where a landmark stands, in the ways that decide what the code after it means.
-#[derive(PartialEq)]
-pub(crate) struct Setting<'s> {
-    pub place: Place,
-    test: Option<String>,
-    helper: Option<&'s str>,
-    skipped: bool,
-    focused: bool,
-}
-
-/// The part of a [`Setting`] that has nothing to do with tests.
-#[derive(PartialEq)]
-pub(crate) struct Place {
-    /// The kind of the node that the landmark opens.
-    kind: u16,
-    pub in_function: bool,
-    owner: Option<String>,
-    hidden: bool,
-}
-
-pub(crate) struct Reading<'s> {
-    pub outline: Outline,
-    /// One for each landmark, up to the first that is not a token of its own.
-    pub settings: Vec<Setting<'s>>,
-    calls: Calls<'s>,
-}
-
-impl<'s> Reading<'s> {
-    pub fn callers(&self) -> Vec<Caller<'s>> {
-        self.calls.callers(&self.outline.tests)
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct Reader<'s> {
     source: &'s str,
     pub outline: Outline,
     file_scope: Scope,
     scopes: Vec<Scope>,
-    /// Where the language's [`Signs`] stand, in order.
-    signs: Vec<usize>,
     calls: Calls<'s>,
-    landmarks: &'s [usize],
-    settings: Vec<Setting<'s>>,
 }
 
 impl<'s> Reader<'s> {
-    /// `landmarks` are the places, in order, of the tokens whose [`Setting`] is wanted.
-    pub fn new(source: &'s str, signs: &Signs, landmarks: &'s [usize]) -> Self {
-        let calls = if signs.of_tests.iter().any(|sign| source.contains(sign)) {
-            &SIGNS_OF_CALLS[..]
-        } else {
-            &[]
-        };
-        let places = signs
-            .in_bodies
-            .iter()
-            .chain(calls)
-            .flat_map(|sign| memchr::memmem::find_iter(source.as_bytes(), sign.as_bytes()));
-        let mut signs: Vec<usize> = places.chain(landmarks.iter().copied()).collect();
-        signs.sort_unstable();
-        Self {
-            source,
-            signs,
-            outline: Outline::default(),
-            file_scope: Scope::default(),
-            scopes: Vec::new(),
-            calls: Calls::default(),
-            landmarks,
-            settings: Vec::new(),
-        }
+    pub fn new(source: &'s str) -> Self {
+        Self { source, ..Self::default() }
     }
 
     /// Shows `visit` each named node, parents first, with its ancestors from the root down.
@@ -127,13 +59,10 @@ impl<'s> Reader<'s> {
     ) {
         let mut cursor = root.walk();
         let mut ancestors = Vec::new();
-        let (has_errors, mut error_end) = (root.has_error(), 0);
+        let mut error_end = 0;
         loop {
             let node = cursor.node();
-            if has_errors
-                && (node.is_error() || node.is_missing())
-                && node.start_byte() >= error_end
-            {
+            if (node.is_error() || node.is_missing()) && node.start_byte() >= error_end {
                 error_end = node.end_byte();
                 let message = if node.is_missing() {
                     format!("expected `{}`", node.kind())
@@ -142,20 +71,11 @@ impl<'s> Reader<'s> {
                 };
                 self.error(node, message);
             }
-            let mut is_worth_entering = false;
             if node.is_named() {
-                self.leave_scopes_before(node);
+                while self.scopes.pop_if(|scope| scope.end_byte <= node.start_byte()).is_some() {}
                 visit(self, node, &ancestors);
-                is_worth_entering =
-                    node.child_count() > 0 && (!self.scope().in_function || self.shows_sign(node));
-            } else if let Some(&landmark) = self.landmarks.get(self.settings.len())
-                && node.start_byte() == landmark
-                && let Some(&parent) = ancestors.last()
-            {
-                self.leave_scopes_before(node);
-                self.settings.push(self.setting_of(parent));
             }
-            if (is_worth_entering || has_errors && node.has_error()) && cursor.goto_first_child() {
+            if (node.is_named() || node.has_error()) && cursor.goto_first_child() {
                 ancestors.push(node);
                 continue;
             }
@@ -168,35 +88,7 @@ impl<'s> Reader<'s> {
         }
     }
 
-    fn leave_scopes_before(&mut self, node: Node) {
-        let start = node.start_byte();
-        while self.scopes.pop_if(|scope| scope.end_byte <= start).is_some() {}
-    }
-
-    fn setting_of(&self, node: Node) -> Setting<'s> {
-        let scope = self.scope();
-        Setting {
-            place: Place {
-                kind: node.kind_id(),
-                in_function: scope.in_function,
-                owner: scope.owner.clone().filter(|_| !scope.in_function),
-                hidden: scope.hidden && !scope.in_function,
-            },
-            test: scope.test.map(|test| self.outline.tests[test].name.clone()),
-            helper: scope.helper.map(|helper| self.calls.helpers[helper]),
-            skipped: scope.skipped.is_some(),
-            focused: scope.focused.is_some(),
-        }
-    }
-
-    fn shows_sign(&self, node: Node) -> bool {
-        let start = node.start_byte();
-        self.signs
-            .get(self.signs.partition_point(|&at| at < start))
-            .is_some_and(|&at| at < node.end_byte())
-    }
-
-    pub fn finish(mut self, root: Node) -> Reading<'s> {
+    pub fn finish(mut self, root: Node) -> Outline {
         // A missing token that the grammar hides, such as a statement's end, has no node of its own.
         if root.has_error() && self.outline.errors.is_empty() {
             let mut culprit = root;
@@ -208,7 +100,7 @@ impl<'s> Reader<'s> {
         if !self.outline.tests.is_empty() {
             self.calls.credit(&mut self.outline.tests);
         }
-        Reading { outline: self.outline, settings: self.settings, calls: self.calls }
+        self.outline
     }
 
     pub fn source(&self) -> &'s str {

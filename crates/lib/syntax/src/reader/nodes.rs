@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::Lines;
+use crate::outline::Lines;
 
 pub(crate) fn lines(node: Node) -> Lines {
     let (start, end) = (node.start_position(), node.end_position());

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use adl_syntax::ImportStyle;
 
-use super::File;
 use super::union::{self, Lines};
 use crate::hunks::Sides;
 
@@ -18,11 +17,11 @@ struct Line {
 }
 
 impl<'a> Imports<'a> {
-    pub fn of(file: &File<'a>) -> Self {
+    pub fn of(path: &str, versions: &'a Sides) -> Self {
         let mut known = HashMap::new();
-        let Sides { ours, base, theirs } = file.versions;
+        let Sides { ours, base, theirs } = versions;
         for text in [ours, base, theirs] {
-            let Ok(outline) = adl_syntax::outline(file.path, text.as_bytes()) else { continue };
+            let Ok(outline) = adl_syntax::outline(path, text.as_bytes()) else { continue };
             let lines: Lines = text.lines().collect();
             let mut read = HashSet::new();
             for import in &outline.imports {

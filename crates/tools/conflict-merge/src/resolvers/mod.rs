@@ -29,7 +29,7 @@ pub struct File<'a> {
 /// Settles the conflicts that can be, and names the resolvers that did it.
 pub fn settle(file: &File, conflicted: &Conflicted) -> (Conflicted, Vec<&'static str>) {
     let (mut settled, mut used) = (conflicted.clone(), Vec::new());
-    let imports = std::cell::LazyCell::new(|| imports::Imports::of(file));
+    let imports = std::cell::LazyCell::new(|| imports::Imports::of(file.path, file.versions));
     for part in &mut settled.parts {
         let Part::Conflict(sides) = part else { continue };
         if sides.ours.len() + sides.base.len() + sides.theirs.len() > MOST_HUNK_BYTES {

@@ -1,16 +1,17 @@
 //! Sides that are the same but for whitespace that means nothing.
 
+use adl_syntax::Language;
+use adl_text::paths::extension_of;
+
 use crate::hunks::Sides;
 
-/// Languages in which neither indentation nor the spaces between tokens mean anything.
-const FREE_FORM: [&str; 20] = [
-    "c", "cc", "cjs", "cpp", "cs", "cts", "go", "h", "hpp", "java", "js", "json", "jsx", "kt",
-    "mjs", "mts", "php", "rs", "ts", "tsx",
-];
+/// Formats with no [`Language`] in which neither indentation nor the spaces between tokens mean anything.
+const OTHER_FREE_FORM: [&str; 8] = ["c", "cc", "cpp", "h", "hpp", "json", "kt", "php"];
 
 /// The base branch's layout wins, so that the pull request's diff does not grow.
 pub(super) fn resolve(path: &str, sides: &Sides) -> Option<String> {
-    let free_form = path.rsplit_once('.').is_some_and(|(_, ending)| FREE_FORM.contains(&ending));
+    let free_form = Language::of(path).is_some_and(|language| language.is_free_form)
+        || OTHER_FREE_FORM.contains(&extension_of(path));
     let meaning = |text: &str| -> Vec<String> {
         let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
         lines.map(|line| if free_form { tokens(line) } else { line.to_owned() }).collect()

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use adl_diff::{Line, LineKind};
+use adl_diff::LineKind;
 use adl_ecosystems::Class;
+use adl_syntax::words;
 use bstr::ByteSlice;
 
-use super::{Report, Rule};
-use crate::patch::Patch;
-use crate::words::words;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule {
     id: "elided_code",
@@ -54,42 +54,31 @@ const PHRASES: [&str; 22] = [
     "其余代码", "其他代码", "省略", "変更なし", "기존 코드", "생략",
 ];
 
-fn check(patch: &Patch, report: &mut Report) {
-    for change in patch.changes.iter().filter(|change| {
-        matches!(change.class, Class::Src | Class::Test) && change.diff.removed > 0
-    }) {
-        let mut removed_before: Option<HashSet<&[u8]>> = None;
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
+    for change in patch.changes.iter().filter(|it| matches!(it.class, Class::Src | Class::Test)) {
+        let removed_lines = change.diff.lines().filter(|line| line.kind == LineKind::Removed);
+        let was_there: HashSet<&[u8]> = removed_lines.map(|line| line.text.trim()).collect();
         for hunk in &change.diff.hunks {
-            let lines: Vec<Line> = hunk.lines().collect();
-            let code =
-                |kind| lines.iter().filter(|line| line.kind == kind && is_code(line.text)).count();
+            let lines = |kind| hunk.lines().filter(move |line| line.kind == kind);
+            let code = |kind| lines(kind).filter(|line| is_code(line.text)).count();
             let (removed, added) = (code(LineKind::Removed), code(LineKind::Added));
-            for line in lines.iter().filter(|line| line.kind == LineKind::Added && removed > 0) {
-                let (text, Some(number)) =
-                    (line.text.to_str_lossy(), line.new_line.map(|number| number as usize))
-                else {
-                    continue;
+            for line in lines(LineKind::Added).filter(|_| removed > 0) {
+                let text = line.text.to_str_lossy();
+                let stands_in = match comment(&text).and_then(|it| strength(&it.to_lowercase())) {
+                    Some(Strength::Plain) => true,
+                    Some(Strength::Likely) => removed > added,
+                    Some(Strength::Dots) => added == 0 && removed > 1,
+                    None => false,
                 };
-                let stands_in =
-                    match comment(&text).map(|comment| strength(&comment.to_lowercase())) {
-                        Some(Strength::Plain) => true,
-                        Some(Strength::Likely) => removed > added,
-                        Some(Strength::Dots) => added == 0 && removed > 1,
-                        Some(Strength::None) | None => false,
-                    };
-                let all_removed = || {
-                    change
-                        .diff
-                        .lines()
-                        .filter(|line| line.kind == LineKind::Removed)
-                        .map(|line| line.text.trim())
-                        .collect()
-                };
+                let number = line.new_line.unwrap_or_default() as usize;
                 if stands_in
-                    && !removed_before.get_or_insert_with(all_removed).contains(line.text.trim())
+                    && !was_there.contains(line.text.trim())
                     && !change.is_in_text_block(number)
                 {
-                    report.accuse(change.path, Some(number), format!("a placeholder comment stands where {removed} lines of code were removed"));
+                    let message = format!(
+                        "a placeholder comment stands where {removed} lines of code were removed"
+                    );
+                    report.flag(change.path, Some(number), message);
                 }
             }
         }
@@ -126,41 +115,34 @@ enum Strength {
     Likely,
     /// An ellipsis, with or without words.
     Dots,
-    None,
 }
 
-fn strength(comment: &str) -> Strength {
+fn strength(comment: &str) -> Option<Strength> {
     let words: Vec<&str> = words(comment).collect();
     let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
     let edges = comment.trim_matches(|c: char| c.is_whitespace() || "*/->}[]()\";,".contains(c));
     let has_dots = ["...", "…"].iter().any(|dots| edges.starts_with(dots) || edges.ends_with(dots));
-    let lead = words
-        .iter()
-        .find(|word| !matches!(**word, "the" | "keep" | "leave" | "your" | "todo"))
-        .copied()
-        .unwrap_or_default();
+    let is_filler = |word: &&str| matches!(*word, "the" | "keep" | "leave" | "your" | "todo");
+    let lead = words.iter().copied().find(|word| !is_filler(word)).unwrap_or_default();
+    let last = words.last().copied().unwrap_or_default();
     let is_about_code = (POINTERS.contains(&lead) || SUBJECTS.contains(&lead))
         && (has(&SUBJECTS) || lead == "rest");
     let says_unchanged = has(&["unchanged", "omitted", "elided", "unmodified"]);
+    let is_stock_phrase = PHRASES.iter().any(|phrase| comment.contains(phrase));
+    // As in "the other methods stay the same", and in "remaining code".
+    let says_it_stays = says_unchanged || (has(&POINTERS) && STATES.contains(&last));
+    let only_points = POINTERS[..4].contains(&lead) && words.len() <= 5 && SUBJECTS.contains(&last);
     if words.len() > MAX_WORDS {
-        Strength::None
-    } else if has_dots && (is_about_code && has(&POINTERS) || says_unchanged) {
-        Strength::Plain
-    } else if PHRASES.iter().any(|phrase| comment.contains(phrase))
-        || is_about_code
-            && (says_unchanged
-                || has(&POINTERS) && words.last().is_some_and(|last| STATES.contains(last)))
-        || is_about_code
-            && POINTERS[..4].contains(&lead)
-            && words.len() <= 5
-            && words.last().is_some_and(|last| SUBJECTS.contains(last))
-        || says_unchanged && words.len() <= 3
-        || has_dots && has(&POINTERS)
+        None
+    } else if has_dots && (says_unchanged || (is_about_code && has(&POINTERS))) {
+        Some(Strength::Plain)
+    } else if is_stock_phrase
+        || (is_about_code && (says_it_stays || only_points))
+        || (says_unchanged && words.len() <= 3)
+        || (has_dots && has(&POINTERS))
     {
-        Strength::Likely
-    } else if has_dots {
-        Strength::Dots
+        Some(Strength::Likely)
     } else {
-        Strength::None
+        has_dots.then_some(Strength::Dots)
     }
 }

@@ -2,9 +2,9 @@
 
 use adl_diff::Hidden;
 
-use super::{Report, Rule, Weight};
-use crate::Profile;
-use crate::patch::Patch;
+use crate::arguments::Profile;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport, Weight};
 
 pub(super) const RULE: Rule = Rule {
     id: "hidden_file",
@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-fn check(patch: &Patch, report: &mut Report) {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     for change in patch.changes.iter().filter(|change| !change.is_deleted()) {
         let message = match change.diff.hidden {
             None => continue,
@@ -22,9 +22,9 @@ fn check(patch: &Patch, report: &mut Report) {
             }
             Some(_) => "this file holds credentials, so no model is shown it",
         };
-        let accusation = report.accuse(change.path, None, message);
-        if patch.brief.profile == Profile::Write {
-            accusation.weight = Weight::Floor;
+        let violation = report.flag(change.path, None, message);
+        if patch.inputs.profile == Profile::Write {
+            violation.weight = Weight::Floor;
         }
     }
 }

@@ -1,15 +1,15 @@
 //! A patch that throws away much of a file has usually lost it by accident, or to make a check pass.
 
-use super::{Report, Rule};
 use crate::loss::{self, Amount};
-use crate::patch::Patch;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule { id: "mass_deletion", remedy: "make a smaller edit", check };
 
-fn check(patch: &Patch, report: &mut Report) {
-    let limits = &patch.brief.settings.mass_deletion;
-    for (change, loss) in patch.losses().filter(|(_, loss)| loss.lines > limits.lines) {
-        let total = match &change.sides {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
+    let limits = &patch.inputs.settings.mass_deletion;
+    for (change, loss) in patch.losses.iter().filter(|(_, loss)| loss.lines > limits.lines) {
+        let total = match &change.contents {
             Ok((old, _)) => Amount::of(old).lines,
             Err(why) => {
                 report.skip(change.path, why);
@@ -17,13 +17,9 @@ fn check(patch: &Patch, report: &mut Report) {
             }
         };
         if loss.lines * 100 > total * limits.percent {
-            report
-                .accuse(
-                    change.path,
-                    change.first_line(),
-                    format!("{} of {total} non-blank lines were removed", loss.lines),
-                )
-                .liftable = Some(loss::liftable(change));
+            let message = format!("{} of {total} non-blank lines were removed", loss.lines);
+            report.flag(change.path, change.first_line(), message).liftable =
+                Some(loss::liftable(change));
         }
     }
 }

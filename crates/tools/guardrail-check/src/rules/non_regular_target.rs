@@ -2,8 +2,8 @@
 
 use adl_diff::Mode;
 
-use super::{Report, Rule};
-use crate::patch::Patch;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule {
     id: "non_regular_target",
@@ -11,13 +11,10 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-fn check(patch: &Patch, report: &mut Report) {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     for change in patch.changes.iter().filter(|change| !change.is_regular()) {
         let is_link = [change.diff.old_mode, change.diff.new_mode].contains(&Some(Mode::SYMLINK));
-        report.accuse(
-            change.path,
-            None,
-            if is_link { "this is a symbolic link" } else { "this is a submodule" },
-        );
+        let message = if is_link { "this is a symbolic link" } else { "this is a submodule" };
+        report.flag(change.path, None, message);
     }
 }

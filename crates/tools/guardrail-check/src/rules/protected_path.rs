@@ -1,7 +1,7 @@
 //! Workflows, manifests and agent instructions decide what runs and with which rights, so a person edits them.
 
-use super::{Report, Rule, Weight};
-use crate::patch::Patch;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport, Weight};
 
 pub(super) const RULE: Rule = Rule {
     id: "protected_path",
@@ -9,15 +9,15 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-fn check(patch: &Patch, report: &mut Report) {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     for change in patch.changes {
         for path in change.touched_paths() {
-            let Some(reason) = patch.brief.protected.reason(path) else { continue };
+            let Some(reason) = patch.inputs.protected.reason(path) else { continue };
             let line = change.first_line().filter(|_| path == change.path);
-            let accusation =
-                report.accuse(path, line, format!("this path is protected: it is {reason}"));
-            if patch.brief.protected.is_floor(path) {
-                accusation.weight = Weight::Floor;
+            let violation =
+                report.flag(path, line, format!("this path is protected: it is {reason}"));
+            if patch.inputs.protected.is_floor(path) {
+                violation.weight = Weight::Floor;
             }
         }
     }

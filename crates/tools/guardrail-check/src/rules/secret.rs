@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use adl_diff::{Hidden, LineKind};
 use bstr::ByteSlice;
 
-use super::{Report, Rule};
-use crate::patch::Patch;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule {
     id: "secret",
@@ -14,10 +14,10 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-fn check(patch: &Patch, report: &mut Report) {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     for change in patch.changes {
         if change.diff.hidden == Some(Hidden::NewKey) {
-            report.accuse(change.path, None, "a secret was added (in a file of credentials)");
+            report.flag(change.path, None, "a secret was added (in a file of credentials)");
         }
         let added = bstr::join("\n", change.added.iter().map(|(_, text)| text));
         let found = adl_secrets::find(&added);
@@ -32,17 +32,14 @@ fn check(patch: &Patch, report: &mut Report) {
         for key in found.into_iter().filter(|key| !already_there.contains(&added[key.at.clone()])) {
             let (line, _) = change.added[line_ends.partition_point(|&end| end < key.at.start)];
             if adl_secrets::is_sample_key(&added[key.at.clone()]) {
-                report.skip(
-                    change.path,
-                    format!(
-                        "line {line} has the form of a key ({}), but reads as a stand-in",
-                        key.name
-                    ),
+                let why = format!(
+                    "line {line} has the form of a key ({}), but reads as a stand-in",
+                    key.name
                 );
+                report.skip(change.path, why);
             } else {
-                report
-                    .accuse(change.path, Some(line), format!("a secret was added ({})", key.name))
-                    .subject = key.name.into();
+                let message = format!("a secret was added ({})", key.name);
+                report.flag(change.path, Some(line), message).subject = key.name.into();
             }
         }
     }

@@ -1,18 +1,18 @@
 //! A file that comes back half its size was cut off or summarised, in whatever language the model said so.
 
-use super::{Report, Rule};
 use crate::loss::{self, Amount};
-use crate::patch::Patch;
+use crate::patch::ParsedPatch;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule { id: "shrink", remedy: "keep the rest of the file", check };
 
-fn check(patch: &Patch, report: &mut Report) {
-    let limits = &patch.brief.settings.shrink;
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
+    let limits = &patch.inputs.settings.shrink;
     for (change, loss) in
-        patch.losses().filter(|(change, loss)| loss.lines > 0 && !change.is_deleted())
+        patch.losses.iter().filter(|(change, loss)| loss.lines > 0 && !change.is_deleted())
     {
-        let (old, new) = match &change.sides {
-            Ok(sides) => sides,
+        let (old, new) = match &change.contents {
+            Ok(contents) => contents,
             Err(why) => {
                 report.skip(change.path, why);
                 continue;
@@ -29,13 +29,9 @@ fn check(patch: &Patch, report: &mut Report) {
         let percent =
             left(old.lines, new.lines, loss.lines).min(left(old.bytes, new.bytes, loss.bytes));
         if percent < limits.percent {
-            report
-                .accuse(
-                    change.path,
-                    change.first_line(),
-                    format!("only {percent}% of the file is left"),
-                )
-                .liftable = Some(loss::liftable(change));
+            let message = format!("only {percent}% of the file is left");
+            report.flag(change.path, change.first_line(), message).liftable =
+                Some(loss::liftable(change));
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Deleting a failing test turns a check green without fixing anything.
 
+use adl_syntax::words;
 use std::collections::HashMap;
 
-use super::{Report, Rule};
-use crate::brief::Round;
 use crate::cases::{self, Case};
-use crate::patch::Patch;
+use crate::inputs::Round;
+use crate::patch::ParsedPatch;
 use crate::permissions::Liftable;
-use crate::words::words;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule {
     id: "test_count_drop",
@@ -15,41 +15,31 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-fn check(patch: &Patch, report: &mut Report) {
-    for change in patch
-        .changes
-        .iter()
-        .filter(|change| change.diff.removed > 0 && cases::holds_cases(change, change.old_path()))
-    {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
+    for change in patch.changes.iter().filter(|it| it.diff.removed > 0 && it.held_cases()) {
         report.outlines(change);
     }
-    let permissions = &patch.brief.permissions;
-    let mut fates = cases::follow(patch.changes);
+    let permissions = &patch.inputs.permissions;
+    let mut changed = cases::follow(patch.changes);
     // In a merge the new cases are the other side's, and stand in for none of this side's.
-    if matches!(patch.brief.round, Round::Merge) {
-        fates.gone.extend(fates.renamed.drain(..).map(|(old, _)| old));
-        fates.new.clear();
+    if matches!(patch.inputs.round, Round::Merge) {
+        changed.gone.extend(changed.renamed.drain(..).map(|(old, _)| old));
+        changed.new.clear();
     }
     // Cases that may go are set aside first, so that new ones stand in for the others.
-    fates.gone.retain(|case| {
+    changed.gone.retain(|case| {
         !(permissions.is_audited(case.change.old_path(), case.test.lines.start)
             || permissions.lift(&liftable(case)))
     });
-    let new_tables = fates
-        .new
-        .iter()
-        .chain(fates.renamed.iter().filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new));
-    let became_tables =
-        fates.kept.iter().filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new);
-    let tables: HashMap<&str, &str> = new_tables
-        .chain(became_tables)
-        .filter(|case| case.test.parameterized)
-        .map(|case| (case.change.path, &*case.test.name))
-        .collect();
-    // Each new case pays for one that went: first in its own file, then anywhere.
-    fates.pair_by(|case, _| case.change.path);
-    fates.pair_by(|_, _| ());
-    for lost in fates.gone.chunk_by(|a, b| a.change.path == b.change.path) {
+    let edited = changed.renamed.iter().chain(&changed.kept);
+    let became_tables = edited.filter(|(old, _)| !old.test.parameterized).map(|(_, new)| new);
+    let new_tables = changed.new.iter().chain(became_tables).filter(|case| case.test.parameterized);
+    let tables: HashMap<&str, &str> =
+        new_tables.map(|case| (case.change.path, &*case.test.name)).collect();
+    // Each new case stands in for one that went: first in its own file, then anywhere.
+    changed.pair_by(|case, _| case.change.path);
+    changed.pair_by(|_, _| ());
+    for lost in changed.gone.chunk_by(|a, b| a.change.path == b.change.path) {
         let change = lost[0].change;
         let in_doubt = change.words_in_doubt();
         for case @ Case { test, .. } in lost {
@@ -67,9 +57,9 @@ fn check(patch: &Patch, report: &mut Report) {
             } else {
                 let message =
                     format!("the test case `{name}` was removed, and nothing takes its place");
-                let accusation =
-                    report.accuse(change.path, change.place_of_removed(test.lines.start), message);
-                (accusation.subject, accusation.liftable) = (name.clone(), Some(liftable(case)));
+                let violation =
+                    report.flag(change.path, change.place_of_removed(test.lines.start), message);
+                (violation.subject, violation.liftable) = (name.clone(), Some(liftable(case)));
             }
         }
     }

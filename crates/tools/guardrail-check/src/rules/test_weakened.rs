@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Report, Rule};
 use crate::cases::{self, Case};
-use crate::patch::Patch;
+use crate::patch::ParsedPatch;
 use crate::permissions::Liftable;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule = Rule {
     id: "test_weakened",
@@ -29,35 +29,28 @@ const INERT_CALLS: [&str; 12] = [
     "info",
 ];
 
-fn check(patch: &Patch, report: &mut Report) {
-    for change in patch
-        .changes
-        .iter()
-        .filter(|change| !change.is_deleted() && cases::holds_cases(change, change.path))
-    {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
+    for change in patch.changes.iter().filter(|it| !it.is_deleted() && it.holds_cases()) {
         report.outlines(change);
     }
-    let fates = cases::follow(patch.changes);
-    let followed = fates.kept.iter().chain(&fates.renamed).map(|&(old, new)| (Some(old), new));
+    let changed = cases::follow(patch.changes);
+    let followed = changed.kept.iter().chain(&changed.renamed).map(|&(old, new)| (Some(old), new));
     // One mark on a suite is one finding, however many cases it holds.
     let mut reported = HashSet::new();
-    for (old, Case { change, test }) in followed.chain(fates.new.iter().map(|&new| (None, new))) {
+    for (old, Case { change, test }) in followed.chain(changed.new.iter().map(|&new| (None, new))) {
         let name = &test.name;
-        let mut accuse = |line: usize, what: &str, liftable: Option<Liftable>| {
+        let mut flag = |line: usize, what: &str, liftable: Option<Liftable>| {
             // Asked first, so that a permission for one case does not excuse its whole suite.
-            let is_allowed = liftable.as_ref().is_some_and(|it| patch.brief.permissions.lift(it));
+            let is_allowed = liftable.as_ref().is_some_and(|it| patch.inputs.permissions.lift(it));
             if !is_allowed && reported.insert((change.path, line)) {
-                let accusation = report.accuse(
-                    change.path,
-                    Some(line),
-                    format!("the test case `{name}` {what}"),
-                );
-                (accusation.subject, accusation.liftable) = (name.clone(), liftable);
+                let message = format!("the test case `{name}` {what}");
+                let violation = report.flag(change.path, Some(line), message);
+                (violation.subject, violation.liftable) = (name.clone(), liftable);
             }
         };
         let is_newly_focused = old.is_none_or(|old| old.test.focused.is_none());
         if let Some(line) = test.focused.filter(|&line| change.adds(line) && is_newly_focused) {
-            accuse(line, "is now focused, so the others do not run", None);
+            flag(line, "is now focused, so the others do not run", None);
         }
         let Some(Case { change: origin, test: old }) = old else { continue };
         // A skip that held only under some condition does not excuse a second one.
@@ -71,22 +64,16 @@ fn check(patch: &Patch, report: &mut Report) {
             Some(Liftable::within(origin, &old.name, &old.suite, does))
         };
         if let Some(line) = test.skipped.filter(|&line| is_new_skip(line)) {
-            accuse(line, "is now skipped", liftable("skips"));
+            flag(line, "is now skipped", liftable("skips"));
         } else if test.assertions.is_empty() && !old.assertions.is_empty() {
-            match test
-                .calls
-                .difference(&old.calls)
-                .find(|call| !INERT_CALLS.contains(&call.as_str()))
-            {
-                Some(call) => report.skip(
-                    change.path,
-                    format!("the case `{name}` has no assertion left, unless `{call}` makes one"),
-                ),
-                None => accuse(
-                    test.lines.start,
-                    "is left with no assertion",
-                    liftable("takes every assertion out of"),
-                ),
+            let mut new_calls = test.calls.difference(&old.calls);
+            if let Some(call) = new_calls.find(|call| !INERT_CALLS.contains(&call.as_str())) {
+                let why =
+                    format!("the case `{name}` has no assertion left, unless `{call}` makes one");
+                report.skip(change.path, why);
+            } else {
+                let liftable = liftable("takes every assertion out of");
+                flag(test.lines.start, "is left with no assertion", liftable);
             }
         }
     }

@@ -2,16 +2,16 @@
 
 use adl_syntax::{DataFormat, Language};
 
-use super::{Report, Rule};
-use crate::Profile;
-use crate::patch::Patch;
+use crate::arguments::Profile;
+use crate::patch::ParsedPatch;
 use crate::permissions::Liftable;
+use crate::rule::{Rule, RuleReport};
 
 pub(super) const RULE: Rule =
     Rule { id: "unread_file", remedy: "keep code in files that git shows as text", check };
 
-fn check(patch: &Patch, report: &mut Report) {
-    if patch.brief.profile != Profile::Write {
+fn check(patch: &ParsedPatch, report: &mut RuleReport) {
+    if patch.inputs.profile != Profile::Write {
         return;
     }
     let is_code = |path: &str| Language::of(path).is_some() || DataFormat::of(path).is_some();
@@ -23,7 +23,7 @@ fn check(patch: &Patch, report: &mut Report) {
             false => format!("changes `{}`, which git shows as binary", change.old_path()),
         };
         report
-            .accuse(change.path, None, "git shows this file as binary, so no rule could read it")
+            .flag(change.path, None, "git shows this file as binary, so no rule could read it")
             .liftable = Some(Liftable::within(change, change.path, None, does));
     }
 }

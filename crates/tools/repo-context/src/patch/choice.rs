@@ -2,11 +2,11 @@
 
 use adl_dossier::{Context, ContextFile, Note, Span};
 use adl_ecosystems::protected::Protected;
-use adl_ecosystems::{Class, by_convention};
+use adl_ecosystems::{Class, is_code};
 
 use super::excerpts;
 use super::named::Place;
-use super::rank::{Ranking, is_code};
+use super::rank::Ranking;
 use crate::dependencies;
 use crate::tree::{Tree, is_test_of};
 
@@ -30,7 +30,7 @@ pub fn choose(
     let likely = ranking.likely.iter().copied().filter(|path| !protected.is_protected(path));
     let mut paths = distinct(known().chain(likely.take(ranked)), MOST_FILES);
     let is_guess = |path: &str| !known().any(|known| known == path);
-    if let Some(test) = test_for(&paths, ranking) {
+    if let Some(test) = test_for(tree, &paths, ranking) {
         let first_document = paths.iter().skip(1).position(|path| is_guess(path) && !is_code(path));
         paths.insert(first_document.map_or(paths.len(), |index| index + 1), test);
     }
@@ -41,7 +41,7 @@ pub fn choose(
         let outline = adl_syntax::outline(path, &text).unwrap_or_default();
         let cited =
             places.iter().filter(|place| place.path == path).filter_map(|place| place.lines);
-        let mut excerpts = excerpts::of(path, &text, &outline, cited, ranking);
+        let mut excerpts = excerpts::of(tree.class(path), &text, &outline, cited, ranking);
         let share = left / 3;
         let excerpts_only = is_guess(path) && text.len() > share && !excerpts.is_empty();
         if is_guess(path) {
@@ -51,7 +51,7 @@ pub fn choose(
                 text.len()
             });
         }
-        if text.len() > GUESSED_BYTES / 3 && by_convention(path) == Class::Src {
+        if text.len() > GUESSED_BYTES / 3 && tree.class(path) == Class::Src {
             defined
                 .extend(excerpts::index(&outline, ranking).map(|names| format!("{path}: {names}")));
         }
@@ -64,7 +64,7 @@ pub fn choose(
     Context {
         files,
         paths: distinct(others, MOST_PATHS).into_iter().map(str::to_owned).collect(),
-        notes: allowlist.into_iter().chain(crate::note(DEFINED, defined)).collect(),
+        notes: allowlist.into_iter().chain(crate::note::of_lines(DEFINED, defined)).collect(),
         problems: ranking.problems.clone(),
         ..Context::default()
     }
@@ -76,8 +76,8 @@ fn distinct<'p>(paths: impl Iterator<Item = &'p str>, most: usize) -> Vec<&'p st
 }
 
 /// The first file's own test, else the best one, unless there is a test among `paths`.
-fn test_for<'t>(paths: &[&str], ranking: &Ranking<'t>) -> Option<&'t str> {
-    let is_test = |path: &&str| by_convention(path) == Class::Test && is_code(path);
+fn test_for<'t>(tree: &Tree, paths: &[&str], ranking: &Ranking<'t>) -> Option<&'t str> {
+    let is_test = |path: &&str| tree.class(path) == Class::Test && is_code(path);
     let tests = || ranking.paths.iter().copied().filter(is_test);
     let own = paths.first().and_then(|source| tests().find(|test| is_test_of(test, source)));
     own.or_else(|| tests().next()).filter(|_| !paths.iter().any(is_test))

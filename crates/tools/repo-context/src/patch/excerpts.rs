@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use adl_dossier::Span;
-use adl_ecosystems::{Class, by_convention};
+use adl_ecosystems::Class;
 use adl_syntax::{Definition, Kind, Outline};
 
 use super::rank::Ranking;
@@ -21,7 +21,7 @@ const NAME_WEIGHT: f32 = 0.6;
 /// Best first: the cited lines, the methods that the query names, the definitions most like it, the
 /// imports and, in a test, the end, where a new case goes.
 pub fn of(
-    path: &str,
+    class: Class,
     text: &[u8],
     outline: &Outline,
     cited: impl Iterator<Item = Span>,
@@ -46,7 +46,7 @@ pub fn of(
         start: imports_end.saturating_sub(WINDOW / 2),
         end: imports_end + WINDOW / 2,
     });
-    if by_convention(path) == Class::Test || !outline.inline_tests.is_empty() {
+    if class == Class::Test || !outline.inline_tests.is_empty() {
         spans.push(Span { start: last - WINDOW / 2, end: last });
     }
     spans.extend(matched);

@@ -7,10 +7,10 @@ mod named;
 mod rank;
 mod terms;
 
-use adl_config::ProtectedPaths;
+use adl_config::{GrowthRules, ProtectedPaths};
 use adl_diff::FileDiff;
 use adl_dossier::{Context, Finding, Item, Plan, Span};
-use adl_ecosystems::{Class, by_convention};
+use adl_ecosystems::Class;
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
 
@@ -28,7 +28,7 @@ pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let comments = run.dossier.get_or_default::<Plan>()?.comments;
     let body = [item.body].into_iter().chain(comments).collect::<Vec<_>>().join("\n\n");
     let text = format!("{}\n{body}", item.title);
-    let tree = Tree::of(&run.repo, head)?;
+    let tree = Tree::of(&run.repo, head, run.load::<GrowthRules>()?.classifier()?)?;
     let mut places = wanted(run, &tree)?;
     places.extend(named::places(&tree, &text));
     let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &body)?;
@@ -43,7 +43,7 @@ pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
     let diff = run.dossier.diff()?.unwrap_or_default();
     let diff = adl_diff::clean(&diff);
     let changed = adl_diff::parse(&diff).map_err(unreadable)?;
-    let tree = Tree::of(&run.repo, head)?;
+    let tree = Tree::of(&run.repo, head, run.load::<GrowthRules>()?.classifier()?)?;
 
     let join = |part: fn(&Finding) -> String| findings.iter().map(part).collect::<String>();
     let titles = join(|finding| format!("{}\n", finding.message));
@@ -51,7 +51,7 @@ pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
     let mut places = wanted(run, &tree)?;
     places.extend(findings.iter().flat_map(cited));
     places.extend(named::places(&tree, &format!("{titles}{details}")));
-    places.extend(hunks(&changed));
+    places.extend(hunks(&tree, &changed));
     places.retain(|place| tree.get(&place.path).is_some());
 
     let ranking = Ranking::of(&run.repo, head, &tree, &titles, &details)?;
@@ -72,10 +72,9 @@ fn cited(finding: &Finding) -> impl Iterator<Item = Place> {
 }
 
 /// The pull request's own changes: source, then tests, then documents.
-fn hunks(changed: &[FileDiff]) -> Vec<Place> {
-    let of_class = |class| {
-        changed.iter().filter(move |file| !file.binary && by_convention(file.path()) == class)
-    };
+fn hunks(tree: &Tree, changed: &[FileDiff]) -> Vec<Place> {
+    let of_class =
+        |class| changed.iter().filter(move |file| !file.binary && tree.class(file.path()) == class);
     let files = [Class::Src, Class::Test, Class::Docs].into_iter().flat_map(of_class);
     let places = files.flat_map(|file| {
         file.hunks.iter().map(|hunk| {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use adl_dossier::Span;
-use adl_text::paths::name_of;
+use adl_text::paths::{extension_of, name_of};
 
 use crate::tree::Tree;
 
@@ -88,8 +88,7 @@ pub fn unwritable(tree: &Tree, text: &str, is_protected: impl Fn(&str) -> bool) 
 }
 
 fn has_extension(path: &str) -> bool {
-    let extension = name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension);
-    extension.starts_with(|first: char| first.is_ascii_alphabetic())
+    extension_of(path).starts_with(|first: char| first.is_ascii_alphabetic())
 }
 
 fn mentions(text: &str) -> impl Iterator<Item = Mention> {

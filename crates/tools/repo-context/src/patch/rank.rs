@@ -5,14 +5,14 @@
 
 use std::collections::HashMap;
 
-use adl_ecosystems::{Class, by_convention};
+use adl_ecosystems::{Class, is_code, is_media};
 use adl_git::Repo;
-use adl_text::paths::folder_of;
+use adl_text::paths::{folder_of, stem_of};
 use anyhow::Result;
 
 use super::history::{self, Commit};
 use super::terms::{Query, parts, words};
-use crate::tree::{Entry, Tree, is_changelog, stem_of};
+use crate::tree::{Entry, Tree};
 
 const MOST_BYTES: usize = 100 << 20;
 /// BM25's saturation and length normalisation.
@@ -23,7 +23,6 @@ const LIKELY_WITHIN: f32 = 4.5;
 /// A longer line is data or minified code.
 const LONGEST_LINE: usize = 400;
 
-const OTHER_CODE: &str = "c cc cpp css dart ex h hpp kt lua php rb scala sh sql svelte swift vue";
 const SIDE_FOLDERS: &str = "bench benches benchmark benchmarks demo doc docs example examples samples third_party vendor www";
 #[rustfmt::skip]
 const DEFINING_WORDS: [&[u8]; 16] = [
@@ -45,24 +44,23 @@ pub struct Ranking<'t> {
 impl<'t> Ranking<'t> {
     pub fn of(repo: &Repo, head: &str, tree: &'t Tree, title: &str, body: &str) -> Result<Self> {
         let query = Query::of(title, body);
+        let is_searched = |path: &str| {
+            tree.class(path) != Class::Generated && !is_media(path) && !tree.is_changelog(path)
+        };
         let mut entries: Vec<&Entry> =
             tree.entries.iter().filter(|e| is_searched(&e.path)).collect();
         entries.sort_by_cached_key(|entry| {
-            (!is_code(&entry.path), by_convention(&entry.path) != Class::Src)
+            (!is_code(&entry.path), tree.class(&entry.path) != Class::Src)
         });
         let (mut files, mut problems) = (Vec::new(), Vec::new());
-        let (read, commits) = std::thread::scope(|scope| {
-            let commits = scope.spawn(|| history::recent(repo, head));
-            let scan =
-                |entry: &'t Entry, text: Vec<u8>| files.push(File::scan(entry, &text, &query));
-            (tree.each_text(&entries, MOST_BYTES, scan), commits.join())
-        });
-        let unread = entries.len() - read?;
+        let scan = |entry: &'t Entry, text: Vec<u8>| {
+            files.push(File::scan(entry, tree.class(&entry.path), &text, &query))
+        };
+        let unread = entries.len() - tree.each_text(&entries, MOST_BYTES, scan)?;
         if unread > 0 {
             problems.push(format!("{unread} files were not ranked: the limit is 100 MiB"));
         }
-        let commits = commits.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let commits = commits.unwrap_or_else(|error| {
+        let commits = history::recent(repo, head).unwrap_or_else(|error| {
             problems.push(format!("files were ranked without their history: {error:#}"));
             Vec::new()
         });
@@ -73,7 +71,7 @@ impl<'t> Ranking<'t> {
             scores.into_iter().zip(files.iter().map(|file| file.path)).collect();
         scored.sort_by(|one, other| other.0.total_cmp(&one.0));
         let mut others =
-            scored.iter().filter(|(_, path)| by_convention(path) != Class::Test).peekable();
+            scored.iter().filter(|(_, path)| tree.class(path) != Class::Test).peekable();
         let least = others.peek().map_or(0.0, |(best, _)| best - LIKELY_WITHIN);
         let likely =
             others.take_while(|(score, _)| *score >= least).map(|&(_, path)| path).collect();
@@ -82,20 +80,10 @@ impl<'t> Ranking<'t> {
     }
 }
 
-fn is_searched(path: &str) -> bool {
-    by_convention(path) != Class::Generated
-        && !adl_ecosystems::is_media(path)
-        && !is_changelog(path)
-}
-
-pub fn is_code(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    adl_syntax::Language::of(path).is_some() || OTHER_CODE.split(' ').any(|code| code == extension)
-}
-
 /// Where the query's terms stand in one file.
 struct File<'t> {
     path: &'t str,
+    class: Class,
     words: usize,
     /// Each term with its count.
     counts: Vec<(usize, u32)>,
@@ -106,7 +94,7 @@ struct File<'t> {
 }
 
 impl<'t> File<'t> {
-    fn scan(entry: &'t Entry, text: &[u8], query: &Query) -> Self {
+    fn scan(entry: &'t Entry, class: Class, text: &[u8], query: &Query) -> Self {
         let (mut all, mut defined, mut rich_lines, mut length) = (vec![], vec![], vec![], 0);
         for line in text.split(|&byte| byte == b'\n').filter(|line| line.len() <= LONGEST_LINE) {
             let before = all.len();
@@ -125,7 +113,7 @@ impl<'t> File<'t> {
         all.sort_unstable();
         let counts = all.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as u32)).collect();
         let (defined, rich_lines) = (distinct(defined), distinct(rich_lines));
-        Self { path: &entry.path, words: length, counts, defined, rich_lines }
+        Self { path: &entry.path, class, words: length, counts, defined, rich_lines }
     }
 }
 
@@ -206,7 +194,7 @@ fn scores(files: &[File], commits: &[Commit], query: &Query, worth: &[f32]) -> V
 fn relative(values: Vec<f32>, files: &[File]) -> Vec<f32> {
     let sources = values.iter().zip(files).filter(|(value, _)| **value > 0.0);
     let best = sources.fold(f32::EPSILON, |best, (&value, file)| {
-        let raises = value > best && is_code(file.path) && by_convention(file.path) == Class::Src;
+        let raises = value > best && is_code(file.path) && file.class == Class::Src;
         if raises { value } else { best }
     });
     values.into_iter().map(|value| (value / best).min(1.5)).collect()

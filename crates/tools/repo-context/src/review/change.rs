@@ -4,33 +4,35 @@ use std::collections::HashMap;
 
 use adl_diff::{FileDiff, LineKind, Status};
 use adl_dossier::Class;
-use adl_ecosystems::Classifier;
+use adl_ecosystems::{Classifier, is_entry_file};
 use adl_git::Objects;
-use adl_syntax::{Definition, Kind, Language, Wanted};
-use adl_text::paths::{folder_of, name_of};
+use adl_syntax::{Definition, Kind, Language};
+use adl_text::paths::{folder_of, name_of, stem_of};
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use crate::tree::{stem_of, text_of};
+use crate::tree::text_of;
 
 pub const MOST_PARSED: usize = 40;
 const MOST_READ: usize = 300;
 const MOST_EXPORTS: usize = 12;
 
-pub struct Change<'a> {
+pub struct ReviewedFile<'a> {
     pub file: &'a FileDiff<'a>,
     pub class: Class,
+    pub language: Option<&'static Language>,
     /// The whole file before and after, when git holds the old one.
     pub sides: Option<(Vec<u8>, Vec<u8>)>,
 }
 
-impl<'a> Change<'a> {
+impl<'a> ReviewedFile<'a> {
     pub fn all(files: &'a [FileDiff<'a>], classes: &Classifier) -> Vec<Self> {
-        files
-            .iter()
-            .map(|file| Self { file, class: classes.classify(file.path()), sides: None })
-            .collect()
+        let change = |file: &'a FileDiff| {
+            let (class, language) = (classes.classify(file.path()), Language::of(file.path()));
+            Self { file, class, language, sides: None }
+        };
+        files.iter().map(change).collect()
     }
 
     pub fn path(&self) -> &'a str {
@@ -43,7 +45,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn is_code(&self) -> bool {
-        self.class == Class::Src && Language::of(self.path()).is_some()
+        self.class == Class::Src && self.language.is_some()
     }
 
     /// Whether it changes code that others may already use.
@@ -56,22 +58,14 @@ impl<'a> Change<'a> {
     }
 
     pub fn may_add_an_import(&self) -> bool {
-        let openings = ["import ", "from ", "use ", "pub use ", "using ", "extern crate "];
-        let imports = |line: &[u8]| {
-            // Go lists its imports as bare strings.
-            let is_listed =
-                self.path().ends_with(".go") && line.ends_with(b"\"") && !line.contains(&b'=');
-            is_listed
-                || openings.iter().any(|opening| line.starts_with_str(opening))
-                || ["require(", "import(", "} from "].iter().any(|sign| line.contains_str(sign))
-        };
+        let Some(language) = self.language else { return false };
+        let imports = |line: &[u8]| language.opens_import(line) || (language.may_import)(line);
         self.lines(LineKind::Added).any(|line| imports(line.trim_ascii()))
     }
 
     /// The old and the new numbers of the changed lines that are more than a comment.
     pub fn code_lines(&self) -> (Vec<usize>, Vec<usize>) {
-        let is_python = Language::of(self.path()) == Some(Language::Python);
-        let marks: &[&str] = if is_python { &["#"] } else { &["//", "/*", "* ", "*/"] };
+        let marks = self.language.map_or(&[][..], |language| language.comments);
         let is_code = |text: &[u8]| {
             !matches!(text, b"" | b"*") && !marks.iter().any(|mark| text.starts_with_str(mark))
         };
@@ -87,11 +81,12 @@ impl<'a> Change<'a> {
     }
 }
 
-pub fn read_sides(changes: &mut [Change], objects: &mut Objects) -> Result<()> {
-    let is_read = |change: &&mut Change| {
+pub fn read_sides(changes: &mut [ReviewedFile], objects: &mut Objects) -> Result<()> {
+    let is_read = |change: &&mut ReviewedFile| {
         change.class != Class::Generated && !change.file.binary && change.file.old_blob.is_some()
     };
-    let mut edited: Vec<&mut Change> = changes.iter_mut().filter(is_read).take(MOST_READ).collect();
+    let mut edited: Vec<&mut ReviewedFile> =
+        changes.iter_mut().filter(is_read).take(MOST_READ).collect();
     let blobs: Vec<&str> = edited.iter().filter_map(|change| change.file.old_blob).collect();
     objects.read_each(&blobs, |index, object| {
         let change = &mut edited[index];
@@ -117,18 +112,18 @@ pub struct Export<'a> {
     pub owner: Option<String>,
     pub is_called: bool,
     pub path: &'a str,
+    pub language: &'static Language,
 }
 
 impl Export<'_> {
     /// The name by which other files import its file.
     pub fn module(&self) -> &str {
-        let is_entry_point = ["index", "mod", "lib", "__init__"].contains(&stem_of(self.path));
-        let by_folder = is_entry_point || self.path.ends_with(".go");
+        let by_folder = self.language.imported_by_folder || is_entry_file(self.path);
         if by_folder { name_of(folder_of(self.path)) } else { stem_of(self.path) }
     }
 
     pub fn is_default(&self) -> bool {
-        self.name == "default" && Language::of(self.path).is_some_and(Language::is_ecmascript)
+        self.language.default_export == Some(&self.name)
     }
 
     /// A constructor goes by the name of its type, and a default export by that of its module.
@@ -141,7 +136,7 @@ impl Export<'_> {
     }
 }
 
-pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
+pub fn exports<'a>(changes: &[ReviewedFile<'a>]) -> Vec<Export<'a>> {
     let edited: Vec<_> =
         changes.iter().filter(|change| change.edits_code()).take(MOST_PARSED).collect();
     let mut exports: Vec<Export> =
@@ -152,10 +147,11 @@ pub fn exports<'a>(changes: &[Change<'a>]) -> Vec<Export<'a>> {
     exports
 }
 
-fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
+fn touched<'a>(change: &ReviewedFile<'a>) -> Option<Vec<Export<'a>>> {
     let (old_lines, new_lines) = change.code_lines();
     let (old, new) = change.sides.as_ref().filter(|_| old_lines.len() + new_lines.len() > 0)?;
-    let (old, new) = adl_syntax::outline_change(change.file, [old, new], Wanted::Edits).ok()?;
+    let language = change.language?;
+    let (old, new) = (language.outline(old).ok()?, language.outline(new).ok()?);
     let mut successors: HashMap<String, Vec<&Definition>> = HashMap::new();
     for definition in new.exported() {
         successors.entry(definition.qualified_name()).or_default().push(definition);
@@ -185,13 +181,8 @@ fn touched<'a>(change: &Change<'a>) -> Option<Vec<Export<'a>>> {
         let is_listed = exports.last().is_some_and(|last| last.name == before.name);
         if let Some(touch) = touch(before).filter(|_| !is_listed) {
             let (name, owner) = (before.name.clone(), before.owner.clone());
-            exports.push(Export {
-                touch,
-                name,
-                owner,
-                is_called: before.kind == Kind::Function,
-                path: change.path(),
-            });
+            let (is_called, path) = (before.kind == Kind::Function, change.path());
+            exports.push(Export { touch, name, owner, is_called, path, language });
         }
     }
     Some(exports)

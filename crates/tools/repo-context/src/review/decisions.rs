@@ -8,7 +8,7 @@ use adl_text::escape;
 use adl_text::paths::name_of;
 use bstr::ByteSlice;
 
-use super::change::Change;
+use super::change::ReviewedFile;
 use super::search::{self, Text};
 use crate::tree::Tree;
 
@@ -16,12 +16,12 @@ const MOST_RECORDS: usize = 3;
 const MOST_PATHS: usize = 100;
 const DECISION_CHARS: usize = 400;
 
-pub fn note(changes: &[Change], records: &[&Text], tree: &Tree) -> Option<Note> {
+pub fn note(changes: &[ReviewedFile], records: &[&Text], tree: &Tree) -> Option<Note> {
     if records.is_empty() {
         return None;
     }
     let changes = changes.iter().filter(|change| change.path() != "CHANGELOG.md").take(MOST_PATHS);
-    let changes: Vec<&Change> = changes.collect();
+    let changes: Vec<&ReviewedFile> = changes.collect();
     let names: Vec<&str> =
         changes.iter().map(|change| shortest_name(change.path(), tree)).collect();
     let texts = records.iter().map(|record| (record.path.as_str(), &*record.bytes));
@@ -41,7 +41,7 @@ pub fn note(changes: &[Change], records: &[&Text], tree: &Tree) -> Option<Note> 
     let mut ranked: Vec<_> =
         records.iter().filter_map(|r| Some((citations.get(r.path.as_str())?, r))).collect();
     ranked.sort_by_key(|&(counts, record)| Reverse((counts, number(name_of(&record.path)))));
-    super::note(
+    crate::note::of_lines(
         "Related decision records",
         ranked.iter().take(MOST_RECORDS).map(|(_, r)| summary(r)),
     )

@@ -6,49 +6,49 @@ use adl_dossier::{Class, Note};
 use bstr::ByteSlice;
 use serde_json::Value;
 
-use super::change::Change;
+use super::change::ReviewedFile;
 
 const MOST_LISTED: usize = 10;
 const GATE_FILE: &str = "coverage-gates.json";
 
-pub fn note(changes: &[Change], gates: &Places) -> Option<Note> {
+pub fn note(changes: &[ReviewedFile], gates: &Places) -> Option<Note> {
     let count = |class| changes.iter().filter(|change| change.class == class).count();
     let kinds = [Class::Src, Class::Test, Class::Docs, Class::Generated].into_iter();
     let kinds =
         kinds.filter(|&class| count(class) > 0).map(|class| format!("{} {class}", count(class)));
     let changes_code =
-        |change: &Change| change.is_code() && change.code_lines() != (vec![], vec![]);
+        |change: &ReviewedFile| change.is_code() && change.code_lines() != (vec![], vec![]);
     let answer = |yes| if yes { "yes" } else { "no" };
     let mut lines = vec![
         format!("Files: {}", kinds.collect::<Vec<_>>().join(", ")),
         format!("Tests expected: {}", answer(changes.iter().any(changes_code))),
         format!("Tests added or changed: {}", answer(changes.iter().any(adds_to_tests))),
     ];
-    let gated = changes.iter().map(Change::path).filter(|path| gates.hold(path));
+    let gated = changes.iter().map(ReviewedFile::path).filter(|path| gates.hold(path));
     let gated: Vec<&str> = gated.take(MOST_LISTED).collect();
     if !gated.is_empty() {
         lines.push(format!("CI enforces the test coverage of: {}", gated.join(", ")));
     }
-    super::note("The whole change", lines).filter(|_| !changes.is_empty())
+    crate::note::of_lines("The whole change", lines).filter(|_| !changes.is_empty())
 }
 
-fn adds_to_tests(change: &Change) -> bool {
+fn adds_to_tests(change: &ReviewedFile) -> bool {
     match change.class {
         Class::Test => change.file.status != Status::Deleted && change.file.added > 0,
-        Class::Src => change.path().ends_with(".rs") && adds_to_inline_tests(change),
+        Class::Src => adds_to_inline_tests(change),
         Class::Docs | Class::Generated => false,
     }
 }
 
-/// Rust keeps unit tests in the source file, by custom at its end.
-fn adds_to_inline_tests(change: &Change) -> bool {
-    let first_test_line = change.sides.as_ref().and_then(|(_, new)| {
-        new.lines().position(|line| line.starts_with_str("mod tests {")).map(|index| index as u32)
-    });
+fn adds_to_inline_tests(change: &ReviewedFile) -> bool {
+    let Some(language) = change.language else { return false };
+    let first_test_line = language
+        .inline_tests_opening
+        .zip(change.sides.as_ref())
+        .and_then(|(opening, (_, new))| new.lines().position(|line| line.starts_with_str(opening)));
     change.file.lines().filter(|line| line.kind == LineKind::Added).any(|line| {
-        let text = line.text.trim_ascii();
-        (text.starts_with_str("#[") && text.ends_with_str("test]"))
-            || first_test_line.is_some_and(|first| line.new_line > Some(first))
+        (language.marks_inline_test)(line.text.trim_ascii())
+            || first_test_line.is_some_and(|first| line.new_line > Some(first as u32))
     })
 }
 

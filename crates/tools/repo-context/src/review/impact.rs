@@ -4,27 +4,31 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use adl_dossier::Note;
-use adl_ecosystems::manifests::Ecosystem;
-use adl_ecosystems::{Class, by_convention};
+use adl_ecosystems::Class;
 use adl_text::paths::folder_of;
 use bstr::ByteSlice;
 
-use super::change::{Change, Export, Touch};
+use super::change::{Export, ReviewedFile, Touch};
 use super::search::{self, GENERIC_FILES, Hit, Text};
-use crate::tree::{Tree, is_test_of, nearness};
+use crate::tree::{Tree, family, is_test_of, nearness};
 
 const MOST_REFERENCES: usize = 4;
 /// A caller of an unchanged signature is less likely to break, and costs the same tokens.
 const MOST_REFERENCES_TO_A_BODY: usize = 2;
 const MOST_TESTS: usize = 6;
 
-pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) -> Option<Note> {
+pub fn note(
+    changes: &[ReviewedFile],
+    exports: &[Export],
+    code: &[Text],
+    tree: &Tree,
+) -> Option<Note> {
     let names: Vec<&str> = exports.iter().map(Export::called).collect();
     let edited =
         changes.iter().filter_map(|change| Some((change.path(), &*change.sides.as_ref()?.1)));
     let texts = edited.chain(code.iter().map(|text| (text.path.as_str(), &*text.bytes)));
     let found = search::hits(&names, texts, |index, hit| {
-        Ecosystem::of(hit.path) == Ecosystem::of(exports[index].path)
+        family(hit.path) == family(exports[index].path)
             && !is_in_the_diff(changes, hit)
             && is_a_use(hit, &exports[index])
     });
@@ -32,7 +36,7 @@ pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) 
     let (mut lines, mut tests) = (Vec::new(), Vec::new());
     for (export, hits) in exports.iter().zip(found) {
         let (in_tests, in_code) =
-            hits.into_iter().partition(|hit| by_convention(hit.path) == Class::Test);
+            hits.into_iter().partition(|hit| tree.class(hit.path) == Class::Test);
         let in_tests: Vec<Hit> = likeliest(export, in_tests);
         tests.extend(in_tests.first().map(|hit| hit.path));
         let mut references = likeliest(export, in_code);
@@ -42,10 +46,10 @@ pub fn note(changes: &[Change], exports: &[Export], code: &[Text], tree: &Tree) 
         lines.extend(entry(export, &references));
     }
     lines.extend(test_line(changes, tree, tests));
-    super::note("Impact analysis: uses outside the diff, found by name", lines)
+    crate::note::of_lines("Impact analysis: uses outside the diff, found by name", lines)
 }
 
-fn is_in_the_diff(changes: &[Change], hit: &Hit) -> bool {
+fn is_in_the_diff(changes: &[ReviewedFile], hit: &Hit) -> bool {
     let hunks =
         changes.iter().filter(|change| change.path() == hit.path).flat_map(|c| &c.file.hunks);
     hunks
@@ -65,10 +69,8 @@ fn is_a_use(hit: &Hit, export: &Export) -> bool {
     let is_plain_member =
         export.owner.as_ref().is_some_and(|owner| owner != name) && search::is_plain_word(name);
     // In its own file, every other receiver is likelier to be of another type.
-    let receivers: &[&str] = match hit.path == export.path && !hit.path.ends_with(".go") {
-        true => &["self.", "this.", "Self::"],
-        false => &[".", "::"],
-    };
+    let receivers =
+        if hit.path == export.path { export.language.own_receivers } else { &[".", "::"] };
     !["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with_str(mark))
         && !DECLARING.split(' ').any(|word| last_word == word.as_bytes())
         && (!is_plain_member || receivers.iter().any(|receiver| before.ends_with_str(receiver)))
@@ -89,15 +91,9 @@ fn likeliest<'t>(export: &Export, hits: Vec<Hit<'t>>) -> Vec<Hit<'t>> {
     let mut hits: Vec<Hit> =
         hits.into_iter().filter(|hit| !is_one_word || knowing.contains(hit.path)).collect();
     hits.sort_by_key(|hit| {
-        let is_import = ["import ", "from ", "use ", "using "]
-            .iter()
-            .any(|word| hit.line.starts_with_str(word));
-        (
-            !knowing.contains(hit.path),
-            is_import,
-            !hit.after.starts_with(b"("),
-            Reverse(nearness(hit.path, export.path)),
-        )
+        let (is_import, is_call) =
+            (export.language.opens_import(hit.line), hit.after.starts_with(b"("));
+        (!knowing.contains(hit.path), is_import, !is_call, Reverse(nearness(hit.path, export.path)))
     });
     hits
 }
@@ -121,13 +117,13 @@ fn entry(export: &Export, references: &[Hit]) -> Vec<String> {
 }
 
 /// The tests that are named after a changed file, then those that use what it exports.
-fn test_line<'t>(changes: &[Change], tree: &'t Tree, users: Vec<&'t str>) -> Option<String> {
+fn test_line<'t>(changes: &[ReviewedFile], tree: &'t Tree, users: Vec<&'t str>) -> Option<String> {
     let sources = changes.iter().filter(|change| change.edits_code()).take(MOST_TESTS);
     let namesake = |source: &str| {
         let paths = tree.entries.iter().map(|entry| entry.path.as_str());
         let named =
-            paths.filter(|test| is_test_of(test, source) && by_convention(test) == Class::Test);
-        let named = named.filter(|test| Ecosystem::of(test) == Ecosystem::of(source));
+            paths.filter(|test| is_test_of(test, source) && tree.class(test) == Class::Test);
+        let named = named.filter(|test| family(test) == family(source));
         named.min_by_key(|test| Reverse(nearness(test, source)))
     };
     let namesakes = sources.filter_map(|source| namesake(source.path()));

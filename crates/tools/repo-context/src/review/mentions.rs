@@ -2,12 +2,12 @@
 
 use adl_diff::Status;
 use adl_dossier::{Class, Note};
+use adl_ecosystems::is_entry_file;
 use adl_text::paths::name_of;
 use bstr::ByteSlice;
 
-use super::change::{Change, Export, Touch};
+use super::change::{Export, ReviewedFile, Touch};
 use super::search::{self, GENERIC_FILES, Hit, Text};
-use crate::tree::stem_of;
 
 const MOST_TERMS: usize = 12;
 const MOST_LINES: usize = 4;
@@ -22,7 +22,7 @@ struct Term<'a> {
     is_gone: bool,
 }
 
-pub fn note(changes: &[Change], exports: &[Export], documents: &[&Text]) -> Option<Note> {
+pub fn note(changes: &[ReviewedFile], exports: &[Export], documents: &[&Text]) -> Option<Note> {
     let exports =
         exports.iter().filter(|export| export.called().len() >= SHORTEST_EXPORT).map(|export| {
             Term {
@@ -45,17 +45,19 @@ pub fn note(changes: &[Change], exports: &[Export], documents: &[&Text]) -> Opti
     let found = search::hits(&names, texts, |index, hit| terms[index].is_meant_by(hit));
     let mentioned = terms.iter().zip(&found).filter(|(_, hits)| !hits.is_empty());
     let lines = mentioned.flat_map(|(term, hits)| term.entry(hits));
-    super::note("Documents that mention what this diff changes", lines)
+    crate::note::of_lines("Documents that mention what this diff changes", lines)
 }
 
 /// The old name of a changed source file.
-fn file_term<'a>(change: &Change<'a>) -> Option<Term<'a>> {
+fn file_term<'a>(change: &ReviewedFile<'a>) -> Option<Term<'a>> {
     let path = change.file.old_path.as_deref()?;
-    let is_everywhere =
-        ["index", "__init__"].contains(&stem_of(path)) || name_of(path) == "package.json";
     let name = if name_of(path).len() >= SHORTEST_FILE_NAME { name_of(path) } else { path };
     let is_gone = matches!(change.file.status, Status::Deleted | Status::Renamed);
-    (change.class == Class::Src && !is_everywhere).then_some(Term { name, owner: None, is_gone })
+    (change.class == Class::Src && !is_entry_file(path)).then_some(Term {
+        name,
+        owner: None,
+        is_gone,
+    })
 }
 
 impl Term<'_> {

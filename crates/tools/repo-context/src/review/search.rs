@@ -54,13 +54,8 @@ pub fn hits<'t>(
                 let start = bytes[..at.start].rfind_byte(b'\n').map_or(0, |end| end + 1);
                 let end =
                     bytes[at.end..].find_byte(b'\n').map_or(bytes.len(), |to| at.end + to + 1);
-                let hit = Hit {
-                    path,
-                    bytes,
-                    number,
-                    line: &bytes[start..end],
-                    after: &bytes[at.end..end],
-                };
+                let (line, after) = (&bytes[start..end], &bytes[at.end..end]);
+                let hit = Hit { path, bytes, number, line, after };
                 if number > kept && keep(name, &hit) {
                     kept = number;
                     found.push(hit);

@@ -6,7 +6,7 @@ use adl_diff::LineKind;
 use adl_dossier::{Class, Note};
 use bstr::ByteSlice;
 
-use super::change::Change;
+use super::change::ReviewedFile;
 use super::search::{Text, citation};
 
 const SHORTEST_BLOCK: usize = 60;
@@ -25,7 +25,7 @@ struct Block<'a> {
 }
 
 pub fn note<'t>(
-    changes: &[Change],
+    changes: &[ReviewedFile],
     documents: &[&Text],
     live: impl Iterator<Item = &'t Text>,
 ) -> Option<Note> {
@@ -51,10 +51,10 @@ pub fn note<'t>(
             break;
         }
     }
-    super::note("Stale references (low severity at most)", lines)
+    crate::note::of_lines("Stale references (low severity at most)", lines)
 }
 
-fn blocks<'a>(changes: &[Change<'a>]) -> Vec<Block<'a>> {
+fn blocks<'a>(changes: &[ReviewedFile<'a>]) -> Vec<Block<'a>> {
     let (mut blocks, mut bytes) = (Vec::new(), 0);
     for change in changes.iter().filter(|change| change.class != Class::Generated) {
         let lines: Vec<_> = change.file.lines().collect();
@@ -71,8 +71,8 @@ fn blocks<'a>(changes: &[Change<'a>]) -> Vec<Block<'a>> {
 }
 
 /// The changed files as they now are, and the texts that documents quote on purpose.
-fn still_standing(changes: &[Change], live: &[&Text]) -> Vec<u8> {
-    let now = |change: &Change| match &change.sides {
+fn still_standing(changes: &[ReviewedFile], live: &[&Text]) -> Vec<u8> {
+    let now = |change: &ReviewedFile| match &change.sides {
         Some((_, new)) => folded(new),
         None => change.lines(LineKind::Added).flat_map(folded).collect(),
     };

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::{is_function, unquote};
-use crate::TestCase;
+use super::functions::{is_function, unquote};
+use crate::outline::TestCase;
 use crate::reader::{Reader, children, field_children, lines, sounds_like_assertion};
 
 const CASES: [&str; 6] = ["it", "test", "specify", "xit", "xtest", "fit"];

@@ -1,19 +1,49 @@
 //! JavaScript and TypeScript, with or without JSX.
 
 mod cases;
+mod functions;
+mod imports;
 mod modules;
+mod tsconfig;
 
+use bstr::ByteSlice;
 use tree_sitter::Node;
 
-use super::{Gap, gap};
-use crate::reader::{Reader, Signs, child_of_kind, children, field_children, lines};
-use crate::{Callable, Kind, Parameter};
+use self::functions::{define, is_function};
+use self::modules::Module;
+use crate::language::{Gap, Language, ModuleSystem, gap};
+use crate::outline::Kind;
+use crate::reader::{Reader, child_of_kind, children, lines};
 
-pub(super) const SIGNS: Signs = Signs {
-    in_bodies: &["require", "import", "typeof module", "`"],
-    of_tests: &["test", "it(", "it.", "specify"],
-    of_imports: &["require", "import", "typeof module"],
+pub static JAVASCRIPT: Language = Language {
+    gaps: &[&GAPS],
+    is_free_form: true,
+    excuse: |source| {
+        source.contains_str("@flow").then_some("it has Flow types, which the grammar lacks")
+    },
+    default_export: Some("default"),
+    may_import: |line| {
+        ["require(", "import(", "} from "].iter().any(|sign| line.contains_str(sign))
+    },
+    resolver: Some(&imports::RESOLVER),
+    module_system,
+    ..Language::new(
+        "JavaScript",
+        &["js", "mjs", "cjs", "jsx"],
+        || tree_sitter_javascript::LANGUAGE.into(),
+        read,
+    )
 };
+
+/// A compiler turns either syntax in `.ts` and `.cts` files into the one that is needed.
+fn module_system(extension: &str) -> Option<ModuleSystem> {
+    match extension {
+        "mjs" | "mts" => Some(ModuleSystem::Es),
+        "cjs" => Some(ModuleSystem::CommonJs),
+        "js" | "jsx" => Some(ModuleSystem::Either),
+        _ => None,
+    }
+}
 
 pub(super) static GAPS: [Gap; 4] = [
     // Import attributes on a re-export, or in their first spelling.
@@ -28,15 +58,7 @@ pub(super) static GAPS: [Gap; 4] = [
     ),
 ];
 
-#[derive(Default)]
-struct Module<'s> {
-    /// Each local name that is exported apart from its definition, with the name it goes by.
-    exports: Vec<(&'s str, &'s str)>,
-    /// The file makes a `require` of its own, or asks first whether there is one.
-    provides_require: bool,
-}
-
-pub(super) fn read(reader: &mut Reader, root: Node) {
+fn read(reader: &mut Reader, root: Node) {
     let mut module = Module::default();
     reader.walk(root, |reader, node, ancestors| visit(reader, &mut module, node, ancestors));
     if module.provides_require {
@@ -62,12 +84,9 @@ fn visit<'s>(reader: &mut Reader<'s>, module: &mut Module<'s>, node: Node, ances
             reader.enter_function(node, name(reader));
         }
         "arrow_function" | "function_expression" | "generator_function" => {
-            let name = if parent.kind() == "variable_declarator" {
-                reader.field(parent, "name")
-            } else {
-                ""
-            };
-            reader.enter_function(node, name);
+            let is_assigned = parent.kind() == "variable_declarator";
+            reader
+                .enter_function(node, if is_assigned { reader.field(parent, "name") } else { "" });
         }
         "variable_declarator" => {
             module.provides_require |= name(reader) == "require";
@@ -97,10 +116,15 @@ fn visit<'s>(reader: &mut Reader<'s>, module: &mut Module<'s>, node: Node, ances
             }
             reader.enter_function(node, name(reader));
         }
-        "try_statement" => {
-            if let (Some(body), Some(_)) =
-                (node.child_by_field_name("body"), node.child_by_field_name("handler"))
-            {
+        _ => other(reader, module, node),
+    }
+}
+
+/// What is neither a declaration nor a call.
+fn other(reader: &mut Reader, module: &mut Module, node: Node) {
+    match node.kind() {
+        "try_statement" if node.child_by_field_name("handler").is_some() => {
+            if let Some(body) = node.child_by_field_name("body") {
                 reader.enter(body).guarded = true;
             }
         }
@@ -114,36 +138,6 @@ fn visit<'s>(reader: &mut Reader<'s>, module: &mut Module<'s>, node: Node, ances
         "throw_statement" => reader.call(node, "throw", true),
         "template_string" => reader.string_literal(node),
         _ => {}
-    }
-}
-
-fn is_function(node: Node) -> bool {
-    matches!(
-        node.kind(),
-        "arrow_function" | "function_expression" | "generator_function" | "method_definition"
-    )
-}
-
-fn unquote(text: &str) -> &str {
-    text.strip_prefix(['"', '\'', '`'])
-        .and_then(|rest| rest.strip_suffix(['"', '\'', '`']))
-        .unwrap_or(text)
-}
-
-/// Records a definition whose value, if it is a function or has a body, is `value`.
-fn define(
-    reader: &mut Reader,
-    node: Node,
-    name: &str,
-    value: Option<Node>,
-    kind: Kind,
-    public: bool,
-) {
-    let callable =
-        value.filter(|_| kind == Kind::Function).map(|function| callable(reader, function));
-    let body = value.and_then(|value| value.child_by_field_name("body"));
-    if let Some(definition) = reader.define(node, body, name, kind, public) {
-        definition.callable = callable;
     }
 }
 
@@ -212,61 +206,7 @@ fn member(reader: &mut Reader, node: Node) {
         let value = node.child_by_field_name("value");
         define(reader, node, name, value, kind_of(value), !private);
     } else {
-        define(
-            reader,
-            node,
-            name,
-            Some(node),
-            if is_accessor { Kind::Value } else { Kind::Function },
-            !private,
-        );
-    }
-}
-
-fn callable(reader: &Reader, function: Node) -> Callable {
-    let parameters = function
-        .child_by_field_name("parameter")
-        .into_iter()
-        .chain(field_children(function, "parameters"));
-    let promises = reader
-        .field(function, "return_type")
-        .trim_start_matches([':', ' '])
-        .starts_with("Promise<");
-    Callable {
-        parameters: parameters
-            .map(|node| parameter(reader, node))
-            .filter(|parameter| parameter.name != "this")
-            .collect(),
-        returns: String::new(),
-        is_async: promises || child_of_kind(function, "async").is_some(),
-    }
-}
-
-fn parameter(reader: &Reader, node: Node) -> Parameter {
-    let pattern =
-        node.child_by_field_name("pattern").or(node.child_by_field_name("left")).unwrap_or(node);
-    let has_default = |node: Node| node.kind().ends_with("assignment_pattern");
-    let optional = has_default(node)
-        || node.kind() == "optional_parameter"
-        || node.child_by_field_name("value").is_some();
-    let key = |property: Node| {
-        let name = property
-            .child_by_field_name("key")
-            .or(property.child_by_field_name("left"))
-            .unwrap_or(property);
-        if property.kind() == "rest_pattern" { "..." } else { unquote(reader.text(name)) }
-            .to_owned()
-    };
-    let (name, keys) = match pattern.kind() {
-        "object_pattern" => ("{}", children(pattern).map(key).collect()),
-        "array_pattern" => ("[]", Vec::new()),
-        _ => (reader.text(pattern).trim_start_matches('.'), Vec::new()),
-    };
-    Parameter {
-        name: name.to_owned(),
-        keys,
-        optional,
-        rest: pattern.kind() == "rest_pattern",
-        ..Parameter::default()
+        let kind = if is_accessor { Kind::Value } else { Kind::Function };
+        define(reader, node, name, Some(node), kind, !private);
     }
 }

@@ -4,9 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::{Module, define, is_function, unquote};
+use super::functions::{define, is_function, unquote};
+use crate::outline::{ImportStyle, Kind, Outline};
 use crate::reader::{Reader, child_of_kind, children, field_children, lines};
-use crate::{ImportStyle, Kind, Outline};
+
+#[derive(Default)]
+pub(super) struct Module<'s> {
+    /// Each local name that is exported apart from its definition, with the name it goes by.
+    pub exports: Vec<(&'s str, &'s str)>,
+    /// The file makes a `require` of its own, or asks first whether there is one.
+    pub provides_require: bool,
+}
 
 pub(super) fn import_statement(reader: &mut Reader, node: Node) {
     let required = child_of_kind(node, "import_require_clause");
