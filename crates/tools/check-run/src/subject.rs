@@ -2,29 +2,11 @@
 
 use adl_config::{Check, ReviewEvidence};
 use adl_dossier::{Patch, Range};
+use adl_ecosystems::{check_config_kind, glob_set, is_manifest, is_package_manager_settings};
 use adl_exec::Author;
 use adl_git::Repo;
 use adl_runner::{Run, unreadable};
 use anyhow::{Context, Result};
-
-/// Files that decide what a check command runs, by the start of their name.
-const CONTROLLING: [&str; 15] = [
-    ".mocharc.",
-    "build.gradle",
-    "conftest.py",
-    "gradlew",
-    "jest.config.",
-    "justfile",
-    "makefile",
-    "mvnw",
-    "noxfile.py",
-    "package.json",
-    "pom.xml",
-    "pyproject.toml",
-    "pytest.ini",
-    "tox.ini",
-    "vitest.config.",
-];
 
 pub(crate) struct Subject {
     pub commit: String,
@@ -65,8 +47,7 @@ impl Subject {
         let mut checks = Vec::new();
         for (name, check) in &config.checks {
             let place = || format!("review-evidence.yaml: checks.{name}.paths");
-            let paths =
-                adl_ecosystems::glob_set(&check.paths).with_context(place).map_err(unreadable)?;
+            let paths = glob_set(&check.paths).with_context(place).map_err(unreadable)?;
             if check.paths.is_empty()
                 || base.is_none()
                 || changed.iter().any(|path| paths.is_match(path))
@@ -98,9 +79,10 @@ impl Selection<'_> {
             commands.flat_map(|command| command.0.split([' ', '\n', ';', '&', '|', '"', '\'']));
         let named: Vec<&str> = words.map(|word| word.trim_start_matches("./")).collect();
         let controls = |path: &&String| {
-            let name = adl_text::paths::name_of(path).to_lowercase();
             named.contains(&path.as_str())
-                || CONTROLLING.iter().any(|start| name.starts_with(start))
+                || check_config_kind(path).is_some()
+                || is_manifest(path)
+                || is_package_manager_settings(path)
                 || (!config.ci_checks.is_empty() && path.starts_with(".github/workflows/"))
         };
         self.changed.iter().filter(controls).cloned().collect()

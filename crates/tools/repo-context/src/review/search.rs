@@ -8,6 +8,8 @@ pub const GENERIC_FILES: usize = 20;
 const SNIPPET_CHARS: usize = 140;
 /// Hits kept for one name in one file.
 const MOST_PER_FILE: usize = 8;
+/// Places tried for them. Each may cost a pass over the file, if that is one long line.
+const MOST_TRIED: usize = 500;
 
 pub struct Text {
     pub path: String,
@@ -48,7 +50,8 @@ pub fn hits<'t>(
         for (name, (finder, found)) in finders.iter().zip(&mut found).enumerate() {
             let places = finder.find_iter(bytes).map(|start| start..start + finder.needle().len());
             let (mut number, mut counted, mut kept) = (1, 0, 0);
-            for at in places.filter(|at| is_whole(bytes, at.start, at.end)).take(MOST_PER_FILE) {
+            let full = found.len() + MOST_PER_FILE;
+            for at in places.filter(|at| is_whole(bytes, at.start, at.end)).take(MOST_TRIED) {
                 number += memchr::memchr_iter(b'\n', &bytes[counted..at.start]).count() as u32;
                 counted = at.start;
                 let start = bytes[..at.start].rfind_byte(b'\n').map_or(0, |end| end + 1);
@@ -59,6 +62,9 @@ pub fn hits<'t>(
                 if number > kept && keep(name, &hit) {
                     kept = number;
                     found.push(hit);
+                }
+                if found.len() == full {
+                    break;
                 }
             }
         }
