@@ -12,6 +12,10 @@ pub fn branch_of(issue: u64) -> String {
     format!("{BRANCH_PREFIX}{issue}")
 }
 
+pub fn is_loop_branch(name: &str) -> bool {
+    name.starts_with(BRANCH_PREFIX)
+}
+
 /// An issue or a pull request. On the local forge an issue becomes its own pull request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -125,7 +129,7 @@ pub struct Pull {
 impl Pull {
     /// Only someone with write access can make a branch of the loop's name here.
     pub fn is_the_loops(&self) -> bool {
-        !self.fork && self.branch.starts_with(BRANCH_PREFIX)
+        !self.fork && is_loop_branch(&self.branch)
     }
 }
 

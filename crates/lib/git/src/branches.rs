@@ -78,7 +78,10 @@ impl Repo {
                 commit: found.commit,
             })
         };
-        Ok(refs.into_iter().filter_map(branch).find(|branch| !branch.name.starts_with("ai/")))
+        Ok(refs
+            .into_iter()
+            .filter_map(branch)
+            .find(|branch| !adl_dossier::is_loop_branch(&branch.name)))
     }
 
     fn refs(&self, order: &str, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Ref>> {
