@@ -1,25 +1,16 @@
 //! `diff-budget` against `git apply --numstat`: the same counts for every file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use adl_dossier::{Dossier, Growth};
 use adl_git::Repo;
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
-use crate::{history, tools};
+use crate::history::{self, History};
+use crate::tools;
 
-/// Compare diff-budget with `git apply --numstat`, file by file, on real commits and on 20 MB of them
-#[derive(clap::Args)]
-pub struct Args {
-    #[arg(required = true)]
-    repositories: Vec<PathBuf>,
-    /// How many commits to compare in each repository
-    #[arg(long, default_value_t = 200)]
-    commits: usize,
-}
-
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &History) -> Result<()> {
     // Inside a repository `git apply` leaves out what is not under the working directory.
     let outside = tempfile::tempdir()?;
     let mut wrong = 0;

@@ -1,7 +1,7 @@
 //! Turns real commits into patch replies, and checks that `patch-build` rebuilds the same trees.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use adl_diff::{FileDiff, Mode, Status};
 use adl_dossier::{Dossier, Patch};
@@ -11,18 +11,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use similar::Algorithm;
 
-use crate::{history, tools};
-
-/// Rebuild real commits from search/replace blocks, and count their tokens against whole files
-#[derive(clap::Args)]
-pub struct Args {
-    /// Clones that may be written to: the candidates are added as loose objects
-    #[arg(required = true)]
-    repositories: Vec<PathBuf>,
-    /// How many commits to take from each repository
-    #[arg(long, default_value_t = 200)]
-    commits: usize,
-}
+use crate::history::{self, History};
+use crate::tools;
 
 /// One commit as a reply, written both ways.
 #[derive(Default)]
@@ -33,7 +23,7 @@ struct Replies {
     changes: Vec<serde_json::Value>,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &History) -> Result<()> {
     let mut failures = 0;
     for path in &args.repositories {
         let repo = Repo::at(path);

@@ -10,6 +10,15 @@ use bstr::ByteSlice;
 
 pub const LARGE_DIFF_BYTES: usize = 20_000_000;
 
+#[derive(clap::Args)]
+pub struct History {
+    #[arg(required = true)]
+    pub repositories: Vec<PathBuf>,
+    /// How many of the newest commits to take from each repository
+    #[arg(long, default_value_t = 200)]
+    pub commits: usize,
+}
+
 /// The newest commits that have exactly one parent.
 pub fn commits(repo: &Repo, most: usize) -> Result<Vec<String>> {
     let most = format!("--max-count={most}");

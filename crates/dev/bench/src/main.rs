@@ -22,8 +22,11 @@ use clap::Parser;
 #[command(about)]
 enum Bench {
     Coverage(coverage::Args),
-    DiffBudget(diff_budget::Args),
-    Edits(edits::Args),
+    /// Compare diff-budget with `git apply --numstat`, file by file, on real commits and on 20 MB of them
+    DiffBudget(history::History),
+    /// Rebuild real commits from search/replace blocks, and count their tokens against whole files.
+    /// The candidates are added to the repositories as loose objects
+    Edits(history::History),
     Fuzz(fuzz::Args),
     PromptFit(prompt_fit::Args),
     Merges(merges::Args),

@@ -1,6 +1,5 @@
 //! How many real commits a review sees whole, and whether the token estimate errs on the high side.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use adl_dossier::{Class, Coverage, Dossier, Growth, Prompt};
@@ -14,10 +13,8 @@ use crate::{history, tools};
 /// Fit real commits into the default Groq budget, split and unsplit
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(required = true)]
-    repositories: Vec<PathBuf>,
-    #[arg(long, default_value_t = 200)]
-    commits: usize,
+    #[command(flatten)]
+    history: history::History,
     /// Compare the estimate with this llama.cpp server's own count of each prompt (key `test`)
     #[arg(long, value_name = "URL")]
     llama_server: Option<String>,
@@ -25,10 +22,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let (mut estimates, mut by_length) = (Vec::new(), Vec::new());
-    for path in &args.repositories {
+    for path in &args.history.repositories {
         let repo = Repo::at(path);
         let (mut commits, mut whole_unsplit, mut whole_split, mut tokens) = (0, 0, 0, 0);
-        for commit in history::commits(&repo, args.commits)? {
+        for commit in history::commits(&repo, args.history.commits)? {
             let diff = repo.bytes(["diff-tree", "-r", "-p", "-M", &commit])?;
             if diff.is_empty() {
                 continue;
@@ -83,18 +80,9 @@ fn fit(measured: &[u8], flags: &[&str]) -> Result<(Vec<Prompt>, bool)> {
 
 fn count_by_server(url: &str, text: &str) -> Result<usize> {
     let mut curl = Command::new("curl");
-    curl.args([
-        "--fail",
-        "--silent",
-        "--oauth2-bearer",
-        "test",
-        "--json",
-        "@-",
-        &format!("{url}/tokenize"),
-    ]);
-    let reply: Value = serde_json::from_slice(&adl_git::run(
-        &mut curl,
-        json!({"content": text}).to_string().as_bytes(),
-    )?)?;
+    curl.args(["--fail", "--silent", "--oauth2-bearer", "test", "--json", "@-"]);
+    let request = json!({"content": text}).to_string();
+    let reply = adl_git::run(curl.arg(format!("{url}/tokenize")), request.as_bytes())?;
+    let reply: Value = serde_json::from_slice(&reply)?;
     Ok(reply["tokens"].as_array().context("the server sent no tokens")?.len())
 }

@@ -3,6 +3,7 @@
 pub mod fake_github;
 pub mod fake_provider;
 mod http;
+mod listener;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

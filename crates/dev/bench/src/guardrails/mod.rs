@@ -5,23 +5,18 @@ mod history;
 mod plant;
 mod planted;
 
-use std::path::PathBuf;
-
 use adl_dossier::Guardrails;
 use adl_git::Repo;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::history::source_commits;
+use crate::history::{History, source_commits};
 
-/// Measure guardrail-check on real history and on planted violations
+/// Measure guardrail-check on the newest first-parent commits that touch source, and on planted violations
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(required = true)]
-    repositories: Vec<PathBuf>,
-    /// How many of the newest first-parent commits that touch source to read
-    #[arg(long, default_value_t = 200)]
-    commits: usize,
+    #[command(flatten)]
+    history: History,
     /// How many violations to plant for each rule and language
     #[arg(long, default_value_t = 50)]
     plants: usize,
@@ -37,10 +32,10 @@ struct Commit {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    for path in &args.repositories {
+    for path in &args.history.repositories {
         let repo = Repo::at(path);
         println!("== {} at {}", path.display(), repo.text(["rev-parse", "--short", "HEAD"])?);
-        let ids = source_commits(&repo, args.commits)?;
+        let ids = source_commits(&repo, args.history.commits)?;
         let read = |id: String| match repo.diff(&format!("{id}^"), &id) {
             Ok(diff) => Some(Commit { id, diff }),
             Err(error) => {

@@ -9,10 +9,7 @@ pub const SUMMARY: &str = "The instant model has read this.";
 
 pub fn start() -> FakeProvider {
     let finding = Regex::new(r"(\S+) \[(?:high|medium|low)\]").expect("a valid pattern");
-    FakeProvider::start(move |request| {
-        let text = answer(request, &finding);
-        if request.path.ends_with("/messages") { uncounted(&text) } else { Response::text(text) }
-    })
+    FakeProvider::start(move |request| Response::text(answer(request, &finding)))
 }
 
 fn answer(request: &Request, finding: &Regex) -> String {
@@ -50,16 +47,4 @@ fn review(is_faulty: bool) -> String {
         if is_faulty { ("REQUEST_CHANGES", vec![fault]) } else { ("APPROVE", Vec::new()) };
     json!({"summary": SUMMARY, "risks": risks, "findings": findings, "verdict": verdict})
         .to_string()
-}
-
-/// [`Response::text`] counts the prompt's tokens, and that would be timed as the client's work.
-fn uncounted(text: &str) -> Response {
-    let usage = json!({"input_tokens": 1, "output_tokens": 1});
-    Response::events([
-        json!({"type": "message_start", "message": {"usage": usage}}),
-        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}),
-        json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}}),
-        json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}),
-        json!({"type": "message_stop"}),
-    ])
 }

@@ -27,14 +27,12 @@ pub fn review_beside_pr_agent(adl: &Path, sources: &[PathBuf], program: &Path) -
         let sample = Sample::of(adl, source, 1)?;
         let model = FakeProvider::scripted([Response::text(format!("{PR_AGENT_ANSWER}{SUMMARY}"))]);
         let theirs = pr_agent(&sample, program, &model)?;
-        let ours = Job::new(&sample, "adl review --base main").prints(SUMMARY);
-        // Counted in pr-agent's wire shape, and timed in the one whose answers cost the server nothing.
         sample.put("home/roomy/models.yaml", "openai_context_tokens: 200000");
-        let counted = Job::new(&sample, "ADL_CONFIG_DIR=~/roomy adl review --base main");
-        counted.with(sample.model.env("openai")).prints(SUMMARY).time()?;
-        let our_calls = sample.model.requests();
+        let ours = Job::new(&sample, "ADL_CONFIG_DIR=~/roomy adl review --base main")
+            .with(sample.model.env("openai"))
+            .prints(SUMMARY);
         let (our_peak, their_peak) = (ours.peak_bytes()?, theirs.peak_bytes()?);
-        let their_calls = model.requests();
+        let (our_calls, their_calls) = (sample.model.requests(), model.requests());
         let stray = their_calls.iter().find(|call| !call.path.ends_with("/chat/completions"));
         ensure!(stray.is_none(), "pr-agent asked for {:?}", stray.map(|call| &call.path));
         let [our_time, their_time] = medians([&ours, &theirs])?;

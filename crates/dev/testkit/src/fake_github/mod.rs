@@ -8,13 +8,14 @@ mod state;
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::json;
 
 use crate::http::{Request, Response};
+use crate::listener::Listener;
 pub use state::*;
 
 /// The repository's `OWNER/NAME`.
@@ -33,25 +34,20 @@ pub fn token(login: &str) -> String {
 /// A running server. It stops listening when dropped.
 pub struct FakeGitHub {
     state: Arc<Mutex<State>>,
+    _listener: Listener,
 }
 
 impl FakeGitHub {
     /// Serves the bare repositories `FOLDER/OWNER/NAME.git`. An empty [`REPOSITORY`] with the
     /// default branch `main` is made unless it is there.
     pub fn start(folder: &Path) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port is free");
-        let url = format!("http://{}", listener.local_addr().expect("the listener has an address"));
         git::create(folder, REPOSITORY);
-        let state = Arc::new(Mutex::new(State::new(folder, url)));
-        let alive = Arc::downgrade(&state);
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let Some(state) = alive.upgrade() else { break };
-                // An error here is a client that hung up, which is the client's business.
-                let _ = serve(&state, stream);
-            }
-        });
-        Self { state }
+        let state = Arc::new(Mutex::new(State::new(folder)));
+        let served = Arc::clone(&state);
+        // An error here is a client that hung up, which is the client's business.
+        let listener = Listener::start(move |stream| drop(serve(&served, stream)));
+        state.lock().expect("no handler panicked").url = format!("http://{}", listener.address);
+        Self { state, _listener: listener }
     }
 
     /// Everything the server knows, to look at or to change.
@@ -75,15 +71,6 @@ impl FakeGitHub {
             ("GITHUB_SERVER_URL", url),
             ("GITHUB_TOKEN", token(ACTIONS)),
         ]
-    }
-}
-
-impl Drop for FakeGitHub {
-    fn drop(&mut self) {
-        let url = self.state.lock().map(|state| state.url.clone()).unwrap_or_default();
-        // With the state gone, the listener ends at its next connection.
-        self.state = Arc::default();
-        let _ = TcpStream::connect(url.trim_start_matches("http://"));
     }
 }
 

@@ -143,10 +143,10 @@ pub fn now() -> String {
 }
 
 impl State {
-    pub(crate) fn new(folder: &Path, url: String) -> Self {
+    pub(crate) fn new(folder: &Path) -> Self {
         let writers = [ACTIONS, MAINTAINER].map(String::from).into();
         // Real ids no longer fit in 32 bits.
-        Self { folder: folder.into(), url, writers, last_id: 5_000_000_000, ..Self::default() }
+        Self { folder: folder.into(), writers, last_id: 5_000_000_000, ..Self::default() }
     }
 
     pub fn item(&mut self, number: u64) -> &mut Item {
@@ -170,15 +170,8 @@ impl State {
 
     pub fn text(&mut self, author: &str, body: &str, state: &'static str) -> Text {
         self.last_id += 1;
-        Text {
-            id: self.last_id,
-            author: author.into(),
-            body: body.into(),
-            at: now(),
-            editor: None,
-            hidden: false,
-            state,
-        }
+        let (author, body) = (author.into(), body.into());
+        Text { id: self.last_id, author, body, at: now(), state, ..Text::default() }
     }
 
     pub fn comment(&mut self, number: u64, author: &str, body: &str) -> u64 {

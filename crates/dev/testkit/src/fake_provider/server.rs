@@ -1,8 +1,8 @@
-//! Listens on a free loopback port and keeps what it was sent.
+//! Answers requests, and keeps what it was sent.
 
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::net::TcpStream;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -10,12 +10,13 @@ use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::fake_provider::{Request, Response};
+use crate::listener::Listener;
 
 type Handler = dyn Fn(&Request) -> Response + Send + Sync;
 
 /// A running server. It stops listening when dropped.
 pub struct FakeProvider {
-    address: SocketAddr,
+    listener: Listener,
     shared: Arc<Shared>,
 }
 
@@ -23,7 +24,6 @@ struct Shared {
     handler: Box<Handler>,
     tls: Option<Arc<ServerConfig>>,
     exchanges: Mutex<Vec<(Request, u16)>>,
-    stopped: AtomicBool,
 }
 
 impl FakeProvider {
@@ -47,24 +47,19 @@ impl FakeProvider {
     }
 
     fn listen(handler: Box<Handler>, tls: Option<Arc<ServerConfig>>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port is free");
-        let address = listener.local_addr().expect("the listener has an address");
-        let (exchanges, stopped) = Default::default();
-        let shared = Arc::new(Shared { handler, tls, exchanges, stopped });
-        let server = Self { address, shared: Arc::clone(&shared) };
-        thread::spawn(move || {
-            let running = |_: &TcpStream| !shared.stopped.load(Ordering::SeqCst);
-            for stream in listener.incoming().flatten().take_while(running) {
-                let shared = Arc::clone(&shared);
-                // An error here is a client that hung up, which is the client's business.
-                thread::spawn(move || shared.accept(stream));
-            }
+        let shared = Arc::new(Shared { handler, tls, exchanges: Mutex::default() });
+        let served = Arc::clone(&shared);
+        let listener = Listener::start(move |stream| {
+            let served = Arc::clone(&served);
+            // An error here is a client that hung up, which is the client's business.
+            thread::spawn(move || served.accept(stream));
         });
-        server
+        Self { listener, shared }
     }
 
     pub fn url(&self) -> String {
-        format!("{}://{}", if self.shared.tls.is_some() { "https" } else { "http" }, self.address)
+        let scheme = if self.shared.tls.is_some() { "https" } else { "http" };
+        format!("{scheme}://{}", self.listener.address)
     }
 
     /// The variables that make this server `groq`, `anthropic` or `openai`, and choose it.
@@ -97,14 +92,6 @@ impl FakeProvider {
 
     fn exchanges(&self) -> Vec<(Request, u16)> {
         self.shared.exchanges.lock().expect("no handler panicked").clone()
-    }
-}
-
-impl Drop for FakeProvider {
-    fn drop(&mut self) {
-        self.shared.stopped.store(true, Ordering::SeqCst);
-        // Wakes the listener, so that it sees the flag.
-        let _ = TcpStream::connect(self.address);
     }
 }
 
