@@ -18,7 +18,7 @@ impl Rules {
     pub fn parse(folder: &str, text: &str) -> Option<Rules> {
         let mut patterns = GlobSetBuilder::new();
         let mut values = Vec::new();
-        for line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {
+        for line in adl_text::without_bom(text).lines().map(str::trim) {
             let split = match line.strip_prefix('"') {
                 Some(quoted) => quoted.split_once('"'),
                 None => line.split_once([' ', '\t']),

@@ -28,7 +28,7 @@ impl Top<'_> {
 
     pub fn text(&self, name: &str) -> String {
         let text = fs::read_to_string(self.0.join(name)).unwrap_or_default();
-        text.trim_start_matches('\u{feff}').to_owned()
+        adl_text::without_bom(&text).to_owned()
     }
 
     pub fn has_ending(&self, endings: &[&str]) -> bool {

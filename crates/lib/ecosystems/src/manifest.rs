@@ -35,9 +35,7 @@ pub(crate) type Read = fn(&str, &mut Manifest) -> Option<()>;
 impl Manifest {
     pub(crate) fn take_in(&mut self, read: Read, bytes: Option<&[u8]>) {
         let bytes = bytes.filter(|bytes| bytes.len() <= MAX_MANIFEST_BYTES && !bytes.contains(&0));
-        let understood = bytes.and_then(|bytes| {
-            read(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'), self)
-        });
+        let understood = bytes.and_then(|bytes| read(&adl_text::decode_lossy(bytes), self));
         self.incomplete |= understood.is_none();
     }
 }

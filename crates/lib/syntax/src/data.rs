@@ -1,5 +1,6 @@
 //! Whether JSON, YAML and TOML parse. Nothing is loaded into a value, so aliases are never expanded.
 
+use adl_text::line_nested_deeper_than;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -58,7 +59,7 @@ impl DataFormat {
         let (format, line) = match self {
             Self::Json => ("JSON", json_error_line(&text)),
             Self::JsonWithComments => ("JSON", json_error_line(&relax_json(&text))),
-            Self::Yaml if open_brackets(&text) > MAX_YAML_BRACKETS => {
+            Self::Yaml if line_nested_deeper_than(&text, MAX_YAML_BRACKETS).is_some() => {
                 return Err(Unreadable::TooDeep);
             }
             Self::Yaml => ("YAML", yaml_error_line(&text)),
@@ -85,18 +86,6 @@ fn yaml_error_line(text: &str) -> Option<usize> {
 fn toml_error_line(text: &str) -> Option<usize> {
     let at = toml::de::DeTable::parse(text).err()?.span().map_or(0, |span| span.start);
     Some(1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count())
-}
-
-fn open_brackets(text: &str) -> usize {
-    let depths = text.bytes().scan(0_usize, |depth, byte| {
-        match byte {
-            b'[' | b'{' => *depth += 1,
-            b']' | b'}' => *depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
 }
 
 /// JSON with its comments and trailing commas blanked out; every line stays where it was.

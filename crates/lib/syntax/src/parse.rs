@@ -44,7 +44,7 @@ pub(crate) fn decode(source: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
     if source.contains(&0) {
         return Err(Unreadable::NotText);
     }
-    Ok(String::from_utf8_lossy(source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source)))
+    Ok(adl_text::decode_lossy(source))
 }
 
 /// The text between two brackets, if it parses as a file would. Positions stay those of the whole text.

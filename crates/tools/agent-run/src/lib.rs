@@ -8,8 +8,8 @@ mod transcript;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{
-    Bytes, Call, CallError, Coverage, Dossier, Entry, Item, Patch, Plan, Prompt, Proposal, Range,
-    Reply, Stop, StopCode,
+    Bytes, Call, CallError, Coverage, Dossier, Entry, Item, Patch, Plan, Prompt, Proposal, Reply,
+    Stop, StopCode,
 };
 use adl_git::candidate;
 use adl_runner::{Gate, Run, unreadable};
@@ -124,7 +124,7 @@ fn prompt(run: &Run) -> Result<Prompt> {
 }
 
 fn head(run: &Run) -> Result<String> {
-    let named = run.dossier.get::<Range>()?.map_or("HEAD".into(), |range| range.head);
+    let named = run.dossier.head()?;
     run.repo.commit(&named)?.ok_or_else(|| unreadable(format!("`{named}` is not a commit here")))
 }
 

@@ -10,7 +10,7 @@ const SET_ASIDE: [&str; 11] =
 
 /// Plain lines. Code spans keep their backticks, and a list's items start with `- `.
 pub fn visible(markdown: &str) -> String {
-    let markdown = markdown.trim_start_matches('\u{feff}');
+    let markdown = adl_text::without_bom(markdown);
     let (mut text, mut depth, mut html) = (String::new(), 0, Html::default());
     for (event, range) in
         Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH).into_offset_iter()

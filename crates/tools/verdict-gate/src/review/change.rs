@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use adl_diff::{FileDiff, Hunk};
-use adl_dossier::{Class, Coverage, Dossier, Finding, Range, Span};
+use adl_dossier::{Class, Coverage, Dossier, Finding, Span};
 use adl_ecosystems::{Classifier, is_media};
 use anyhow::Result;
 
@@ -29,7 +29,7 @@ impl<'a> ReviewedChange<'a> {
             files: files.map(by_name),
             coverage: dossier.get()?,
             classes: Classifier::default().with_measured(dossier.get_or_default()?),
-            head: dossier.get::<Range>()?.map_or("HEAD".to_owned(), |range| range.head),
+            head: dossier.head()?,
         })
     }
 
