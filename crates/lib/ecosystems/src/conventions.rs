@@ -115,13 +115,16 @@ pub fn is_media(path: &str) -> bool {
 /// What a file and its tests are both named after: `cart` for `cart.py`, `test_cart.py`,
 /// `CartTests.cs` and `cart/index.js`.
 pub fn subject_of(path: &str) -> String {
-    let mut names = path.rsplit('/').filter(|name| !is_entry_file(name));
-    let name = names.find(|name| !matches!(*name, "src" | "lib")).unwrap_or(path);
-    let stem = stem_of(name).to_lowercase();
-    let bare = stem.trim_start_matches("test");
-    let bare =
-        ["tests", "test", "spec"].iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
-    bare.trim_matches(['_', '-']).to_owned()
+    let says_nothing = |name: &str| {
+        is_entry_file(name) || ["src", "lib", "test", "tests", "__tests__"].contains(&name)
+    };
+    let stem = stem_of(path.rsplit('/').find(|name| !says_nothing(name)).unwrap_or(path));
+    // Only whole words count, or `latest` would be a test of `la`.
+    let prefixed = ["test_", "test-"].iter().find_map(|start| stem.strip_prefix(start));
+    let capitalized = stem.strip_prefix("Test").filter(|rest| rest.starts_with(char::is_uppercase));
+    let endings = ["_tests", "_test", "-test", "_spec", "-spec", "Tests", "Test", "Spec"];
+    let suffixed = endings.iter().find_map(|ending| stem.strip_suffix(ending));
+    prefixed.or(suffixed).or(capitalized).unwrap_or(stem).trim_matches('_').to_lowercase()
 }
 
 /// The first pattern that matches `path`, in one list of any ecosystem.

@@ -1,5 +1,5 @@
 use adl_ecosystems::Class::{Docs, Generated, Src, Test};
-use adl_ecosystems::{Classifier, by_convention, is_agent_instructions, is_lock_file};
+use adl_ecosystems::{Classifier, by_convention, is_agent_instructions, is_lock_file, subject_of};
 
 #[test]
 fn each_language_has_its_conventions_and_near_misses_are_source() {
@@ -76,4 +76,16 @@ fn config_globs_beat_attributes_and_conventions() {
     }
     let error = Classifier::default().with_globs(Test, &["a[b"]).unwrap_err();
     assert!(error.to_string().starts_with("bad glob \"a[b\": unclosed"), "{error}");
+}
+
+#[test]
+fn a_file_and_its_tests_share_a_subject() {
+    for (subject, paths) in [
+        ("cart", "cart.py test_cart.py CartTests.cs Cart_Test.java TestCart.java cart/index.js"),
+        ("testing", "testing.py tests/test_testing.py"),
+        ("index", "src/index.ts test/index.test.ts"),
+        ("conftest", "conftest.py"),
+    ] {
+        paths.split(' ').for_each(|path| assert_eq!(subject_of(path), subject, "{path}"));
+    }
 }

@@ -131,7 +131,8 @@ impl Files for Tree {
 
 /// Whether `test` is named after `source`.
 pub fn is_test_of(test: &str, source: &str) -> bool {
-    subject_of(test) == subject_of(source)
+    // A package marker such as `__init__.py` holds no tests.
+    !name_of(test).starts_with("__") && subject_of(test) == subject_of(source)
 }
 
 /// Source files can use each other if this is the same.
