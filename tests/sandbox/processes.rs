@@ -1,4 +1,4 @@
-use super::{CONFIG, OUTPUT, PROBLEM, STATUS, commit_check, for_each_user};
+use super::{CONFIG, OUTPUT, STATUS, commit_check, for_each_user};
 
 /// Holds the pipe open, in a session of its own and with no parent, once the reader has it too.
 #[cfg(target_os = "linux")]
@@ -70,7 +70,7 @@ fn a_unix_socket_is_out_of_reach_until_config_opens_it() {
         let script = "git credential-cache --socket @/tmp/service get < /dev/null || { echo @/tmp/service: permission denied; false; }";
         commit_check(&place, script, "");
         // Where Landlock knows sockets the one is named, and elsewhere all have to be opened.
-        let said = place.ok(PROBLEM);
+        let said = place.ok(super::PROBLEM);
         let line = &said[said.find("sandbox: {").expect("a line to add")..];
         assert!(service.accept().is_err());
 
