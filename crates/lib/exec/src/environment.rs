@@ -9,7 +9,7 @@ use adl_ecosystems::{Class, ECOSYSTEMS, by_convention};
 use adl_git::TreeEntry;
 
 /// Who and where the user is, and which version of a toolchain is wanted.
-const INHERITED: [&str; 21] = [
+const INHERITED: [&str; 22] = [
     "CC",
     "CGO_ENABLED",
     "CXX",
@@ -26,6 +26,7 @@ const INHERITED: [&str; 21] = [
     "PYENV_VERSION",
     "RBENV_VERSION",
     "RUSTUP_TOOLCHAIN",
+    "RUST_BACKTRACE",
     "SHELL",
     "TERM",
     "TZ",
