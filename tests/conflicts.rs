@@ -1,6 +1,6 @@
 //! The conflicts stage from end to end, on both forges, with model-written scripted answers.
 
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use adl_testkit::fake_github::{FakeGitHub, MAINTAINER, token};
 
 const BOTH_EDITS: &str = "<hunk 1>\nsend(2 * total, retries=3)\n</hunk>";
@@ -9,61 +9,58 @@ const THEIR_CODE: &str = "echo 'send(total, retries=3)' > pay.py";
 
 /// Pull request 1, from `topic`.
 struct Pull {
-    sandbox: Sandbox,
+    bed: Testbed,
     _server: Option<FakeGitHub>,
 }
 
 fn on_both_forges(check: &str, ours: &str, theirs: &str, scenario: impl Fn(&Pull)) {
     for on_github in [false, true] {
-        let mut sandbox = adl_testkit::sandbox!();
-        sandbox.set("AI_PROVIDER", "command");
-        sandbox.set("ADL_LLM_COMMAND", "cat > ~/prompt; echo >> ~/calls; cat ~/answer");
-        sandbox.write("../home/calls", "");
-        sandbox.write("CHANGELOG.md", "- first\n");
-        sandbox.write("pay.py", "send(total)\n");
-        sandbox.write(".autonomous-dev-loop/loop.yaml", "fix: all\n");
+        let mut bed = adl_testkit::testbed!();
+        bed.set("AI_PROVIDER", "command");
+        bed.set("ADL_LLM_COMMAND", "cat > ~/prompt; echo >> ~/calls; cat ~/answer");
+        bed.write("../home/calls", "");
+        bed.write("CHANGELOG.md", "- first\n");
+        bed.write("pay.py", "send(total)\n");
+        bed.write(".autonomous-dev-loop/loop.yaml", "fix: all\n");
         let checks = format!("checks:\n  test:\n    command: {check:?}\n");
-        sandbox.write(".autonomous-dev-loop/review-evidence.yaml", checks);
-        sandbox.commit();
-        sandbox
-            .ok(&format!("git checkout -qb topic; {ours}; git add -A; git commit -qm 'Our work'"));
-        sandbox.ok(&format!(
-            "git checkout -q main; {theirs}; git add -A; git commit -qm 'Their work'"
-        ));
-        let folder = sandbox.root().join("github");
+        bed.write(".autonomous-dev-loop/review-evidence.yaml", checks);
+        bed.commit();
+        bed.ok(&format!("git checkout -qb topic; {ours}; git add -A; git commit -qm 'Our work'"));
+        bed.ok(&format!("git checkout -q main; {theirs}; git add -A; git commit -qm 'Their work'"));
+        let folder = bed.root().join("github");
         let server = on_github.then(|| FakeGitHub::start(&folder));
         if let Some(server) = &server {
-            server.env().into_iter().for_each(|(name, value)| sandbox.set(name, value));
-            sandbox.set("BARE", folder.join("acme/shop.git").display());
-            sandbox.ok(&format!(
+            server.env().into_iter().for_each(|(name, value)| bed.set(name, value));
+            bed.set("BARE", folder.join("acme/shop.git").display());
+            bed.ok(&format!(
                 "git remote add origin {}; git push -q $BARE main topic",
                 server.remote()
             ));
         }
         let person = token(MAINTAINER);
-        sandbox.ok(&format!("GH_TOKEN={person} forge-call open --title 'Our work' --branch topic"));
-        scenario(&Pull { sandbox, _server: server });
+        bed.ok(&format!("GH_TOKEN={person} forge-call open --title 'Our work' --branch topic"));
+        scenario(&Pull { bed, _server: server });
     }
 }
 
 impl Pull {
     fn resolve(&self, answer: &str) {
-        self.sandbox.write("../home/answer", answer);
-        let ran = self.sandbox.run("adl conflicts 1 --run-checks");
+        self.bed.write("../home/answer", answer);
+        let ran = self.bed.run("adl conflicts 1 --run-checks");
         assert!(ran.status < 2, "{}\n{}", ran.stdout, ran.stderr);
     }
 
     /// Asks the repository that the forge holds.
     fn git(&self, args: &str) -> String {
-        self.sandbox.ok(&format!("git --git-dir=${{BARE:-.git}} {args}"))
+        self.bed.ok(&format!("git --git-dir=${{BARE:-.git}} {args}"))
     }
 
     fn read(&self, filter: &str) -> String {
-        self.sandbox.ok(&format!("forge-call read 1 --jq '{filter}'"))
+        self.bed.ok(&format!("forge-call read 1 --jq '{filter}'"))
     }
 
     fn calls(&self) -> usize {
-        self.sandbox.ok("wc -l < ~/calls").trim().parse().expect("a count")
+        self.bed.ok("wc -l < ~/calls").trim().parse().expect("a count")
     }
 
     #[track_caller]
@@ -75,7 +72,7 @@ impl Pull {
             "{said}"
         );
         assert!(!self.read(".item.labels").contains("conflict"), "{}", self.read(".item.labels"));
-        assert_eq!(self.sandbox.ok("git status --short --branch"), "## main");
+        assert_eq!(self.bed.ok("git status --short --branch"), "## main");
     }
 
     #[track_caller]
@@ -109,7 +106,7 @@ fn the_model_joins_two_edits_of_one_line() {
         pull.resolve(BOTH_EDITS);
         pull.assert_merged();
         assert_eq!(pull.git("show topic:pay.py"), "send(2 * total, retries=3)");
-        assert!(pull.sandbox.ok("cat ~/prompt").contains("Their work"));
+        assert!(pull.bed.ok("cat ~/prompt").contains("Their work"));
         assert_eq!(pull.calls(), 1);
     });
 }
@@ -119,7 +116,7 @@ fn an_answer_that_drops_a_side_is_sent_back_once_and_never_pushed() {
     on_both_forges("true", OUR_CODE, THEIR_CODE, |pull| {
         pull.resolve("<hunk 1>\nsend(2 * total)\n</hunk>");
         pull.assert_left_to_a_person("drops the change that theirs made");
-        assert!(pull.sandbox.ok("cat ~/prompt").contains("drops the change"));
+        assert!(pull.bed.ok("cat ~/prompt").contains("drops the change"));
         assert_eq!(pull.calls(), 2);
     });
 }
@@ -185,11 +182,10 @@ fn the_real_tools_write_lock_files_that_hold_both_sides() {
         [ $1 != app ] || printf '[tool.uv.workspace]\nmembers = ["p/*"]\n' >> pyproject.toml; }
         lock() { uv lock; }; file=uv.lock"#;
     for tool in [npm, cargo, uv] {
-        let mut sandbox = adl_testkit::sandbox!();
+        let mut bed = adl_testkit::testbed!();
         let home = std::env::var("HOME").unwrap();
-        sandbox
-            .set("RUSTUP_HOME", std::env::var("RUSTUP_HOME").unwrap_or(format!("{home}/.rustup")));
-        let merged = sandbox.ok(&format!(
+        bed.set("RUSTUP_HOME", std::env::var("RUSTUP_HOME").unwrap_or(format!("{home}/.rustup")));
+        let merged = bed.ok(&format!(
             r#"{tool}
             add() {{ (mkdir -p p/$1; cd p/$1; manifest $1); lock >&2; git add -A; git commit -qm $1; }}
             manifest app; add first; git branch topic; add theirs; git checkout -q topic; add ours

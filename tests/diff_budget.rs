@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use adl_testkit::{Sandbox, sandbox};
+use adl_testkit::{Testbed, testbed};
 use fastrand::Rng;
 
 #[rustfmt::skip]
@@ -18,8 +18,8 @@ const LINES: [&[u8]; 12] = [
 const ROWS: &str = r#"diff-budget --jq '.growth.files[] | if .binary then "-\t-" else "\(.added)\t\(.removed)" end + "\t" + .path'"#;
 const NUMSTAT: &str = r"git apply --numstat -z | tr '\0' '\n'";
 
-fn change_tree(sandbox: &Sandbox, rng: &mut Rng) {
-    let path = |rng: &mut Rng| sandbox.repo().join(NAMES[rng.usize(..NAMES.len())]);
+fn change_tree(bed: &Testbed, rng: &mut Rng) {
+    let path = |rng: &mut Rng| bed.repo().join(NAMES[rng.usize(..NAMES.len())]);
     for _ in 0..rng.usize(3..9) {
         let (file, other) = (path(rng), path(rng));
         let mut content =
@@ -38,30 +38,30 @@ fn change_tree(sandbox: &Sandbox, rng: &mut Rng) {
                 }
                 let start: &[u8] =
                     [b"\0" as &[u8], b"#!"].get(usize::from(kind) - 3).unwrap_or(&&b""[..]);
-                sandbox.write(&file.to_string_lossy(), [start, &content].concat());
+                bed.write(&file.to_string_lossy(), [start, &content].concat());
             }
         }
     }
 }
 
-fn history(seed: u64) -> Sandbox {
-    let (sandbox, mut rng) = (sandbox!(), Rng::with_seed(seed));
-    sandbox.commit();
+fn history(seed: u64) -> Testbed {
+    let (bed, mut rng) = (testbed!(), Rng::with_seed(seed));
+    bed.commit();
     for _ in 0..25 {
-        change_tree(&sandbox, &mut rng);
-        sandbox.commit();
+        change_tree(&bed, &mut rng);
+        bed.commit();
     }
     let link = "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module";
-    sandbox.ok(&format!("{link} && git commit -qm module"));
-    sandbox
+    bed.ok(&format!("{link} && git commit -qm module"));
+    bed
 }
 
 #[test]
 fn counts_agree_with_git_however_the_diff_is_printed() {
     for seed in 1..=2 {
-        let sandbox = history(seed);
+        let bed = history(seed);
         let log = "git log -p --reverse -C --find-copies-harder";
-        let expected = sandbox.ok(&format!("{log} | {NUMSTAT}"));
+        let expected = bed.ok(&format!("{log} | {NUMSTAT}"));
         assert!(expected.lines().count() > 60, "{expected}");
         for printed in [
             log.to_owned(),
@@ -73,19 +73,15 @@ fn counts_agree_with_git_however_the_diff_is_printed() {
             log.replace("git", "git -c core.quotePath=false -c diff.suppressBlankEmpty=true"),
             "git format-patch --stdout --root -C --find-copies-harder".to_owned(),
         ] {
-            assert_eq!(
-                sandbox.ok(&format!("{printed} | {ROWS}")),
-                expected,
-                "seed {seed}: {printed}"
-            );
+            assert_eq!(bed.ok(&format!("{printed} | {ROWS}")), expected, "seed {seed}: {printed}");
         }
     }
 }
 
 #[test]
 fn every_new_side_is_rebuilt_from_the_old_one() {
-    let sandbox = history(3);
-    let repo = adl_git::Repo::at(sandbox.repo());
+    let bed = history(3);
+    let repo = adl_git::Repo::at(bed.repo());
     let mut objects = repo.objects().unwrap();
     let mut blob = |id: Option<&str>| {
         id.and_then(|id| objects.read(id).unwrap()).map(|blob| blob.bytes).unwrap_or_default()
@@ -105,30 +101,28 @@ fn every_new_side_is_rebuilt_from_the_old_one() {
 
 #[test]
 fn plain_diff_of_two_folders_is_counted() {
-    let sandbox = sandbox!();
+    let bed = testbed!();
     for (path, text) in [
         ("old/a b.py", "1\n2\n"),
         ("new/a b.py", "1\n3\n4"),
         ("old/gone", "1\n"),
         ("new/tests/t.py", "1\n"),
     ] {
-        sandbox.write(path, text);
+        bed.write(path, text);
     }
-    let rows = sandbox.ok(&format!("(diff -ruN old new || true) | {ROWS}"));
+    let rows = bed.ok(&format!("(diff -ruN old new || true) | {ROWS}"));
     assert_eq!(rows, "2\t1\ta b.py\n0\t1\tgone\n1\t0\ttests/t.py");
 }
 
 #[test]
 fn a_candidate_is_measured_from_the_merge_base() {
-    let sandbox = sandbox!();
-    let base = sandbox.commit();
-    sandbox.write("a.py", "1\n2\n");
-    let head = sandbox.commit();
-    sandbox.write("../reply", "b.py\n<<<<<<< FILE\n3\n>>>>>>> END\n");
+    let bed = testbed!();
+    let base = bed.commit();
+    bed.write("a.py", "1\n2\n");
+    let head = bed.commit();
+    bed.write("../reply", "b.py\n<<<<<<< FILE\n3\n>>>>>>> END\n");
     let size = |dossier: &str| {
-        sandbox
-            .pipe("patch-build --reply ../reply | diff-budget --jq .growth.size.src", dossier)
-            .stdout
+        bed.pipe("patch-build --reply ../reply | diff-budget --jq .growth.size.src", dossier).stdout
     };
     assert_eq!(size(&format!(r#"{{"range": {{"base": "{base}", "head": "{head}"}}}}"#)), "3\n");
     assert_eq!(size("{}"), "1\n");
@@ -136,13 +130,13 @@ fn a_candidate_is_measured_from_the_merge_base() {
 
 #[test]
 fn a_diff_that_is_read_in_pieces_gives_the_same_growth() {
-    let sandbox = sandbox!();
-    sandbox.ok("for n in $(seq 80); do seq $((n * 100)) > $n.py; done");
-    sandbox.commit();
-    let whole = sandbox.ok("git show | diff-budget --jq .growth");
+    let bed = testbed!();
+    bed.ok("for n in $(seq 80); do seq $((n * 100)) > $n.py; done");
+    bed.commit();
+    let whole = bed.ok("git show | diff-budget --jq .growth");
     assert!(whole.contains(r#""src":{"added":324000,"#), "{whole}");
     assert_eq!(
-        sandbox.ok("git show | diff-budget --only | tr -d ' \\n'"),
+        bed.ok("git show | diff-budget --only | tr -d ' \\n'"),
         format!(r#"{{"growth":{whole}}}"#)
     );
 }

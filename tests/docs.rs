@@ -57,7 +57,7 @@ fn every_example_prints_what_the_page_says() {
         let examples = examples(&page);
         let script: String =
             examples.iter().map(|(command, _)| format!("{command}\necho '~~~'\n")).collect();
-        let ran = adl_testkit::sandbox!().run(&format!("exec 2>&1\n{script}"));
+        let ran = adl_testkit::testbed!().run(&format!("exec 2>&1\n{script}"));
         let mut outputs = ran.stdout.split("~~~\n");
         for (command, expected) in &examples {
             let actual = outputs.next().unwrap_or("(not reached)");

@@ -2,7 +2,7 @@
 
 use adl_cli::evals::{Case, Expect, select};
 use adl_testkit::fake_provider::{FakeProvider, Request, Response};
-use adl_testkit::{Ran, Sandbox, sandbox};
+use adl_testkit::{Ran, Testbed, testbed};
 use serde_json::{Value, json};
 
 const SHELL_FIXES: &str = "fix/shell-retry fix/shell-spaces";
@@ -47,12 +47,12 @@ fn patch(case: &Case, files: impl Iterator<Item = (String, String)>) -> String {
     json!({"summary": "Fix it", "findings": answers, "changes": changes}).to_string()
 }
 
-fn with_model(reply: impl Fn(&Case) -> String + Send + Sync + 'static) -> (Sandbox, FakeProvider) {
+fn with_model(reply: impl Fn(&Case) -> String + Send + Sync + 'static) -> (Testbed, FakeProvider) {
     let all = ["validation", "review", "fix"].map(cases).concat();
     let server = FakeProvider::start(move |request| Response::text(reply(&asked(request, &all))));
-    let mut sandbox = sandbox!();
-    server.env("openai").iter().for_each(|(name, value)| sandbox.set(name, value));
-    (sandbox, server)
+    let mut bed = testbed!();
+    server.env("openai").iter().for_each(|(name, value)| bed.set(name, value));
+    (bed, server)
 }
 
 fn approving(case: &Case) -> String {
@@ -84,13 +84,13 @@ fn rates(ran: &Ran, suite: &str) -> [Option<i64>; 4] {
 }
 
 fn score(model: fn(&Case) -> String) -> Ran {
-    let (sandbox, _server) = with_model(model);
-    sandbox.run("adl eval validation review --json --min-precision 0.9 --min-recall 90%")
+    let (bed, _server) = with_model(model);
+    bed.run("adl eval validation review --json --min-precision 0.9 --min-recall 90%")
 }
 
 fn outcomes(model: fn(&Case) -> String, cases: &str) -> Vec<Value> {
-    let (sandbox, _server) = with_model(model);
-    let results = sandbox.run(&format!("adl eval {cases} --json")).json();
+    let (bed, _server) = with_model(model);
+    let results = bed.run(&format!("adl eval {cases} --json")).json();
     let trials = results["trials"].as_array().expect("trials");
     trials.iter().map(|trial| trial["outcome"].clone()).collect()
 }
@@ -140,8 +140,8 @@ fn every_hidden_test_fails_before_its_solution_and_passes_after() {
 
 #[test]
 fn the_model_sees_no_label_and_no_hidden_test() {
-    let (sandbox, server) = with_model(correct);
-    sandbox.ok("adl eval fix/shell-retry review/go-lock-bug");
+    let (bed, server) = with_model(correct);
+    bed.ok("adl eval fix/shell-retry review/go-lock-bug");
     let sent: String = server.requests().iter().map(|it| it.system() + &it.user()).collect();
     assert!(sent.contains("retry.sh") && sent.contains("quota.go"));
     for secret in ["exit 7", "status=$?", "keeps the mutex", "go-lock"] {
@@ -176,54 +176,54 @@ fn saved_results_replay_with_no_model_and_serve_as_a_baseline() {
 
 #[test]
 fn a_provider_that_never_answers_ends_the_run_and_spares_saved_results() {
-    let mut sandbox = sandbox!();
-    sandbox.set("AI_PROVIDER", "command");
-    sandbox.set("ADL_LLM_COMMAND", "./model.sh");
-    sandbox.write("model.sh", "#!/bin/sh\necho out of credit >&2; exit 1\n");
-    sandbox.write("results.json", "earlier");
-    let ran = sandbox.run("adl eval validation --save results.json");
+    let mut bed = testbed!();
+    bed.set("AI_PROVIDER", "command");
+    bed.set("ADL_LLM_COMMAND", "./model.sh");
+    bed.write("model.sh", "#!/bin/sh\necho out of credit >&2; exit 1\n");
+    bed.write("results.json", "earlier");
+    let ran = bed.run("adl eval validation --save results.json");
     assert_eq!((ran.status, ran.stdout.as_str()), (2, ""));
     assert!(ran.stderr.contains("out of credit") && !ran.stderr.contains("[4/"), "{}", ran.stderr);
-    assert_eq!(sandbox.ok("cat results.json"), "earlier");
+    assert_eq!(bed.ok("cat results.json"), "earlier");
 }
 
 #[test]
 fn a_saved_review_becomes_a_case_that_outlives_its_commit() {
-    let (sandbox, _server) = with_model(approving);
+    let (bed, _server) = with_model(approving);
     let case = &cases("review/python-page-count-bug")[0];
-    sandbox.commit();
-    sandbox.ok("git switch -qc paging");
-    case.after.iter().for_each(|(path, text)| sandbox.write(path, text));
-    sandbox.ok(&format!("git add -A && git commit -qm '{}'", case.title));
-    sandbox.ok("adl review --json >../missed.json");
-    sandbox.ok("adl eval --from ../missed.json --expect reject >../missed.toml");
-    sandbox.ok("git switch -q main && git branch -qD paging");
-    sandbox.ok("git reflog expire --expire=now --all && git gc -q --prune=now");
-    let ran = sandbox.run("adl eval ../missed.toml --json --max-false-approvals 0");
+    bed.commit();
+    bed.ok("git switch -qc paging");
+    case.after.iter().for_each(|(path, text)| bed.write(path, text));
+    bed.ok(&format!("git add -A && git commit -qm '{}'", case.title));
+    bed.ok("adl review --json >../missed.json");
+    bed.ok("adl eval --from ../missed.json --expect reject >../missed.toml");
+    bed.ok("git switch -q main && git branch -qD paging");
+    bed.ok("git reflog expire --expire=now --all && git gc -q --prune=now");
+    let ran = bed.run("adl eval ../missed.toml --json --max-false-approvals 0");
     assert_eq!((ran.status, rates(&ran, "review")[2]), (1, Some(100)), "{}", ran.stderr);
 }
 
 /// Git sets these for a hook, and for `rebase --exec` in a linked work tree.
 #[test]
 fn a_built_in_case_leaves_the_repository_that_git_points_at_alone() {
-    let (sandbox, _server) = with_model(correct);
-    sandbox.write("mine.txt", "mine");
-    let head = sandbox.commit();
-    sandbox.ok("GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index \
+    let (bed, _server) = with_model(correct);
+    bed.write("mine.txt", "mine");
+    let head = bed.commit();
+    bed.ok("GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index \
                 adl eval review/go-lock-bug fix/shell-retry --min-accuracy 1");
-    assert_eq!(sandbox.ok("git rev-parse HEAD; git status --short"), head);
+    assert_eq!(bed.ok("git rev-parse HEAD; git status --short"), head);
 }
 
 #[test]
 fn a_case_file_is_read_as_people_save_it_and_within_a_limit() {
-    let sandbox = sandbox!();
+    let bed = testbed!();
     let case = "stage = 'validation'\r\nexpect = 'accept'\r\ntitle = 'T'\r\nwhy = 'señal'\r\n";
-    sandbox.write("marked.toml", format!("\u{feff}{case}"));
-    assert_eq!(sandbox.ok("adl eval --list marked.toml"), "marked.toml  accept  señal");
-    sandbox.write("latin.toml", b"title = 'T'\nwhy = 'se\xf1al'");
+    bed.write("marked.toml", format!("\u{feff}{case}"));
+    assert_eq!(bed.ok("adl eval --list marked.toml"), "marked.toml  accept  señal");
+    bed.write("latin.toml", b"title = 'T'\nwhy = 'se\xf1al'");
     for (file, cause) in [("latin.toml", "latin.toml:2: this is not UTF-8"), ("/dev/zero", "4 MiB")]
     {
-        let ran = sandbox.run(&format!("adl eval --list {file}"));
+        let ran = bed.run(&format!("adl eval --list {file}"));
         assert!(ran.status == 2 && ran.stderr.contains(cause), "{ran:?}");
     }
 }

@@ -1,25 +1,17 @@
 //! The demo's whole loop under crashes, and in repositories and git setups that are out of the ordinary.
 
-use adl_testkit::{Sandbox, sandbox};
+use adl_testkit::{Testbed, testbed};
 
-const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/demo");
 const COPY_SAMPLE: &str = r#"cp -R "$DEMO"/sample/. . && git add -A && git commit -qm sample"#;
 const OPEN: &str = r#"adl issue 'Wrong order' --body-file "$DEMO/issue.md""#;
-
-fn empty() -> Sandbox {
-    let mut sandbox = sandbox!();
-    sandbox.set("DEMO", DEMO);
-    sandbox.set("ADL_LLM_COMMAND", format!("bash '{DEMO}/model.sh'"));
-    sandbox
-}
 
 /// `place` runs in the committed sample, and leaves the shell where the loop is to start.
 #[track_caller]
 fn approved_in(place: &str) {
-    let sandbox = empty();
-    sandbox.ok(COPY_SAMPLE);
+    let bed = testbed!().with_demo_model();
+    bed.ok(COPY_SAMPLE);
     let said =
-        sandbox.ok(&format!("{place}\n{OPEN}\nadl run 1\ngit rev-list --count main..ai/issue-1"));
+        bed.ok(&format!("{place}\n{OPEN}\nadl run 1\ngit rev-list --count main..ai/issue-1"));
     assert!(said.ends_with("\n2"), "{said}");
 }
 
@@ -70,7 +62,7 @@ fn unusual_git_config() {
 
 #[test]
 fn a_repository_with_no_commits_is_told_what_to_do() {
-    let ran = empty().run(&format!("{OPEN} && adl run 1"));
+    let ran = testbed!().with_demo_model().run(&format!("{OPEN} && adl run 1"));
     assert!(ran.status == 2 && ran.stderr.contains("first commit"), "{ran:#?}");
 }
 
@@ -84,21 +76,21 @@ fn spaces_and_signs_in_every_path() {
 }
 
 /// The sample with its issue open, and `~/start` to begin from again.
-fn with_issue() -> Sandbox {
-    let sandbox = empty();
-    sandbox.ok(&format!("{COPY_SAMPLE}; {OPEN}; cp -R .git ~/start"));
-    sandbox
+fn with_issue() -> Testbed {
+    let bed = testbed!().with_demo_model();
+    bed.ok(&format!("{COPY_SAMPLE}; {OPEN}; cp -R .git ~/start"));
+    bed
 }
 
 const BEGIN_AGAIN: &str = "rm -rf .git; cp -R ~/start .git";
 
 /// The next run ends as an undisturbed one does, and no comment is there twice.
 #[track_caller]
-fn assert_carries_on(sandbox: &Sandbox, fault: &str) {
-    let ran = sandbox.run("adl run 1");
+fn assert_carries_on(bed: &Testbed, fault: &str) {
+    let ran = bed.run("adl run 1");
     assert_eq!(ran.status, 0, "{fault}: {ran:#?}");
     let facts = "[.item.labels, ([.markers[] | select(.name == \"adl-comment\").fields.key] | length == (unique | length))]";
-    let facts = sandbox.ok(&format!(
+    let facts = bed.ok(&format!(
         "forge-call read 1 | marker-parse --jq '{facts}'; git rev-list --count main..ai/issue-1"
     ));
     assert_eq!(facts, "[[\"ready-for-dev\",\"review-approved\"],true]\n2", "{fault}");
@@ -111,47 +103,47 @@ fn with_room(kib: u32, command: &str) -> String {
 
 #[test]
 fn after_a_full_disk_the_next_run_carries_on() {
-    let sandbox = with_issue();
+    let bed = with_issue();
     for kib in [0, 5, 8] {
-        sandbox.ok(BEGIN_AGAIN);
-        let ran = sandbox.run(&with_room(kib, "adl run 1"));
+        bed.ok(BEGIN_AGAIN);
+        let ran = bed.run(&with_room(kib, "adl run 1"));
         assert!(ran.status == 2 && ran.stderr.contains("too large"), "{kib} KiB: {ran:#?}");
-        assert_carries_on(&sandbox, &format!("full at {kib} KiB"));
+        assert_carries_on(&bed, &format!("full at {kib} KiB"));
     }
 }
 
 #[test]
 fn a_full_disk_leaves_no_half_of_a_file() {
-    let sandbox = empty();
-    sandbox.commit();
+    let bed = testbed!().with_demo_model();
+    bed.commit();
     let open = format!("adl issue Long --body {}", "x".repeat(2000));
     for command in ["adl init", &open] {
-        assert_eq!(sandbox.run(&with_room(1, command)).status, 2, "{command}");
+        assert_eq!(bed.run(&with_room(1, command)).status, 2, "{command}");
     }
-    let said = sandbox.ok("adl init");
+    let said = bed.ok("adl init");
     assert!(said.contains("wrote") && !said.contains("kept"), "{said}");
-    assert_eq!(sandbox.ok(&format!("find .github -name '.tmp*'; {open}")), "1");
+    assert_eq!(bed.ok(&format!("find .github -name '.tmp*'; {open}")), "1");
 }
 
 #[test]
 fn the_script_of_a_killed_adl_keeps_others_off_until_it_ends() {
-    let sandbox = with_issue();
-    let ran = sandbox.run(
+    let bed = with_issue();
+    let ran = bed.run(
         r#"mkfifo ~/asking ~/answer
         ADL_LLM_COMMAND='echo > ~/asking; read -r < ~/answer; '$ADL_LLM_COMMAND adl run 1 &
         read -r < ~/asking; kill -KILL $!; wait $!; adl run 1; echo > ~/answer
         while [[ $(adl run 1 2>&1) == *'another adl'* ]]; do sleep 0.05; done"#,
     );
     assert!(ran.stderr.contains("another adl is working on #1"), "{ran:#?}");
-    assert_carries_on(&sandbox, "adl alone was killed");
+    assert_carries_on(&bed, "adl alone was killed");
 }
 
 /// A laptop and a workflow share no lock, so both may plan a stage before either publishes.
 #[test]
 fn two_runs_of_a_stage_at_once_push_once() {
-    let sandbox = with_issue();
+    let bed = with_issue();
     let twice = |stage: &str, work: &str| {
-        sandbox.ok(&format!(
+        bed.ok(&format!(
             "for job in 1 2; do adl {stage} 1 --phase plan > ~/planned$job; done
             for job in 1 2; do
               GIT_COMMITTER_DATE=2027-01-0${{job}}T00:00:00Z adl {stage} 1 --phase {work},publish < ~/planned$job
@@ -160,12 +152,12 @@ fn two_runs_of_a_stage_at_once_push_once() {
     };
     twice("validate", "propose");
     twice("generate", "propose,verify");
-    assert_eq!(sandbox.ok("forge-call read 1 --jq .item.labels"), r#"["ready-for-dev"]"#);
+    assert_eq!(bed.ok("forge-call read 1 --jq .item.labels"), r#"["ready-for-dev"]"#);
     twice("review", "verify,propose");
     let reviews = "[.thread.comments[] | select(.review)] | length";
-    assert_eq!(sandbox.ok(&format!("forge-call read 1 --jq '{reviews}'")), "1");
+    assert_eq!(bed.ok(&format!("forge-call read 1 --jq '{reviews}'")), "1");
     twice("fix", "propose,verify");
-    assert_carries_on(&sandbox, "each stage ran twice");
+    assert_carries_on(&bed, "each stage ran twice");
 }
 
 /// Lets `~/writes` more actions through, and then kills the whole run.
@@ -180,19 +172,19 @@ kill -KILL 0
 "#;
 
 fn killed_at_writes(writes: impl Iterator<Item = usize>) {
-    let mut sandbox = with_issue();
-    sandbox.set("REAL", sandbox.ok("dirname $(command -v adl)"));
-    sandbox.ok(
+    let mut bed = with_issue();
+    bed.set("REAL", bed.ok("dirname $(command -v adl)"));
+    bed.ok(
         r#"mkdir ~/bin; ln -s "$REAL"/* ~/bin; rm ~/bin/adl ~/bin/forge-call; cp "$REAL/adl" ~/bin"#,
     );
-    sandbox.write("../home/bin/forge-call", DYING_FORGE);
+    bed.write("../home/bin/forge-call", DYING_FORGE);
     for write in writes {
-        sandbox.ok(&format!("{BEGIN_AGAIN}; echo {write} > ~/writes"));
-        if sandbox.run("set -m; ~/bin/adl run 1 & wait $!").status == 0 {
+        bed.ok(&format!("{BEGIN_AGAIN}; echo {write} > ~/writes"));
+        if bed.run("set -m; ~/bin/adl run 1 & wait $!").status == 0 {
             assert!(write > 12, "the loop made only {write} writes");
             return;
         }
-        assert_carries_on(&sandbox, &format!("killed at write {write}"));
+        assert_carries_on(&bed, &format!("killed at write {write}"));
     }
 }
 

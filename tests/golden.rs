@@ -35,22 +35,22 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 fn check(path: &Path) -> Result<(), Failed> {
     let expected = fs::read_to_string(path)?;
     let given = &expected[..expected.find("==> stdout <==\n").unwrap_or(expected.len())];
-    let mut sandbox = adl_testkit::sandbox!();
-    sandbox.set("GOLDEN", path.parent().unwrap_or(path).display());
-    sandbox.set("ADL_NOW", "2027-01-02T00:00:00Z");
-    sandbox.set("ADL_RUN_ID", "r1");
+    let mut bed = adl_testkit::testbed!();
+    bed.set("GOLDEN", path.parent().unwrap_or(path).display());
+    bed.set("ADL_NOW", "2027-01-02T00:00:00Z");
+    bed.set("ADL_RUN_ID", "r1");
     let (mut command, mut stdin) = (None, String::new());
     for (name, body) in sections(given) {
         match (name, name.strip_prefix("file ")) {
-            (_, Some(path)) => sandbox.write(path, body),
-            ("setup", _) => drop(sandbox.ok(&body)),
+            (_, Some(path)) => bed.write(path, body),
+            ("setup", _) => drop(bed.ok(&body)),
             ("command", _) => command = Some(body),
             ("stdin", _) => stdin = body,
             _ => return Err(format!("unknown section `{name}`").into()),
         }
     }
-    let ran = sandbox.pipe(&command.ok_or("the case has no command")?, stdin);
-    let block = |text: &str| match text.replace(&sandbox.root().display().to_string(), "$SANDBOX") {
+    let ran = bed.pipe(&command.ok_or("the case has no command")?, stdin);
+    let block = |text: &str| match text.replace(&bed.root().display().to_string(), "$SANDBOX") {
         text if text.is_empty() || text.ends_with('\n') => text,
         text => text + "\n(no final newline)\n",
     };

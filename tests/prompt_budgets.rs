@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use adl_dossier::{Coverage, Prompt};
-use adl_testkit::{Sandbox, sandbox};
+use adl_testkit::{Testbed, testbed};
 use adl_tokens::Tokenizer;
 use fastrand::Rng;
 
@@ -41,13 +41,13 @@ fn random_diff(rng: &mut Rng) -> (String, Changed) {
 
 /// `None` when the budget cannot hold even the fixed text.
 fn fit(
-    sandbox: &Sandbox,
+    bed: &Testbed,
     stage: &str,
     input: &str,
     budget: usize,
     parts: usize,
 ) -> Option<(Vec<Prompt>, Coverage)> {
-    let ran = sandbox.pipe(
+    let ran = bed.pipe(
         &format!("prompt-fit {stage} --only --max-input-tokens {budget} --max-parts {parts}"),
         input,
     );
@@ -70,13 +70,13 @@ fn fit(
 
 /// Returns how many parts the review took and whether anything was cut.
 fn check_review(
-    sandbox: &Sandbox,
+    bed: &Testbed,
     diff: &str,
     changed: &Changed,
     budget: usize,
     parts: usize,
 ) -> Option<(usize, bool)> {
-    let (prompts, coverage) = fit(sandbox, "review", diff, budget, parts)?;
+    let (prompts, coverage) = fit(bed, "review", diff, budget, parts)?;
     let is_diff_line =
         |line: &&str| line.starts_with(" -") || line.starts_with(|c: char| c.is_ascii_digit());
     let seen: Vec<&str> =
@@ -100,15 +100,14 @@ fn check_review(
 
 #[test]
 fn a_review_is_within_budget_cut_on_lines_and_fully_accounted_for() {
-    let (sandbox, mut outcomes) = (sandbox!(), BTreeSet::new());
+    let (bed, mut outcomes) = (testbed!(), BTreeSet::new());
     for seed in 0..80 {
         let mut rng = Rng::with_seed(seed);
         let (diff, changed) = random_diff(&mut rng);
         let (budget, parts) = (rng.usize(400..2500), rng.usize(1..=4));
         println!("seed {seed}: budget {budget}, {parts} parts");
         outcomes.insert(
-            check_review(&sandbox, &diff, &changed, budget, parts)
-                .map(|(used, cut)| (used > 1, cut)),
+            check_review(&bed, &diff, &changed, budget, parts).map(|(used, cut)| (used > 1, cut)),
         );
     }
     assert_eq!(outcomes.len(), 5, "every mix of refused, split and cut is tried: {outcomes:?}");
@@ -121,9 +120,9 @@ fn no_budget_cuts_inside_a_character_or_a_crlf() {
         "+ñ\r\n".repeat(3)
     );
     let changed = Changed::from([("n.rs".into(), (1..=3).map(|n| format!("{n} +ñ")).collect())]);
-    let sandbox = sandbox!();
-    let check = |budget| check_review(&sandbox, &diff, &changed, budget, 4);
-    let full_size = fit(&sandbox, "review", &diff, 9999, 4).unwrap().0[0].tokens as usize;
+    let bed = testbed!();
+    let check = |budget| check_review(&bed, &diff, &changed, budget, 4);
+    let full_size = fit(&bed, "review", &diff, 9999, 4).unwrap().0[0].tokens as usize;
     assert_eq!((check(0), check(full_size + 2)), (None, Some((1, false))));
     // Below some budget not even the fixed text fits, and nothing changes from there to zero.
     assert!((0..full_size + 2).rev().map_while(check).any(|(_, cut)| cut));
@@ -131,7 +130,7 @@ fn no_budget_cuts_inside_a_character_or_a_crlf() {
 
 #[test]
 fn the_other_stages_stay_within_budget_too() {
-    let sandbox = sandbox!();
+    let bed = testbed!();
     for seed in 0..20 {
         let mut rng = Rng::with_seed(seed);
         let (diff, changed) = random_diff(&mut rng);
@@ -144,7 +143,7 @@ fn the_other_stages_stay_within_budget_too() {
         });
         let stage = ["validation", "generation", "autofix", "audit", "review"][seed as usize % 5];
         let (_, coverage) =
-            fit(&sandbox, stage, &dossier.to_string(), rng.usize(800..2500), 4).unwrap();
+            fit(&bed, stage, &dossier.to_string(), rng.usize(800..2500), 4).unwrap();
         if matches!(stage, "audit" | "review") {
             assert_eq!(coverage.shown.len() + coverage.omitted.len(), changed.len());
         }

@@ -2,9 +2,7 @@
 
 use std::process::Stdio;
 
-use adl_testkit::{Sandbox, sandbox};
-
-const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/demo");
+use adl_testkit::{Testbed, testbed};
 
 /// Each command with the status that it has when its output is read.
 #[rustfmt::skip]
@@ -25,14 +23,13 @@ const COMMANDS: &[(&str, i32)] = &[
 ];
 
 /// Uncommitted work that the guardrails refuse, an issue, and one that is closed.
-fn refused_work() -> Sandbox {
-    let mut sandbox = sandbox!();
-    sandbox.set("ADL_LLM_COMMAND", format!("bash '{DEMO}/model.sh'"));
-    sandbox.commit();
-    sandbox.write("broken.json", "{\"a\": \n");
-    sandbox.ok("git add -A; git diff HEAD > ~/diff; adl issue One; adl issue Two; adl close 2
+fn refused_work() -> Testbed {
+    let bed = testbed!().with_demo_model();
+    bed.commit();
+    bed.write("broken.json", "{\"a\": \n");
+    bed.ok("git add -A; git diff HEAD > ~/diff; adl issue One; adl issue Two; adl close 2
         guardrail-check --exit-zero --jq '.stop = {kind: \"refused\", code: \"guardrail\", reason: \"no\"} | del(.again)' < ~/diff > ~/refused");
-    sandbox
+    bed
 }
 
 fn closed_pipe() -> Stdio {
@@ -41,9 +38,9 @@ fn closed_pipe() -> Stdio {
 
 #[test]
 fn a_closed_stdout_is_quiet_and_keeps_the_status() {
-    let sandbox = refused_work();
+    let bed = refused_work();
     for &(command, status) in COMMANDS {
-        let ran = sandbox.command(command).stdout(closed_pipe()).output().unwrap();
+        let ran = bed.command(command).stdout(closed_pipe()).output().unwrap();
         let said = String::from_utf8_lossy(&ran.stderr);
         assert_eq!(ran.status.code(), Some(status), "{command}: {said}");
         assert!(!said.to_lowercase().contains("pipe"), "{command}: {said}");
@@ -52,16 +49,16 @@ fn a_closed_stdout_is_quiet_and_keeps_the_status() {
 
 #[test]
 fn a_closed_stderr_keeps_the_status() {
-    let sandbox = refused_work();
+    let bed = refused_work();
     for &(command, status) in COMMANDS {
-        let ran = sandbox.command(command).stderr(closed_pipe()).output().unwrap();
+        let ran = bed.command(command).stderr(closed_pipe()).output().unwrap();
         assert_eq!(ran.status.code(), Some(status), "{command}");
     }
 }
 
 #[test]
 fn the_demo_ends_quietly_when_nobody_reads_it() {
-    let ran = sandbox!().command("adl demo").stdout(closed_pipe()).output().unwrap();
+    let ran = testbed!().command("adl demo").stdout(closed_pipe()).output().unwrap();
     let said = String::from_utf8_lossy(&ran.stderr);
     assert!(!ran.status.success() && said.ends_with("test is real.\n"), "{said}");
 }
@@ -69,10 +66,10 @@ fn the_demo_ends_quietly_when_nobody_reads_it() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_result_that_cannot_be_written_is_a_failure_and_a_log_is_not() {
-    let sandbox = refused_work();
+    let bed = refused_work();
     for command in ["diff-budget < ~/diff", "adl check --base HEAD --format sarif", "adl show 1"] {
-        let ran = sandbox.run(&format!("{command} > /dev/full"));
+        let ran = bed.run(&format!("{command} > /dev/full"));
         assert!(ran.status == 2 && ran.stderr.contains("No space"), "{command}: {ran:#?}");
     }
-    sandbox.ok("adl reset 1 2> /dev/full");
+    bed.ok("adl reset 1 2> /dev/full");
 }

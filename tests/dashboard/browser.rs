@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use serde_json::{Value, json};
 
 /// Chromium's own sandbox cannot start as root, and the page is ours.
@@ -18,8 +18,8 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn open(sandbox: &Sandbox, file: &str) -> Self {
-        let mut command = sandbox.command(START);
+    pub fn open(bed: &Testbed, file: &str) -> Self {
+        let mut command = bed.command(START);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("bash");
         let replies = BufReader::new(process.stdout.take().expect("a pipe"));
@@ -30,7 +30,7 @@ impl Browser {
         for domain in ["Page", "DOM", "CSS"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        let url = format!("file://{}", sandbox.repo().join(file).display());
+        let url = format!("file://{}", bed.repo().join(file).display());
         browser.send("Page.navigate", json!({"url": url}));
         while browser.receive()["method"] != "Page.loadEventFired" {}
         browser

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use adl_testkit::fake_provider::{FakeProvider, Response};
-use adl_testkit::{Sandbox, sandbox};
+use adl_testkit::{Testbed, testbed};
 use serde_json::json;
 
 const MARKUP_TITLE: &str = "Show <b>bold</b> & \"quoted\" <img src=x> text";
@@ -12,13 +12,13 @@ const CHECKS: &str = "checks:\n  test:\n    command: '! grep -rq TODO lib'\n";
 const PROVIDER_ERROR: &str = "error";
 
 struct History {
-    sandbox: Sandbox,
+    bed: Testbed,
     replies: Arc<Mutex<VecDeque<String>>>,
     issues: u32,
 }
 
 /// A repository in which three issues were merged, one waits approved, and three need a person.
-pub fn make() -> Sandbox {
+pub fn make() -> Testbed {
     let replies = Arc::new(Mutex::new(VecDeque::<String>::new()));
     let queue = Arc::clone(&replies);
     let server = FakeProvider::start(move |request| {
@@ -30,24 +30,24 @@ pub fn make() -> Sandbox {
             _ => Response::text(answering(&reply, finding)),
         }
     });
-    let mut sandbox = sandbox!();
-    server.env("anthropic").iter().for_each(|(name, value)| sandbox.set(name, value));
-    sandbox.write(".autonomous-dev-loop/review-evidence.yaml", CHECKS);
-    sandbox.write(".autonomous-dev-loop/growth.yaml", "budget:\n  src: 10\n");
-    sandbox.write("lib/shop.py", "OPEN = True\n");
-    sandbox.commit();
-    let mut history = History { sandbox, replies, issues: 0 };
+    let mut bed = testbed!();
+    server.env("anthropic").iter().for_each(|(name, value)| bed.set(name, value));
+    bed.write(".autonomous-dev-loop/review-evidence.yaml", CHECKS);
+    bed.write(".autonomous-dev-loop/growth.yaml", "budget:\n  src: 10\n");
+    bed.write("lib/shop.py", "OPEN = True\n");
+    bed.commit();
+    let mut history = History { bed, replies, issues: 0 };
 
     let path = "lib/vat.py";
     history.run("Add VAT to the cart total", [ready(), module(path, 3), approve(path)]);
-    history.sandbox.ok("git merge -q ai/issue-1");
+    history.bed.ok("git merge -q ai/issue-1");
 
     let path = "lib/coupons.py";
     let fixed = [reject(path, "robustness", "An empty code is accepted"), module(path, 8)];
     let replies =
         [&[ready(), PROVIDER_ERROR.into(), module(path, 4)], &fixed[..], &[approve(path)]];
     history.run("Refuse expired coupons", replies.concat());
-    history.sandbox.ok(
+    history.bed.ok(
         "git merge -q --squash ai/issue-2 && git commit -qm squashed && git branch -qD ai/issue-2",
     );
 
@@ -64,7 +64,7 @@ pub fn make() -> Sandbox {
         "Export orders as CSV",
         [&first[..], &second, &[module(path, 16), approve(path)]].concat(),
     );
-    history.sandbox.ok("git merge -q ai/issue-5");
+    history.bed.ok("git merge -q ai/issue-5");
 
     let path = "lib/stock.py";
     let red = module(path, 5).replace("RULE_1 = 1", "RULE_1 = 1  # TODO");
@@ -73,15 +73,15 @@ pub fn make() -> Sandbox {
     let unargued = json!({"summary": "Fine.", "risks": [], "findings": [], "verdict": "APPROVE"});
     let [once, twice] = [unargued.to_string(), unargued.to_string()];
     history.run("Round prices to whole cents", [ready(), module("lib/cents.py", 2), once, twice]);
-    history.sandbox
+    history.bed
 }
 
 impl History {
     fn run(&mut self, title: &str, replies: impl Into<VecDeque<String>>) {
         self.issues += 1;
         *self.replies.lock().expect("a lock") = replies.into();
-        self.sandbox.ok(&format!("adl issue '{title}' --body 'It should do what the title says.'"));
-        let ran = self.sandbox.run(&format!("adl run {}", self.issues));
+        self.bed.ok(&format!("adl issue '{title}' --body 'It should do what the title says.'"));
+        let ran = self.bed.run(&format!("adl run {}", self.issues));
         assert!(ran.status < 2, "{ran:#?}");
     }
 }

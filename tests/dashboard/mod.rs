@@ -15,8 +15,8 @@ fn counts(list: &Value) -> String {
 
 #[test]
 fn the_figures_and_the_story_match_what_the_loop_did() {
-    let sandbox = history::make();
-    let summary = sandbox.run("adl stats --json").json();
+    let bed = history::make();
+    let summary = bed.run("adl stats --json").json();
     for (list, expected) in [
         ("funnel", "issues=7 ready=6 pull request=5 approved=4 merged=3"),
         ("rounds_to_approval", "0=2 1=1 2=1 3=0"),
@@ -30,19 +30,19 @@ fn the_figures_and_the_story_match_what_the_loop_did() {
     assert_eq!((&summary["over_budget"], &summary["withheld"][0]["count"]), (&json!(1), &json!(1)));
     let (spent, each) = (&summary["spend"]["tokens"], &summary["spend_per_merged"]["tokens"]);
     assert_eq!(spent.as_u64().map(|tokens| tokens / 3), each.as_u64());
-    assert_eq!(sandbox.ok("echo {} | run-stats lessons --jq .daily.tokens"), spent.to_string());
-    assert_eq!(sandbox.ok("echo {} | run-stats lessons --jq '.lessons[].signal'"), "robustness");
+    assert_eq!(bed.ok("echo {} | run-stats lessons --jq .daily.tokens"), spent.to_string());
+    assert_eq!(bed.ok("echo {} | run-stats lessons --jq '.lessons[].signal'"), "robustness");
 
-    sandbox.ok("adl stats --html stats.html --findings");
-    assert_eq!(sandbox.ok("grep -c '\"closed\":\"merged\"' .git/adl/runs.jsonl"), "3");
-    let findings = sandbox.run("cat findings.json").json();
+    bed.ok("adl stats --html stats.html --findings");
+    assert_eq!(bed.ok("grep -c '\"closed\":\"merged\"' .git/adl/runs.jsonl"), "3");
+    let findings = bed.run("cat findings.json").json();
     assert_eq!(findings["findings"][0]["message"], "An empty code is accepted");
-    let page = sandbox.ok("cat stats.html");
+    let page = bed.ok("cat stats.html");
     assert!(page.contains("Show &#60;b&#62;bold") && !page.contains("<img"));
 
-    let story = sandbox.ok("adl explain");
+    let story = bed.ok("adl explain");
     assert!(story.contains("lib/cents.py") && story.contains("verdict-gate decided WITHHELD"));
-    let events = sandbox.ok("cat .git/adl/runs/*/trace.jsonl");
+    let events = bed.ok("cat .git/adl/runs/*/trace.jsonl");
     let count = |name: &str| events.matches(&format!("\"event\":\"{name}\"")).count() as u64;
     assert_eq!([count("start"), count("run_summary")].map(Some), [summary["runs"].as_u64(); 2]);
     assert_eq!([count("pass"), count("fail"), count("push")], [6, 1, 8]);
@@ -52,9 +52,9 @@ fn the_figures_and_the_story_match_what_the_loop_did() {
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_fits_a_desktop_and_a_phone_in_light_and_dark() {
-    let sandbox = history::make();
-    sandbox.ok("adl stats --html stats.html");
-    let mut browser = Browser::open(&sandbox, "stats.html");
+    let bed = history::make();
+    bed.ok("adl stats --html stats.html");
+    let mut browser = Browser::open(&bed, "stats.html");
     assert_eq!(browser.select("img, script, bdi *").len(), 0, "a title became markup");
     let details = browser.select("details").remove(2);
     browser.call("DOM.setAttributeValue", json!({"nodeId": details, "name": "open", "value": ""}));

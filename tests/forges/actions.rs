@@ -169,7 +169,7 @@ fn a_dry_run_changes_nothing(world: &World) {
     let commit = world.commit_after("main", "echo 61 >> numbers.txt");
     let actions = json!([push("ai/issue-1", &commit, None), comment("k", "Done.")]);
     let (before, dossier) = (world.read(world.issue()), world.dossier(1, actions));
-    let ran = world.sandbox.pipe("ADL_DRY_RUN=Yes forge-call apply", dossier.to_string());
+    let ran = world.bed.pipe("ADL_DRY_RUN=Yes forge-call apply", dossier.to_string());
     assert_says(&ran.stderr, "would comment\n  | Done.");
     assert_eq!(ran.json(), dossier);
     world.person(
@@ -201,7 +201,7 @@ fn conflicts_and_merges_are_seen(world: &World) {
 }
 
 fn an_unknown_item_is_an_error_with_nothing_on_stdout(world: &World) {
-    let ran = world.sandbox.run("forge-call read 7");
+    let ran = world.bed.run("forge-call read 7");
     assert_eq!((ran.status, ran.stdout.as_str()), (2, ""));
     assert_says(&ran.stderr, "help: ");
 }

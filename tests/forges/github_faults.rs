@@ -65,7 +65,7 @@ fn a_primary_rate_limit_is_waited_out_if_it_ends_soon() {
 
     world.state().faults.push(("query Item".into(), Fault::RateLimit { seconds: 1770 }));
     world.state().requests.clear();
-    assert_says(&world.sandbox.run("forge-call read 1").stderr, "again in 30 minutes");
+    assert_says(&world.bed.run("forge-call read 1").stderr, "again in 30 minutes");
     assert_eq!(world.state().requests.len(), 1);
 }
 
@@ -83,7 +83,7 @@ fn a_thread_or_a_permission_that_cannot_be_read_is_never_taken_for_none() {
     assert_eq!((ran.status, world.state().item(number).comments.len()), (2, 101));
 
     world.state().faults.push(("/permission".into(), Fault::Status(403, "Forbidden")));
-    let ran = world.sandbox.run("forge-call read 1");
+    let ran = world.bed.run("forge-call read 1");
     assert_eq!((ran.status, ran.stdout.as_str()), (2, ""));
 }
 

@@ -34,7 +34,7 @@ fn a_shallow_clone_is_deepened_to_the_true_merge_base() {
     let fetch = format!(
         "{CHECKOUT}; forge-call fetch --jq '.range | .base, .head' | xargs git diff --shortstat"
     );
-    assert_says(&world.sandbox.pipe(&fetch, whole).stdout, "1 insertion(+), 1 deletion(-)");
+    assert_says(&world.bed.pipe(&fetch, whole).stdout, "1 insertion(+), 1 deletion(-)");
     assert!(world.state().requests.is_empty());
 }
 
@@ -106,7 +106,7 @@ fn the_supplied_token_pushes_in_place_of_a_saved_one_and_is_not_saved() {
     let (number, head) = (world.pull(), world.tip("feature"));
     world.ok(r#"git config "http.$GITHUB_SERVER_URL/.extraheader" "Authorization: Bearer $GITHUB_TOKEN""#);
     let before = world.ok("cat .git/config");
-    world.sandbox.set("AI_PR_TOKEN", token(MAINTAINER));
+    world.bed.set("AI_PR_TOKEN", token(MAINTAINER));
     let fix = world.commit_after("feature", "echo fix > fix.txt");
     world.apply(number, json!([push("feature", &fix, head.as_deref())]));
     assert_eq!(world.state().pushers, [MAINTAINER]);
@@ -120,11 +120,11 @@ fn a_refused_push_says_which_right_is_missing() {
     let fix = world.commit_after("feature", "echo fix > fix.txt");
     let dossier = world.dossier(number, json!([push("feature", &fix, head.as_deref())]));
     let refusal = "refusing to allow a GitHub App to create or update workflow";
-    world.sandbox.write(
+    world.bed.write(
         "../github/acme/shop.git/hooks/pre-receive",
         format!("#!/bin/sh\necho {refusal}; exit 1\n"),
     );
     assert_says(text(&world.try_apply(&dossier).json()["stop"]["reason"]), "the workflows right");
-    world.sandbox.set("AI_PR_TOKEN", token("outsider"));
+    world.bed.set("AI_PR_TOKEN", token("outsider"));
     assert_says(text(&world.try_apply(&dossier).json()["stop"]["reason"]), "contents: write");
 }

@@ -152,7 +152,7 @@ fn held_skipped_and_hidden_checks_are_not_passes() {
         "test failed true\nlint running false\ne2e.yml held false\noutside passed false"
     );
     world.state().quirks.checks_hidden = true;
-    let ran = world.sandbox.run("forge-call read 1");
+    let ran = world.bed.run("forge-call read 1");
     assert_eq!(ran.json()["item"]["pull"]["checks"], json!([]));
     assert_says(&ran.stderr, "CI results are unknown");
 }
@@ -181,7 +181,7 @@ fn an_event_names_the_item_and_a_bots_event_starts_nothing() {
         (json!({"pull_request": {"number": 1}, "sender": bot}), r#"[1,"skipped"]"#),
         (json!({"schedule": "0 * * * *"}), r#"[0,"skipped"]"#),
     ] {
-        world.sandbox.write("../event.json", event.to_string());
+        world.bed.write("../event.json", event.to_string());
         let read =
             "GITHUB_EVENT_PATH=../event.json forge-call read --jq '[.item.number, .stop.kind]'";
         assert_eq!(world.ok(read), expected, "{event}");
@@ -211,7 +211,7 @@ fn every_published_webhook_example_is_understood() {
             while (world.state().items.len() as u64) < number {
                 world.state().open_issue(MAINTAINER, "An item", "");
             }
-            world.sandbox.write("../event.json", event.to_string());
+            world.bed.write("../event.json", event.to_string());
             let read = world.ok("forge-call read --event ../event.json --jq .item.number");
             assert_eq!(read, number.to_string(), "{}", kind["name"]);
             with_an_item += u32::from(number > 0);

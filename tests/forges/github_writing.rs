@@ -67,7 +67,7 @@ fn a_pull_request_that_actions_may_not_open_leaves_the_branch_and_says_how() {
     assert_says(text(&ran.json()["stop"]["reason"]), "/acme/shop/compare/main...ai/issue-1");
     assert_eq!((ran.status, world.tip("ai/issue-1")), (2, Some(commit)));
 
-    world.sandbox.set("AI_PR_TOKEN", token(MAINTAINER));
+    world.bed.set("AI_PR_TOKEN", token(MAINTAINER));
     assert_eq!(world.try_apply(&dossier).status, 0);
     let mut state = world.state();
     assert_eq!(state.item(2).author, MAINTAINER);
@@ -78,7 +78,7 @@ fn a_pull_request_that_actions_may_not_open_leaves_the_branch_and_says_how() {
 #[test]
 fn the_next_stage_and_a_sweep_are_dispatched_with_the_default_token() {
     let mut world = World::github();
-    world.sandbox.set("AI_PR_TOKEN", token(MAINTAINER));
+    world.bed.set("AI_PR_TOKEN", token(MAINTAINER));
     let mut dossier = world.dossier(world.pull(), json!([]));
     for status in ["person", "run"] {
         dossier["next"] = json!({"status": status, "item": 1, "stage": "autofix"});
@@ -123,7 +123,7 @@ fn the_probe_tells_no_from_cannot_tell() {
 fn a_laptop_needs_only_its_remote_and_the_token_of_gh() {
     let world = World::github();
     world.issue();
-    world.sandbox.write("../bin/gh", format!("#!/bin/sh\necho {}\n", token(MAINTAINER)));
+    world.bed.write("../bin/gh", format!("#!/bin/sh\necho {}\n", token(MAINTAINER)));
     let laptop = "unset ADL_FORGE GITHUB_REPOSITORY GITHUB_API_URL GITHUB_GRAPHQL_URL GITHUB_TOKEN
                   PATH=$PWD/../bin:$PATH forge-call read 1 --forge github --jq .thread.logins";
     assert_eq!(world.ok(laptop), r#"["maintainer","github-actions[bot]"]"#);
@@ -133,7 +133,7 @@ fn a_laptop_needs_only_its_remote_and_the_token_of_gh() {
 fn a_laptop_leaves_the_workflows_comment_alone() {
     let mut world = World::github();
     world.apply(world.issue(), json!([comment("review", "First.")]));
-    world.sandbox.set("GH_TOKEN", token(MAINTAINER));
+    world.bed.set("GH_TOKEN", token(MAINTAINER));
     world.apply(1, json!([comment("review", "Second."), comment("review", "Third.")]));
     assert_eq!(world.bodies(1).iter().map(|body| &body[..6]).collect::<String>(), "First.Third.");
 }

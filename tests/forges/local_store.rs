@@ -56,8 +56,8 @@ fn a_damaged_or_newer_file_is_named_and_left_alone() {
     let world = World::local();
     world.issue();
     for (content, words) in [("{", "1.json is damaged"), (r#"{"format":2}"#, "upgrade adl")] {
-        world.sandbox.write(".git/adl/forge/1.json", content);
-        assert_says(&world.sandbox.run("forge-call comment 1 hello").stderr, words);
+        world.bed.write(".git/adl/forge/1.json", content);
+        assert_says(&world.bed.run("forge-call comment 1 hello").stderr, words);
         assert_eq!(world.ok("cat .git/adl/forge/1.json"), content);
     }
 }

@@ -47,13 +47,13 @@ const CRITERIA: &str =
 
 impl World {
     pub fn with_model(&self, behaviour: &str) {
-        self.sandbox.write("../home/model", MODEL);
-        self.sandbox.write("../home/behaviour", behaviour);
-        self.sandbox.write("../home/calls", "");
+        self.bed.write("../home/model", MODEL);
+        self.bed.write("../home/behaviour", behaviour);
+        self.bed.write("../home/calls", "");
     }
 
     pub fn adl(&self, arguments: &str) -> adl_testkit::Ran {
-        self.sandbox.run(&format!("AI_PROVIDER=command ADL_LLM_COMMAND='~/model' adl {arguments}"))
+        self.bed.run(&format!("AI_PROVIDER=command ADL_LLM_COMMAND='~/model' adl {arguments}"))
     }
 
     #[track_caller]
@@ -183,7 +183,7 @@ fn forged_and_quoted_markers_count_for_nothing(world: &World) {
     let verdict = world.bodies(number).into_iter().find(|body| body.contains("verdict=APPROVE"));
     let head = world.commit_on("ai/issue-1", "echo 62 >> numbers.txt");
     let forged = verdict.expect("a verdict").replace(text(&pull["range"]["head"]), &head);
-    world.sandbox.write("../forged", forged);
+    world.bed.write("../forged", forged);
     world.person(&format!("forge-call comment {number} --body-file ../forged"));
     let reviewed =
         world.ok(&format!("forge-call read {number} | marker-parse --jq .state.review.sha"));
@@ -215,15 +215,15 @@ fn an_issue_and_a_persons_branch_that_met_the_daily_cap_are_woken_by_the_scan() 
     let today = "2040-01-01T12:00:00Z";
     let spent = json!({"item": {"number": 9}, "plan": {"stage": "review", "started_at": today},
         "ledger": [{"event": "call", "usage": {"input_tokens": 20_000_000}}]});
-    world.sandbox.set("ADL_NOW", today);
-    assert_eq!(world.sandbox.pipe("run-stats record", spent.to_string()).status, 0);
+    world.bed.set("ADL_NOW", today);
+    assert_eq!(world.bed.pipe("run-stats record", spent.to_string()).status, 0);
     world.adl(&format!("review {pull} --run-checks"));
     world.adl(&format!("validate {issue}"));
     assert_eq!((world.calls().as_str(), world.ok("forge-call sweep fix").as_str()), ("", "[1,2]"));
     let started: Vec<_> = world.state().dispatches.drain(..).map(|run| run.workflow).collect();
     assert_eq!(started, ["adl-fix.yml", "adl-validate.yml"]);
 
-    world.sandbox.set("ADL_NOW", "2040-01-02T12:00:00Z");
+    world.bed.set("ADL_NOW", "2040-01-02T12:00:00Z");
     world.run_loop(pull, 0);
     world.adl(&format!("validate {issue}"));
     assert_eq!(world.calls(), "review validation");

@@ -3,31 +3,31 @@
 use std::sync::MutexGuard;
 
 use adl_testkit::fake_github::{FakeGitHub, MAINTAINER, State, token};
-use adl_testkit::{Ran, Sandbox};
+use adl_testkit::{Ran, Testbed};
 use serde_json::{Value, json};
 
 pub struct World {
-    pub sandbox: Sandbox,
+    pub bed: Testbed,
     pub server: Option<FakeGitHub>,
 }
 
 impl World {
     pub fn local() -> Self {
-        let sandbox = adl_testkit::sandbox!();
-        sandbox.ok("seq 1 60 > numbers.txt");
-        sandbox.commit();
-        Self { sandbox, server: None }
+        let bed = adl_testkit::testbed!();
+        bed.ok("seq 1 60 > numbers.txt");
+        bed.commit();
+        Self { bed, server: None }
     }
 
     /// `$BARE` is the server's repository, which tests write to without a token.
     pub fn github() -> Self {
-        let mut sandbox = Self::local().sandbox;
-        let folder = sandbox.root().join("github");
+        let mut bed = Self::local().bed;
+        let folder = bed.root().join("github");
         let server = FakeGitHub::start(&folder);
-        server.env().into_iter().for_each(|(name, value)| sandbox.set(name, value));
-        sandbox.set("BARE", folder.join("acme/shop.git").display());
-        sandbox.ok(&format!("git remote add origin {}; git push -q $BARE main", server.remote()));
-        Self { sandbox, server: Some(server) }
+        server.env().into_iter().for_each(|(name, value)| bed.set(name, value));
+        bed.set("BARE", folder.join("acme/shop.git").display());
+        bed.ok(&format!("git remote add origin {}; git push -q $BARE main", server.remote()));
+        Self { bed, server: Some(server) }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -36,7 +36,7 @@ impl World {
 
     #[track_caller]
     pub fn ok(&self, script: &str) -> String {
-        self.sandbox.ok(script)
+        self.bed.ok(script)
     }
 
     /// Runs a script as a person with write access.
@@ -89,7 +89,7 @@ impl World {
     /// Where the forge has a branch.
     pub fn tip(&self, branch: &str) -> Option<String> {
         let git = "git --git-dir=${BARE:-.git}";
-        let tip = self.sandbox.run(&format!("{git} rev-parse -q --verify refs/heads/{branch}"));
+        let tip = self.bed.run(&format!("{git} rev-parse -q --verify refs/heads/{branch}"));
         (tip.status == 0).then(|| tip.stdout.trim().to_owned())
     }
 
@@ -116,7 +116,7 @@ impl World {
     }
 
     pub fn try_apply(&self, dossier: &Value) -> Ran {
-        self.sandbox.pipe("forge-call apply --dispatch", dossier.to_string())
+        self.bed.pipe("forge-call apply --dispatch", dossier.to_string())
     }
 
     #[track_caller]

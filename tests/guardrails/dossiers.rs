@@ -1,10 +1,10 @@
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use serde_json::{Value, json};
 
 use super::{functions, repository, summary};
 
 /// Runs the gate on `dossier`, with the newest commit as its candidate.
-pub fn gate(repo: &Sandbox, mut dossier: Value) -> Value {
+pub fn gate(repo: &Testbed, mut dossier: Value) -> Value {
     let id = |revision: &str| {
         repo.run(&format!("git rev-parse -q --verify {revision}")).stdout.trim().to_owned()
     };
@@ -15,11 +15,11 @@ pub fn gate(repo: &Sandbox, mut dossier: Value) -> Value {
     repo.pipe("guardrail-check", dossier.to_string()).json()
 }
 
-pub fn findings(repo: &Sandbox, dossier: Value) -> String {
+pub fn findings(repo: &Testbed, dossier: Value) -> String {
     summary(&gate(repo, dossier)["guardrails"])
 }
 
-pub fn candidate(before: &[(&str, &str)], after: &[(&str, &str)]) -> Sandbox {
+pub fn candidate(before: &[(&str, &str)], after: &[(&str, &str)]) -> Testbed {
     let repo = repository(before);
     after.iter().for_each(|(path, text)| repo.write(path, text));
     repo.commit();

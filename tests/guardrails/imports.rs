@@ -1,9 +1,9 @@
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 
 use super::{judge, repository};
 
 /// Each import is put in `frame` in place of `X`, one to a line.
-fn assert_imports(repo: &Sandbox, path: &str, frame: &str, found: &[&str], missing: &[&str]) {
+fn assert_imports(repo: &Testbed, path: &str, frame: &str, found: &[&str], missing: &[&str]) {
     let file = |imports: &[&str]| {
         imports.iter().map(|import| frame.replace('X', import) + "\n").collect::<String>()
     };

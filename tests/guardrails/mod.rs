@@ -6,35 +6,33 @@ mod imports;
 mod paths;
 mod permissions;
 
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use serde_json::Value;
 
 /// A repository with these files committed.
-fn repository(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = adl_testkit::sandbox!();
-    sandbox.write("README.md", "A sample.\n");
-    files.iter().for_each(|(path, text)| sandbox.write(path, text));
-    sandbox.commit();
-    sandbox
+fn repository(files: &[(&str, &str)]) -> Testbed {
+    let bed = adl_testkit::testbed!();
+    bed.write("README.md", "A sample.\n");
+    bed.with_files(files)
 }
 
 /// Makes a change by running `script`, judges it with `flags`, and undoes it.
-fn judge_script(sandbox: &Sandbox, script: &str, flags: &str) -> String {
-    let ran = sandbox
+fn judge_script(bed: &Testbed, script: &str, flags: &str) -> String {
+    let ran = bed
         .run(&format!("{script}\ngit add -A; git diff --cached | guardrail-check --only {flags}"));
-    sandbox.ok("git reset -q --hard");
+    bed.ok("git reset -q --hard");
     let guardrails = &ran.json()["guardrails"];
     assert_eq!(ran.status, i32::from(guardrails["passed"] == false), "{ran:?}");
     summary(guardrails)
 }
 
-fn judge_with(sandbox: &Sandbox, files: &[(&str, &str)], flags: &str) -> String {
-    files.iter().for_each(|(path, text)| sandbox.write(path, text));
-    judge_script(sandbox, "", flags)
+fn judge_with(bed: &Testbed, files: &[(&str, &str)], flags: &str) -> String {
+    files.iter().for_each(|(path, text)| bed.write(path, text));
+    judge_script(bed, "", flags)
 }
 
-fn judge(sandbox: &Sandbox, path: &str, text: &str) -> String {
-    judge_with(sandbox, &[(path, text)], "")
+fn judge(bed: &Testbed, path: &str, text: &str) -> String {
+    judge_with(bed, &[(path, text)], "")
 }
 
 /// `rule:line` for each error, `~rule:line` for each warning and `?rule` for each skip.

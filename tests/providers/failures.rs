@@ -25,17 +25,16 @@ fn a_spent_daily_quota_defers_the_stage_until_its_reset() {
     let spent =
         Response::error(429, "rate_limit_exceeded", "tokens per day").header("retry-after", 7200);
     let server = FakeProvider::scripted([spent]);
-    let mut sandbox = using("groq", &server);
-    sandbox.set("ADL_NOW", "2027-01-02T00:00:00Z");
-    let ran =
-        sandbox.pipe("llm-call", r#"{"plan": {}, "prompts": [{"user": "a"}, {"user": "b"}]}"#);
+    let mut bed = using("groq", &server);
+    bed.set("ADL_NOW", "2027-01-02T00:00:00Z");
+    let ran = bed.pipe("llm-call", r#"{"plan": {}, "prompts": [{"user": "a"}, {"user": "b"}]}"#);
     let stop = &ran.json()["stop"];
     assert_eq!((ran.status, server.statuses(), ran.stderr.lines().count()), (0, vec![429], 1));
     assert_eq!(
         [&stop["kind"], &stop["code"], &stop["until"]],
         ["skipped", "deferred", "2027-01-02T02:00:01Z"]
     );
-    assert_eq!(say_hi(&sandbox).status, 1, "outside a stage, no reply is no success");
+    assert_eq!(say_hi(&bed).status, 1, "outside a stage, no reply is no success");
 }
 
 #[test]
@@ -146,12 +145,9 @@ fn keep_alives_do_not_put_off_the_deadline_and_a_final_event_ends_the_call() {
 
     for provider in ["openai", "anthropic"] {
         let lingering = FakeProvider::scripted([Response::text("all of it").never_ending()]);
-        let mut sandbox = using(provider, &lingering);
-        configure(
-            &mut sandbox,
-            &format!("{provider}_stream: true\n{provider}_deadline_seconds: 20"),
-        );
-        assert_replied(&say_hi(&sandbox), "all of it");
+        let mut bed = using(provider, &lingering);
+        configure(&mut bed, &format!("{provider}_stream: true\n{provider}_deadline_seconds: 20"));
+        assert_replied(&say_hi(&bed), "all of it");
     }
 }
 
@@ -163,10 +159,10 @@ fn the_fallback_gets_its_own_key_and_settings() {
         "bad: fake-groq-credential",
     )]);
     let anthropic = FakeProvider::scripted([Response::text("ok")]);
-    let mut sandbox = using("anthropic", &anthropic);
-    point_at(&mut sandbox, "groq", &groq);
-    sandbox.set("GITHUB_ACTIONS", "true");
-    let ran = say_hi(&sandbox);
+    let mut bed = using("anthropic", &anthropic);
+    point_at(&mut bed, "groq", &groq);
+    bed.set("GITHUB_ACTIONS", "true");
+    let ran = say_hi(&bed);
     assert_replied(&ran, "ok");
     assert!(
         ran.stderr.contains(r#""event":"llm_fallback","level":"error""#)
@@ -189,10 +185,10 @@ fn a_local_provider_never_falls_back_to_a_hosted_one_unasked() {
         FakeProvider::scripted([Response::text("ok")]),
         FakeProvider::scripted([Response::error(404, "x", "no model")]),
     );
-    let mut sandbox = using("groq", &hosted);
-    point_at(&mut sandbox, "openai", &local);
-    assert_failed(&say_hi(&sandbox), "no model");
+    let mut bed = using("groq", &hosted);
+    point_at(&mut bed, "openai", &local);
+    assert_failed(&say_hi(&bed), "no model");
     assert!(hosted.requests().is_empty());
-    sandbox.set("AI_PROVIDER_FALLBACK", "groq");
-    assert_replied(&say_hi(&sandbox), "ok");
+    bed.set("AI_PROVIDER_FALLBACK", "groq");
+    assert_replied(&say_hi(&bed), "ok");
 }

@@ -43,21 +43,21 @@ fn model(request: &Request) -> Response {
 #[test]
 fn a_bug_in_a_thousand_line_file_reaches_approval() {
     let server = FakeProvider::start(groq_free_tier(Duration::from_secs(5), model));
-    let sandbox = using("groq", &server);
+    let bed = using("groq", &server);
     let source = thousand_lines();
     assert!(source.lines().count() == 1000 && adl_tokens::Tokenizer::O200k.count(&source) > 5000);
-    sandbox.write("shop.sh", &source);
-    sandbox.write("check.sh", ". ./shop.sh; [ \"$(discounted_total 10 3)\" = 7 ]\n");
-    sandbox.write(
+    bed.write("shop.sh", &source);
+    bed.write("check.sh", ". ./shop.sh; [ \"$(discounted_total 10 3)\" = 7 ]\n");
+    bed.write(
         ".autonomous-dev-loop/review-evidence.yaml",
         "checks:\n  test:\n    command: bash check.sh\n",
     );
-    sandbox.commit();
-    sandbox.ok("adl issue 'Discounts raise the price' --body 'discounted_total 10 3 prints 13. It should print 7.'");
+    bed.commit();
+    bed.ok("adl issue 'Discounts raise the price' --body 'discounted_total 10 3 prints 13. It should print 7.'");
 
-    let ran = sandbox.run("adl run 1");
+    let ran = bed.run("adl run 1");
     assert_eq!(ran.status, 0, "{ran:#?}");
-    assert_eq!(sandbox.run("git show ai/issue-1:shop.sh").stdout, source.replace(BUG, FIX));
+    assert_eq!(bed.run("git show ai/issue-1:shop.sh").stdout, source.replace(BUG, FIX));
     assert_eq!(
         server.statuses().into_iter().filter(|&status| status != 429).collect::<Vec<_>>(),
         [200; 3]

@@ -20,14 +20,14 @@ fn free_tier() -> FakeProvider {
 #[test]
 fn a_request_above_the_whole_minute_is_not_sent_or_waited_on() {
     let server = free_tier();
-    let mut sandbox = using("groq", &server);
-    configure(&mut sandbox, "review_max_tokens: 9000");
-    assert_failed(&say_hi(&sandbox), "groq_tokens_per_minute less review_max_tokens");
+    let mut bed = using("groq", &server);
+    configure(&mut bed, "review_max_tokens: 9000");
+    assert_failed(&say_hi(&bed), "groq_tokens_per_minute less review_max_tokens");
     assert!(server.requests().is_empty());
 
     // Config that claims a higher limit than the account has leaves it to the server.
-    configure(&mut sandbox, "review_max_tokens: 9000\ngroq_tokens_per_minute: 50000");
-    assert_failed(&say_hi(&sandbox), "HTTP 413");
+    configure(&mut bed, "review_max_tokens: 9000\ngroq_tokens_per_minute: 50000");
+    assert_failed(&say_hi(&bed), "HTTP 413");
     assert_eq!(server.statuses(), [413]);
 }
 
@@ -50,10 +50,10 @@ fn an_oversize_request_is_not_waited_on_when_the_server_calls_it_a_429() {
 #[test]
 fn only_the_prompt_that_is_too_large_for_groq_goes_to_the_fallback() {
     let (groq, anthropic) = (free_tier(), FakeProvider::scripted([Response::text("ok")]));
-    let mut sandbox = using("anthropic", &anthropic);
-    point_at(&mut sandbox, "groq", &groq);
+    let mut bed = using("anthropic", &anthropic);
+    point_at(&mut bed, "groq", &groq);
     let dossier = json!({"prompts": [{"user": "word ".repeat(7000)}, {"user": "hi"}]});
-    let replies = &sandbox.pipe("llm-call", dossier.to_string()).json()["replies"];
+    let replies = &bed.pipe("llm-call", dossier.to_string()).json()["replies"];
     assert_eq!([&replies[0]["provider"], &replies[1]["provider"]], ["anthropic", "groq"]);
     assert_eq!(groq.statuses(), [200]);
 }
@@ -90,12 +90,12 @@ fn a_server_that_cut_the_prompt_is_an_error() {
 fn a_call_that_could_pass_a_cap_is_not_made() {
     let server = FakeProvider::scripted([Response::text("ok")]);
     let spent = json!({"event": "call", "usage": {"input_tokens": 10_000, "cost_usd": 4.9}});
-    let sandbox = using("anthropic", &server);
+    let bed = using("anthropic", &server);
     for (plan, ledger, cap) in [
         (json!({"tokens_left": 15_000}), json!([]), "token cap"),
         (json!({}), json!([spent]), "max_cost_usd"),
     ] {
-        let ran = sandbox.pipe(
+        let ran = bed.pipe(
             "llm-call",
             json!({"plan": plan, "ledger": ledger, "prompts": [{"user": "hi"}]}).to_string(),
         );
@@ -125,10 +125,10 @@ fn a_rerun_pays_only_for_prompts_that_have_no_reply() {
         Response::error(400, "x", "no"),
         Response::text("b"),
     ]);
-    let sandbox = using("groq", &server);
-    let first = sandbox.pipe("llm-call --jq 'del(.stop)'", prompts(2, 0).to_string());
-    let second = sandbox
-        .pipe("llm-call | llm-call --jq '.replies[].text, (.ledger | length)'", first.stdout);
+    let bed = using("groq", &server);
+    let first = bed.pipe("llm-call --jq 'del(.stop)'", prompts(2, 0).to_string());
+    let second =
+        bed.pipe("llm-call | llm-call --jq '.replies[].text, (.ledger | length)'", first.stdout);
     assert_eq!(
         (first.status, second.stdout.as_str(), server.statuses()),
         (2, "a\nb\n3\n", vec![200, 400, 200])

@@ -3,10 +3,10 @@
 
 use super::*;
 
-fn llama(provider: &str, models_yaml: &str) -> Sandbox {
+fn llama(provider: &str, models_yaml: &str) -> Testbed {
     let url = std::env::var("LLAMA_SERVER_URL").expect("LLAMA_SERVER_URL names the server");
-    let mut sandbox = adl_testkit::sandbox!();
-    sandbox.set("AI_PROVIDER", provider);
+    let mut bed = adl_testkit::testbed!();
+    bed.set("AI_PROVIDER", provider);
     for (name, value) in [
         ("OPENAI_BASE_URL", url.as_str()),
         ("ANTHROPIC_API_URL", &url),
@@ -14,10 +14,10 @@ fn llama(provider: &str, models_yaml: &str) -> Sandbox {
         ("OPENAI_API_KEY", "test"),
         ("ANTHROPIC_API_KEY", "test"),
     ] {
-        sandbox.set(name, value);
+        bed.set(name, value);
     }
-    configure(&mut sandbox, models_yaml);
-    sandbox
+    configure(&mut bed, models_yaml);
+    bed
 }
 
 const QUESTION: &str = "What is the capital of France? Answer in one short sentence.";
@@ -51,9 +51,9 @@ fn a_schema_holds_the_model_to_its_shape() {
 #[ignore = "needs a llama.cpp server"]
 fn a_cut_off_reply_and_an_overflow_are_named() {
     for provider in ["openai", "anthropic"] {
-        let sandbox = llama(provider, &format!("{provider}_max_tokens: 1"));
-        assert_failed(&sandbox.pipe("llm-call --prompt -", QUESTION), "truncated");
-        let ran = sandbox.pipe("llm-call --prompt -", "word ".repeat(6000));
+        let bed = llama(provider, &format!("{provider}_max_tokens: 1"));
+        assert_failed(&bed.pipe("llm-call --prompt -", QUESTION), "truncated");
+        let ran = bed.pipe("llm-call --prompt -", "word ".repeat(6000));
         assert_eq!(ran.json()["stop"]["code"], "prompt_too_large", "{ran:#?}");
     }
 }

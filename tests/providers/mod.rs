@@ -9,29 +9,29 @@ mod replies;
 mod requests;
 
 use adl_testkit::fake_provider::{FakeProvider, Response};
-use adl_testkit::{Ran, Sandbox};
+use adl_testkit::{Ran, Testbed};
 use serde_json::{Value, json};
 
 /// A sandbox in which `server` is the chosen provider.
-fn using(provider: &str, server: &FakeProvider) -> Sandbox {
-    let mut sandbox = adl_testkit::sandbox!();
-    point_at(&mut sandbox, provider, server);
-    sandbox
+fn using(provider: &str, server: &FakeProvider) -> Testbed {
+    let mut bed = adl_testkit::testbed!();
+    point_at(&mut bed, provider, server);
+    bed
 }
 
-fn point_at(sandbox: &mut Sandbox, provider: &str, server: &FakeProvider) {
+fn point_at(bed: &mut Testbed, provider: &str, server: &FakeProvider) {
     for (name, value) in server.env(provider) {
-        sandbox.set(&name, value);
+        bed.set(&name, value);
     }
 }
 
-fn configure(sandbox: &mut Sandbox, models_yaml: &str) {
-    sandbox.write("../config/models.yaml", models_yaml);
-    sandbox.set("ADL_CONFIG_DIR", sandbox.root().join("config").display());
+fn configure(bed: &mut Testbed, models_yaml: &str) {
+    bed.write("../config/models.yaml", models_yaml);
+    bed.set("ADL_CONFIG_DIR", bed.root().join("config").display());
 }
 
-fn say_hi(sandbox: &Sandbox) -> Ran {
-    sandbox.pipe("llm-call --prompt -", "hi")
+fn say_hi(bed: &Testbed) -> Ran {
+    bed.pipe("llm-call --prompt -", "hi")
 }
 
 /// Asks a provider that gives these responses in turn. Also returns the statuses that it sent.

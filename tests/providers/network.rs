@@ -5,14 +5,14 @@ use super::*;
 #[test]
 fn a_company_authority_is_trusted_through_ssl_cert_file() {
     let (server, authority) = FakeProvider::over_tls(Response::text("ok"));
-    let mut sandbox = using("groq", &server);
-    configure(&mut sandbox, "retries: 0");
-    assert_failed(&say_hi(&sandbox), "UnknownIssuer");
+    let mut bed = using("groq", &server);
+    configure(&mut bed, "retries: 0");
+    assert_failed(&say_hi(&bed), "UnknownIssuer");
 
-    sandbox.set("SSL_CERT_FILE", sandbox.repo().join("ca.pem").display());
-    assert_failed(&say_hi(&sandbox), "SSL_CERT_FILE: no PEM certificate");
-    sandbox.write("ca.pem", authority);
-    assert_replied(&say_hi(&sandbox), "ok");
+    bed.set("SSL_CERT_FILE", bed.repo().join("ca.pem").display());
+    assert_failed(&say_hi(&bed), "SSL_CERT_FILE: no PEM certificate");
+    bed.write("ca.pem", authority);
+    assert_replied(&say_hi(&bed), "ok");
 }
 
 #[test]
@@ -21,11 +21,11 @@ fn a_proxy_carries_calls_to_other_hosts_but_not_to_this_one() {
         FakeProvider::scripted([Response::text("proxied")]),
         FakeProvider::scripted([Response::text("direct")]),
     );
-    let mut sandbox = using("openai", &local);
-    sandbox.set("HTTP_PROXY", proxy.url());
-    assert_replied(&say_hi(&sandbox), "direct");
-    sandbox.set("OPENAI_BASE_URL", "http://models.invalid/v1/");
-    assert_replied(&say_hi(&sandbox), "proxied");
+    let mut bed = using("openai", &local);
+    bed.set("HTTP_PROXY", proxy.url());
+    assert_replied(&say_hi(&bed), "direct");
+    bed.set("OPENAI_BASE_URL", "http://models.invalid/v1/");
+    assert_replied(&say_hi(&bed), "proxied");
     assert_eq!(proxy.requests()[0].path, "http://models.invalid/v1/chat/completions");
 }
 

@@ -5,20 +5,20 @@ use super::*;
 const DIFF: &str = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-total = 1\n+total = 2\n";
 const RISKS: &str = r#""risks":[{"axis":"robustness","risk":"total may overflow in a.py"},{"axis":"side_effects","risk":"readers of total see a new value"}]"#;
 
-fn answering(text: &str) -> (Sandbox, FakeProvider) {
+fn answering(text: &str) -> (Testbed, FakeProvider) {
     let server = FakeProvider::scripted([Response::text(text)]);
     (using("groq", &server), server)
 }
 
 fn review(reply: &str) -> Value {
-    let (sandbox, _server) = answering(reply);
-    sandbox.pipe("prompt-fit review | llm-call | verdict-gate review", DIFF).json()
+    let (bed, _server) = answering(reply);
+    bed.pipe("prompt-fit review | llm-call | verdict-gate review", DIFF).json()
 }
 
 fn validate(reply: &str) -> Value {
-    let (sandbox, _server) = answering(reply);
+    let (bed, _server) = answering(reply);
     let issue = r#"{"item": {"title": "Add", "body": "add(1, 2) returns 3."}}"#;
-    sandbox.pipe("prompt-fit validation | llm-call | verdict-gate validation", issue).json()
+    bed.pipe("prompt-fit validation | llm-call | verdict-gate validation", issue).json()
 }
 
 fn validation(valid: bool) -> Value {
@@ -65,11 +65,11 @@ fn a_workflow_expression_before_the_object_does_not_hide_it() {
 
 #[test]
 fn cut_off_json_that_is_labelled_complete_is_not_repaired_or_asked_for_unchanged() {
-    let (sandbox, server) =
+    let (bed, server) =
         answering(r#"{"summary":"s","changes":[{"target_path":"m.rs","file_content":"fn main() {"#);
-    sandbox.commit();
+    bed.commit();
     let pass = "round-plan pass | prompt-fit generation | llm-call | verdict-gate generation | patch-build";
-    let ran = sandbox.pipe(
+    let ran = bed.pipe(
         &format!("{pass} | {pass}"),
         r#"{"item": {"title": "Add main"}, "plan": {"stage": "generation"}}"#,
     );
@@ -87,12 +87,12 @@ fn cut_off_json_that_is_labelled_complete_is_not_repaired_or_asked_for_unchanged
 fn a_fence_inside_a_new_file_does_not_cut_it_short() {
     let page = "# Title\n\n```sh\nmake\n```\n\nThe end.\n";
     let build = |wrapped: String| {
-        let (sandbox, _server) =
+        let (bed, _server) =
             answering(&format!("{{\"summary\":\"Adds a page.\"}}\nguide.md\n{wrapped}"));
-        sandbox.commit();
-        let commit = sandbox.pipe("llm-call --prompt - | patch-build --jq .patch.commit", "hi");
+        bed.commit();
+        let commit = bed.pipe("llm-call --prompt - | patch-build --jq .patch.commit", "hi");
         (commit.status == 0)
-            .then(|| sandbox.run(&format!("git show {}:guide.md", commit.stdout.trim())).stdout)
+            .then(|| bed.run(&format!("git show {}:guide.md", commit.stdout.trim())).stdout)
     };
     assert_eq!(
         build(format!("<<<<<<< SEARCH\n=======\n{page}>>>>>>> REPLACE\n")).as_deref(),
@@ -103,9 +103,9 @@ fn a_fence_inside_a_new_file_does_not_cut_it_short() {
 
 #[test]
 fn code_that_did_not_fit_is_never_approved() {
-    let (sandbox, server) = answering(&approval());
+    let (bed, server) = answering(&approval());
     let diff = format!("--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+{}\n", "word ".repeat(2000));
-    let dossier = sandbox
+    let dossier = bed
         .pipe("prompt-fit review --max-input-tokens 1200 | llm-call | verdict-gate review", diff)
         .json();
     assert_eq!(

@@ -6,11 +6,11 @@ use super::*;
 
 fn sent(provider: &str, models_yaml: &str) -> Request {
     let server = FakeProvider::scripted([Response::text("two words")]);
-    let mut sandbox = using(provider, &server);
-    configure(&mut sandbox, models_yaml);
+    let mut bed = using(provider, &server);
+    configure(&mut bed, models_yaml);
     let schema = json!({"type": "object", "properties": {"n": {"type": "integer", "minimum": 0}}});
     let dossier = json!({"prompts": [{"stage": "validation", "system": "rules", "user": "hi", "schema": schema}]});
-    assert_replied(&sandbox.pipe("llm-call", dossier.to_string()), "two words");
+    assert_replied(&bed.pipe("llm-call", dossier.to_string()), "two words");
     server.requests().remove(0)
 }
 
@@ -58,10 +58,10 @@ fn optional_fields_are_sent_only_when_configured_and_a_rejection_is_shown() {
             None => Response::text("ok"),
         }
     });
-    let mut sandbox = using("openai", &server);
-    assert_failed(&say_hi(&sandbox), "max_tokens is not supported");
-    configure(&mut sandbox, "openai_max_tokens_field: max_completion_tokens");
-    assert_replied(&say_hi(&sandbox), "ok");
+    let mut bed = using("openai", &server);
+    assert_failed(&say_hi(&bed), "max_tokens is not supported");
+    configure(&mut bed, "openai_max_tokens_field: max_completion_tokens");
+    assert_replied(&say_hi(&bed), "ok");
     assert_eq!(server.statuses(), [400, 200]);
     assert_eq!(sent("openai", "openai_json_schema: false").body.get("response_format"), None);
 }
@@ -86,10 +86,10 @@ fn a_stream_that_another_model_finishes_is_whole_and_priced_with_its_cached_toke
 #[test]
 fn secrets_reach_neither_the_model_nor_the_output() {
     let server = FakeProvider::start(|request| Response::text(&request.headers["authorization"]));
-    let mut sandbox = using("groq", &server);
-    sandbox.set("DEPLOY_TOKEN", "a-long-private-value");
-    let ran = sandbox
-        .pipe("llm-call --prompt -", format!("a-long-private-value ghp_{}", "a1".repeat(18)));
+    let mut bed = using("groq", &server);
+    bed.set("DEPLOY_TOKEN", "a-long-private-value");
+    let ran =
+        bed.pipe("llm-call --prompt -", format!("a-long-private-value ghp_{}", "a1".repeat(18)));
     assert_replied(&ran, "Bearer [redacted]");
     assert_eq!(server.requests()[0].user(), "[redacted] [redacted]");
 }
@@ -111,14 +111,14 @@ fn an_attempt_that_anthropic_declined_is_counted_too() {
 #[test]
 fn a_word_that_stands_in_for_a_key_stays_in_the_reply() {
     let server = FakeProvider::scripted([Response::text("let anything = 1;")]);
-    let mut sandbox = using("openai", &server);
-    sandbox.set("OPENAI_API_KEY", "anything");
-    assert_replied(&say_hi(&sandbox), "let anything = 1;");
+    let mut bed = using("openai", &server);
+    bed.set("OPENAI_API_KEY", "anything");
+    assert_replied(&say_hi(&bed), "let anything = 1;");
 }
 
 #[test]
 fn a_command_gets_no_token_of_github_or_of_an_enterprise_server() {
-    let ran = adl_testkit::sandbox!().pipe(
+    let ran = adl_testkit::testbed!().pipe(
         "GH_TOKEN=a GH_ENTERPRISE_TOKEN=b ADL_LLM_COMMAND='printf \"[$GH_TOKEN$GH_ENTERPRISE_TOKEN]\"' llm-call --prompt -",
         "hi",
     );
@@ -128,11 +128,11 @@ fn a_command_gets_no_token_of_github_or_of_an_enterprise_server() {
 #[test]
 fn a_dossier_that_adl_prints_holds_no_key_however_json_escapes_it() {
     let server = FakeProvider::scripted([Response::text("Verdict: APPROVED")]);
-    let mut sandbox = using("groq", &server);
-    sandbox.set("DB_PASSWORD", r#"quoted"and\long"#);
-    sandbox.write("notes.txt", format!("id:\tAKIA{}\nquoted\"and\\long\n", "Q".repeat(16)));
-    sandbox.commit();
-    let dossier = sandbox.run("echo more >> notes.txt; adl review --json").json();
+    let mut bed = using("groq", &server);
+    bed.set("DB_PASSWORD", r#"quoted"and\long"#);
+    bed.write("notes.txt", format!("id:\tAKIA{}\nquoted\"and\\long\n", "Q".repeat(16)));
+    bed.commit();
+    let dossier = bed.run("echo more >> notes.txt; adl review --json").json();
     let diff = dossier["diff"].as_str().unwrap();
     assert!(diff.ends_with(" id:\t[redacted]\n [redacted]\n+more\n"), "{diff}");
 }

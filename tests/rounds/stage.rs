@@ -1,6 +1,6 @@
 //! A pull request on which a scripted reviewer and a scripted fixer take turns.
 
-use adl_testkit::{Ran, Sandbox};
+use adl_testkit::{Ran, Testbed};
 
 /// Answers each stage with the bash function of its name. `$n` counts that stage's calls.
 const MODEL: &str = r#"#!/usr/bin/env bash
@@ -40,29 +40,29 @@ source ~/behaviour
 "$ADL_STAGE"
 "#;
 
-pub struct Stage(pub Sandbox);
+pub struct Stage(pub Testbed);
 
 impl Stage {
     /// Pull request 1, from the person's own branch `topic`. `config` is `(file, text)` pairs.
     pub fn new(behaviour: &str, config: &[(&str, &str)]) -> Self {
-        let mut sandbox = adl_testkit::sandbox!();
-        sandbox.write("../home/model", MODEL);
-        sandbox.write("../home/calls", "");
-        sandbox.write("../home/behaviour", behaviour);
-        sandbox.set("AI_PROVIDER", "command");
-        sandbox.set("ADL_LLM_COMMAND", "~/model");
-        sandbox.write("notes.txt", "notes\n");
+        let mut bed = adl_testkit::testbed!();
+        bed.write("../home/model", MODEL);
+        bed.write("../home/calls", "");
+        bed.write("../home/behaviour", behaviour);
+        bed.set("AI_PROVIDER", "command");
+        bed.set("ADL_LLM_COMMAND", "~/model");
+        bed.write("notes.txt", "notes\n");
         let budget = ("models.yaml", "command_context_tokens: 200000\n");
         for (name, text) in [budget].iter().chain(config) {
-            sandbox.write(&format!(".autonomous-dev-loop/{name}"), text);
+            bed.write(&format!(".autonomous-dev-loop/{name}"), text);
         }
-        sandbox.commit();
-        sandbox.ok("git checkout -q -b topic");
+        bed.commit();
+        bed.ok("git checkout -q -b topic");
         let constants: String = (2..=40).map(|line| format!("LINE{line} = {line}\n")).collect();
-        sandbox.write("app.py", format!("STEP = 100\n{constants}"));
-        sandbox.commit();
-        sandbox.ok("git checkout -q main && adl pr topic");
-        Self(sandbox)
+        bed.write("app.py", format!("STEP = 100\n{constants}"));
+        bed.commit();
+        bed.ok("git checkout -q main && adl pr topic");
+        Self(bed)
     }
 
     pub fn say(&self, text: &str) -> &Self {

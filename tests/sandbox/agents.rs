@@ -1,9 +1,9 @@
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 
 use super::for_each_user;
 
 /// Runs `script` as a program of this name, and gives the lines that it added.
-fn added_by(place: &Sandbox, name: &str, script: &str) -> String {
+fn added_by(place: &Testbed, name: &str, script: &str) -> String {
     let script = script.replace("@/", &format!("{}/", place.root().display()));
     place.write(&format!("../home/bin/{name}"), format!("#!/usr/bin/env bash\n{script}\ntrue\n"));
     let task = r#"{"plan": {"agent": true}, "prompts": [{"user": "Work."}]}"#;

@@ -1,6 +1,6 @@
 //! A machine whose kernel has no Landlock.
 
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use super::commit_check;
@@ -8,7 +8,7 @@ use super::commit_check;
 const CANDIDATE: &str = r#"echo '{"patch": {"base": "main", "commit": "main"}}' | check-run --jq '.evidence.status // .stop.reason'"#;
 
 /// The filter binds one thread, and all that it starts.
-fn without_landlock(test: fn(Sandbox)) {
+fn without_landlock(test: fn(Testbed)) {
     let thread = std::thread::spawn(move || {
         let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
         let (absent, machine) = (SeccompAction::Errno(libc::ENOSYS as u32), std::env::consts::ARCH);
@@ -20,7 +20,7 @@ fn without_landlock(test: fn(Sandbox)) {
         );
         let program = BpfProgram::try_from(filter.expect("a filter")).expect("a program");
         seccompiler::apply_filter(&program).expect("seccomp");
-        let mut place = adl_testkit::sandbox!();
+        let mut place = adl_testkit::testbed!();
         place.set("ADL_SANDBOX", "");
         commit_check(&place, "echo >> @/tmp/ran", "");
         place.set("AI_PROVIDER", "command");

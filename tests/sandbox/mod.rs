@@ -9,7 +9,7 @@ mod files;
 mod missing;
 mod processes;
 
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 
 const STATUS: &str = "echo '{}' | check-run --jq .evidence.status";
 const OUTPUT: &str = "echo '{}' | check-run --jq '.evidence.checks[] | .stdout + .stderr'";
@@ -17,12 +17,12 @@ const PROBLEM: &str = "echo '{}' | check-run --jq '.evidence | .status, .problem
 const CONFIG: &str = ".autonomous-dev-loop/review-evidence.yaml";
 
 /// Does nothing on a machine that has no sandbox.
-fn for_each_user(test: impl Fn(Sandbox)) {
+fn for_each_user(test: impl Fn(Testbed)) {
     if let Err(why) = adl_exec::sandbox::probe() {
         return eprintln!("not tested: {why:#}");
     }
     let new = || {
-        let mut place = adl_testkit::sandbox!();
+        let mut place = adl_testkit::testbed!();
         place.set("ADL_SANDBOX", "");
         place
     };
@@ -34,7 +34,7 @@ fn for_each_user(test: impl Fn(Sandbox)) {
 }
 
 /// Commits `script` as the one check, with further config. In both, `@` stands for the test's folder.
-fn commit_check(place: &Sandbox, script: &str, config: &str) {
+fn commit_check(place: &Testbed, script: &str, config: &str) {
     let root = place.root().display().to_string();
     place.write("test.sh", script.replace("@/", &format!("{root}/")));
     let config = config.replace("@/", &format!("{root}/"));

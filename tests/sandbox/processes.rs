@@ -31,9 +31,9 @@ fn nothing_outlives_a_timeout() {
 
 #[test]
 fn nothing_outlives_a_killed_check_run() {
-    for sandbox in ["on", "off"] {
+    for bed in ["on", "off"] {
         for_each_user(|mut place| {
-            place.set("ADL_SANDBOX", sandbox);
+            place.set("ADL_SANDBOX", bed);
             commit_check(&place, &format!("{DAEMON}; sleep 600"), PIPE);
             let script = "mkfifo ../tmp/pipe; check-run <<< '{}' & tool=$!
                 { read -r word; kill -9 $tool; cat; echo $word; } < ../tmp/pipe";

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use serde_json::Value;
 
 fn stored(name: &str) -> PathBuf {
@@ -20,14 +20,14 @@ fn records(name: &str) -> Vec<Value> {
 }
 
 /// The repository and its local state as the release left them.
-fn restored() -> Sandbox {
-    let mut sandbox = adl_testkit::sandbox!();
-    sandbox.set("STORED", stored("").display());
-    sandbox.set("ADL_NOW", text("now").trim());
-    sandbox.set("ADL_RUN_CHECKS", 1);
-    sandbox.ok("git fetch -qu $STORED/repository.bundle 'refs/*:refs/*'; git reset -q --hard");
-    sandbox.ok("cp -R $STORED/state .git/adl");
-    sandbox
+fn restored() -> Testbed {
+    let mut bed = adl_testkit::testbed!();
+    bed.set("STORED", stored("").display());
+    bed.set("ADL_NOW", text("now").trim());
+    bed.set("ADL_RUN_CHECKS", 1);
+    bed.ok("git fetch -qu $STORED/repository.bundle 'refs/*:refs/*'; git reset -q --hard");
+    bed.ok("cp -R $STORED/state .git/adl");
+    bed
 }
 
 /// The places in `released` that `now` lacks or has otherwise.
@@ -50,13 +50,13 @@ fn losses(place: &str, released: &Value, now: &Value) -> Vec<String> {
 
 /// Repeats the readings whose command holds `word`.
 fn assert_reads_alike(word: &str, at_least: usize) {
-    let (sandbox, mut lost, mut count) = (restored(), Vec::new(), 0);
+    let (bed, mut lost, mut count) = (restored(), Vec::new(), 0);
     for reading in records("readings.jsonl") {
         let command = reading["command"].as_str().expect("a command");
         if !command.contains(word) {
             continue;
         }
-        let ran = sandbox.run(command);
+        let ran = bed.run(command);
         let found = match reading["lines"].as_array() {
             Some(lines) => {
                 let lines = lines.iter().filter_map(Value::as_str);
@@ -111,13 +111,13 @@ fn every_config_key_keeps_its_value() {
 
 #[test]
 fn a_released_item_is_taken_on_to_approval() {
-    let mut sandbox = restored();
-    sandbox.set("AI_PROVIDER", "command");
-    sandbox.set("ADL_LLM_COMMAND", format!("bash {}", stored("../model.sh").display()));
+    let mut bed = restored();
+    bed.set("AI_PROVIDER", "command");
+    bed.set("ADL_LLM_COMMAND", format!("bash {}", stored("../model.sh").display()));
     // The release's review of item 6 asked for changes.
-    sandbox.ok("adl comment 6 '/adl fix'; adl run 6");
-    assert_eq!(sandbox.ok("git show requested:app.py"), "STEP = 11");
-    assert_eq!(sandbox.ok("forge-call read 6 --jq .item.labels[]"), "review-approved");
+    bed.ok("adl comment 6 '/adl fix'; adl run 6");
+    assert_eq!(bed.ok("git show requested:app.py"), "STEP = 11");
+    assert_eq!(bed.ok("forge-call read 6 --jq .item.labels[]"), "review-approved");
 }
 
 #[test]

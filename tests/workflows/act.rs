@@ -1,13 +1,13 @@
 //! The real workflow files under `act`, against the fake GitHub.
 
 use adl_testkit::fake_github::{ACTIONS, FakeGitHub, MAINTAINER, Pull, REPOSITORY, token};
-use adl_testkit::{Ran, Sandbox};
+use adl_testkit::{Ran, Testbed};
 use serde_json::{Value, json};
 
 const ISSUE: &str = include_str!("../../crates/cli/demo/issue.md");
 
 struct Runner {
-    sandbox: Sandbox,
+    bed: Testbed,
     github: FakeGitHub,
     /// Options for `act` that set the repository's variables and secrets.
     settings: String,
@@ -17,11 +17,11 @@ struct Runner {
 impl Runner {
     /// The demo's sample is the repository, and its scripted answers are the model.
     fn start() -> Self {
-        let mut sandbox = super::with_source();
-        super::release(&mut sandbox);
-        let github = FakeGitHub::start(&sandbox.root().join("github"));
-        sandbox.set("TEST_ROOT", sandbox.root().display().to_string());
-        sandbox.ok(&format!(
+        let mut bed = super::with_source();
+        super::release(&mut bed);
+        let github = FakeGitHub::start(&bed.root().join("github"));
+        bed.set("TEST_ROOT", bed.root().display().to_string());
+        bed.ok(&format!(
             r#"cp -R "$SOURCE"/crates/cli/demo/sample/. .; git add -A; git commit -qm sample
             git push -q ../github/{REPOSITORY}.git main
             mkdir ../adl; cp -R "$SOURCE"/{{.github,scripts,Cargo.toml}} ../adl
@@ -30,7 +30,7 @@ impl Runner {
             grep -v '^cache-mode:' ../adl/.github/workflows/job.yml > .github/workflows/job.yml"#
         ));
         let settings = r#"--var "ADL_LLM_COMMAND=bash $SOURCE/crates/cli/demo/model.sh""#.into();
-        Self { sandbox, github, settings, runs: 0 }
+        Self { bed, github, settings, runs: 0 }
     }
 
     /// Runs one workflow to its end, and returns the names of the jobs that left a dossier.
@@ -45,12 +45,12 @@ impl Runner {
         let kind = if sender == ACTIONS { "Bot" } else { "User" };
         payload["sender"] = json!({"login": sender, "type": kind});
         payload["repository"] = json!({"default_branch": "main", "full_name": REPOSITORY});
-        self.sandbox.write("../event.json", payload.to_string());
+        self.bed.write("../event.json", payload.to_string());
         let variables = self.github.env().into_iter().filter(|(name, _)| name.ends_with("_URL"));
         let variables: String =
             variables.map(|(name, url)| format!(" --env {name}={url}")).collect();
         let (run, settings, token) = (self.runs, &self.settings, token(ACTIONS));
-        self.sandbox.run(&format!(
+        self.bed.run(&format!(
             r#"set -e; for pin in $(grep -o 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/job.yml | sort -u); do
               action=${{pin%@*}}
               set -- "$@" --local-repository "$pin=$SOURCE/tests/workflows/stand-ins/${{action#*/}}"
@@ -126,7 +126,7 @@ fn an_agent_whose_first_commit_is_red_gets_the_repair_jobs() {
           echo 'is_newer() { local IFS=.; local a=($1) b=($2); ((10#${a[0]} * 100 + 10#${a[1]} > b[0] * 100 + b[1])); }' > version.sh
         fi
         sed -i.old 's/^exit /expect yes 1.10.0 1.9.0; exit /' test.sh && rm test.sh.old"#;
-    runner.sandbox.write("../agent", agent);
+    runner.bed.write("../agent", agent);
     runner.settings += r#" --var ADL_AGENT_COMMAND="$TEST_ROOT/agent" --var AI_PROVIDER=command --var AI_PROVIDER_FALLBACK=none \
         -s AGENT_API_KEY=the-agents-own -s GROQ_API_KEY=not-for-the-agent"#;
     let expected = [
@@ -143,7 +143,7 @@ fn an_agent_whose_first_commit_is_red_gets_the_repair_jobs() {
 #[ignore = "needs act"]
 fn a_conflict_is_swept_up_and_a_fork_gets_only_the_gates() {
     let mut runner = Runner::start();
-    runner.sandbox.ok(&format!(
+    runner.bed.ok(&format!(
         r"printf '# Changes\n\n- first\n' > CHANGELOG.md; git add CHANGELOG.md; git commit -qm log
         git checkout -qb ai/issue-9; echo '- ours' >> CHANGELOG.md; git commit -qam ours
         git checkout -qb theirs main; echo '{{' > broken.json; git add broken.json; git commit -qm broken
@@ -162,7 +162,7 @@ fn a_conflict_is_swept_up_and_a_fork_gets_only_the_gates() {
         json!({"inputs": {"number": next.number}}),
     );
     runner
-        .sandbox
+        .bed
         .ok(&format!("git -C ../github/{REPOSITORY}.git merge-base --is-ancestor main ai/issue-9"));
 
     let fork = Pull { fork: Some("visitor/shop".into()), ..pull("theirs") };
@@ -179,7 +179,7 @@ fn a_conflict_is_swept_up_and_a_fork_gets_only_the_gates() {
 #[ignore = "needs act"]
 fn install_reset_and_close_do_their_one_job() {
     let mut runner = Runner::start();
-    runner.sandbox.write(
+    runner.bed.write(
         ".github/workflows/adl-install.yml",
         "on: workflow_dispatch\njobs:\n  install:\n    uses: ./.github/workflows/install.yml\n    \
          secrets: { AI_PR_TOKEN: '${{ secrets.AI_PR_TOKEN }}' }\n",
@@ -189,7 +189,7 @@ fn install_reset_and_close_do_their_one_job() {
     runner.run("adl-install.yml", "workflow_dispatch", MAINTAINER, json!({}));
     let branch = runner.github.state().item(1).pull.clone().unwrap().branch;
     let hub = format!("git -C ../github/{REPOSITORY}.git");
-    let caller = runner.sandbox.ok(&format!("{hub} show {branch}:.github/workflows/adl-fix.yml"));
+    let caller = runner.bed.ok(&format!("{hub} show {branch}:.github/workflows/adl-fix.yml"));
     assert!(
         caller
             .contains(&format!("uses: acme/adl/.github/workflows/change.yml@{}", super::RELEASED))
@@ -209,7 +209,7 @@ fn install_reset_and_close_do_their_one_job() {
     let head = json!({"repo": {"full_name": REPOSITORY}});
     let closed = json!({"action": "closed", "pull_request": {"number": 1, "head": head}});
     runner.run("adl-closed.yml", "pull_request", MAINTAINER, closed);
-    assert!(runner.sandbox.ok(&format!("{hub} log -p adl-metrics")).contains("closed"));
+    assert!(runner.bed.ok(&format!("{hub} log -p adl-metrics")).contains("closed"));
 }
 
 #[test]

@@ -8,23 +8,23 @@ mod act;
 use std::collections::BTreeMap;
 use std::fs;
 
-use adl_testkit::{Sandbox, sandbox};
+use adl_testkit::{Testbed, testbed};
 use serde::Deserialize;
 
 const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 const RELEASED: &str = "0123456789abcdef0123456789abcdef01234567";
 
-fn with_source() -> Sandbox {
-    let mut sandbox = sandbox!();
-    sandbox.set("SOURCE", SOURCE);
-    sandbox
+fn with_source() -> Testbed {
+    let mut bed = testbed!();
+    bed.set("SOURCE", SOURCE);
+    bed
 }
 
 /// Publishes, in `$RELEASES`, a release of the commit [`RELEASED`] that links to the built programs.
-fn release(sandbox: &mut Sandbox) {
-    sandbox.set("RELEASED", RELEASED);
-    sandbox.set("RELEASES", format!("file://{}/releases", sandbox.root().display()));
-    sandbox.ok(concat!(
+fn release(bed: &mut Testbed) {
+    bed.set("RELEASED", RELEASED);
+    bed.set("RELEASES", format!("file://{}/releases", bed.root().display()));
+    bed.ok(concat!(
         "mkdir -p ../releases/v",
         env!("CARGO_PKG_VERSION"),
         r#"; cd ../releases/v*; mkdir adl; ln -s "$(dirname "$(command -v adl)")" adl/bin
@@ -74,9 +74,9 @@ fn a_job_that_runs_untrusted_code_can_write_nothing_and_holds_no_key_but_its_own
 
 #[test]
 fn a_dossier_that_does_not_match_its_digest_is_not_used() {
-    let sandbox = with_source();
+    let bed = with_source();
     let job = |content: &str| {
-        sandbox.run(&format!(
+        bed.run(&format!(
             r#"export GITHUB_WORKSPACE=$HOME RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=$HOME/outputs
             export GITHUB_ACTIONS=true GITHUB_RUN_ID=7 ADL_FORGE=local
             digest=$(echo '{{"stop":{{"kind":"skipped"}}}}' | shasum -a 256 | cut -c 1-64)
@@ -94,11 +94,11 @@ fn a_dossier_that_does_not_match_its_digest_is_not_used() {
 
 #[test]
 fn setup_installs_only_the_intact_release_of_its_own_commit() {
-    let mut sandbox = with_source();
-    release(&mut sandbox);
-    sandbox.write("../home/cargo", "#!/bin/sh\necho \"cargo $1\"\n");
+    let mut bed = with_source();
+    release(&mut bed);
+    bed.write("../home/cargo", "#!/bin/sh\necho \"cargo $1\"\n");
     let install = |reference: &str| {
-        sandbox.run(&format!(
+        bed.run(&format!(
             r#"rm -f ~/path; PATH=$HOME:$PATH RUNNER_TEMP=$TMPDIR GITHUB_PATH=$HOME/path REF={reference} \
               "$SOURCE/.github/actions/setup/install.sh" && "$(cat ~/path)/adl" --version"#
         ))
@@ -110,45 +110,44 @@ fn setup_installs_only_the_intact_release_of_its_own_commit() {
     );
     assert!(install("later").stdout.contains("cargo install"));
 
-    sandbox.ok("for archive in ../releases/*/*.tar.xz; do echo >> $archive; done");
+    bed.ok("for archive in ../releases/*/*.tar.xz; do echo >> $archive; done");
     let damaged = install(RELEASED);
     assert!(damaged.stdout.contains("FAILED") && !damaged.stdout.contains("cargo"), "{damaged:?}");
-    assert!(damaged.status != 0 && !sandbox.root().join("home/path").exists());
+    assert!(damaged.status != 0 && !bed.root().join("home/path").exists());
 }
 
 #[test]
 fn an_archive_over_its_limit_is_not_made() {
-    let sandbox = with_source();
-    sandbox.write("stub", "#!/bin/sh\n");
-    sandbox
-        .ok(r#"for main in "$SOURCE"/crates/bin/*.rs; do cp stub "$(basename "$main" .rs)"; done"#);
+    let bed = with_source();
+    bed.write("stub", "#!/bin/sh\n");
+    bed.ok(r#"for main in "$SOURCE"/crates/bin/*.rs; do cp stub "$(basename "$main" .rs)"; done"#);
     let pack = |megabytes| {
-        sandbox.run(&format!(r#"XZ_OPT=-0 "$SOURCE/scripts/package.sh" . dist {megabytes}"#))
+        bed.run(&format!(r#"XZ_OPT=-0 "$SOURCE/scripts/package.sh" . dist {megabytes}"#))
     };
     let over = pack(0);
     assert!(over.status == 1 && over.stderr.contains("has to stay under 0 MB"), "{over:?}");
-    assert_eq!(sandbox.ok("ls dist"), "");
+    assert_eq!(bed.ok("ls dist"), "");
     assert_eq!(pack(1).status, 0);
 }
 
 #[test]
 #[ignore = "packs every program, which is slow"]
 fn the_archive_runs_the_demo_by_itself() {
-    let sandbox = with_source();
+    let bed = with_source();
     // A debug build is too large for the release's compression and limit.
-    sandbox.ok(r#"XZ_OPT='-0 -T0' "$SOURCE/scripts/package.sh" "$(dirname "$(command -v adl)")" dist 1000"#);
-    sandbox.ok("cd dist; shasum -a 256 -c *.sha256; tar -xJf *.tar.xz -C ~");
-    sandbox.ok("cd ~/adl; for program in bin/*; do test -s share/man/man1/${program#bin/}.1; done");
+    bed.ok(r#"XZ_OPT='-0 -T0' "$SOURCE/scripts/package.sh" "$(dirname "$(command -v adl)")" dist 1000"#);
+    bed.ok("cd dist; shasum -a 256 -c *.sha256; tar -xJf *.tar.xz -C ~");
+    bed.ok("cd ~/adl; for program in bin/*; do test -s share/man/man1/${program#bin/}.1; done");
     // The first folder on PATH is the one that cargo built into.
-    let shown = sandbox.ok("cd; PATH=${PATH#*:} adl/bin/adl demo");
+    let shown = bed.ok("cd; PATH=${PATH#*:} adl/bin/adl demo");
     assert!(shown.contains("Read version parts in base ten"), "{shown}");
 }
 
 #[test]
 #[ignore = "needs actionlint and zizmor"]
 fn the_linters_find_nothing_in_what_init_writes() {
-    let sandbox = sandbox!();
-    sandbox.ok(&format!(
+    let bed = testbed!();
+    bed.ok(&format!(
         "for mode in '' --gates-only; do adl init $mode --source acme/adl@{}; done
         actionlint; zizmor --offline .github",
         "0".repeat(40)

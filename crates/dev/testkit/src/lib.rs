@@ -13,15 +13,15 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-/// A sandbox whose PATH starts with the binaries that cargo built for this test.
+/// A testbed whose PATH starts with the binaries that cargo built for this test.
 #[macro_export]
-macro_rules! sandbox {
+macro_rules! testbed {
     () => {
-        $crate::Sandbox::new(env!("CARGO_BIN_EXE_adl"))
+        $crate::Testbed::new(env!("CARGO_BIN_EXE_adl"))
     };
 }
 
-pub struct Sandbox {
+pub struct Testbed {
     root: TempDir,
     binaries: PathBuf,
     variables: Vec<(String, String)>,
@@ -37,11 +37,19 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// It ended with this status, and one of its streams has these words.
+    #[track_caller]
+    pub fn assert_ends(&self, status: i32, words: &str) {
+        let said = format!("{}{}", self.stdout, self.stderr);
+        assert!(self.status == status && said.contains(words), "status {}:\n{said}", self.status);
+    }
+
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
 }
 
+pub const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../cli/demo");
 const NOBODY: u32 = 65534;
 
 /// Fixed names and dates make commit ids repeatable.
@@ -59,28 +67,27 @@ const FIXED: [(&str, &str); 10] = [
     ("USER", "tester"),
 ];
 
-impl Sandbox {
+impl Testbed {
     /// Commands run in `repo/`, an empty repository on branch `main`; `$HOME` is beside it.
     pub fn new(adl_binary: &str) -> Self {
         let temp = std::env::temp_dir().canonicalize().expect("a temporary folder");
         let root = tempfile::tempdir_in(temp).expect("a temporary folder");
         let binaries = Path::new(adl_binary).parent().expect("the binaries' folder");
-        let mut sandbox =
-            Self { root, binaries: binaries.into(), variables: Vec::new(), user: None };
+        let mut bed = Self { root, binaries: binaries.into(), variables: Vec::new(), user: None };
         let inherited = std::env::var("PATH").unwrap_or_default();
-        sandbox.set("PATH", format!("{}:{inherited}", binaries.display()));
-        sandbox.set("HOME", sandbox.root().join("home").display());
-        sandbox.set("TMPDIR", sandbox.root().join("tmp").display());
-        sandbox.set("GIT_CEILING_DIRECTORIES", sandbox.root().display().to_string());
+        bed.set("PATH", format!("{}:{inherited}", binaries.display()));
+        bed.set("HOME", bed.root().join("home").display());
+        bed.set("TMPDIR", bed.root().join("tmp").display());
+        bed.set("GIT_CEILING_DIRECTORIES", bed.root().display().to_string());
         // Passed on so that coverage runs count the binaries too.
         if let Ok(pattern) = std::env::var("LLVM_PROFILE_FILE") {
-            sandbox.set("LLVM_PROFILE_FILE", pattern);
+            bed.set("LLVM_PROFILE_FILE", pattern);
         }
         for folder in ["home", "repo", "tmp"] {
-            std::fs::create_dir(sandbox.root().join(folder)).expect("a folder");
+            std::fs::create_dir(bed.root().join(folder)).expect("a folder");
         }
-        sandbox.ok("git init -q --template= -b main");
-        sandbox
+        bed.ok("git init -q --template= -b main");
+        bed
     }
 
     /// Runs later commands as a user with no privileges, who gets the named programs. False unless
@@ -102,6 +109,20 @@ impl Sandbox {
         self.set("LLVM_PROFILE_FILE", "/dev/null");
         self.user = Some(NOBODY);
         true
+    }
+
+    /// With these files committed.
+    pub fn with_files(self, files: &[(&str, impl AsRef<[u8]>)]) -> Self {
+        files.iter().for_each(|(path, content)| self.write(path, content));
+        self.commit();
+        self
+    }
+
+    /// With the demo's scripted model, and its folder in `$DEMO`.
+    pub fn with_demo_model(mut self) -> Self {
+        self.set("DEMO", DEMO);
+        self.set("ADL_LLM_COMMAND", format!("echo $ADL_STAGE >> ~/asked; bash '{DEMO}/model.sh'"));
+        self
     }
 
     pub fn root(&self) -> &Path {

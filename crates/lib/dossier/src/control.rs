@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString};
 
 use crate::{Dossier, Malformed, Section, Stage, Timestamp, is_default, section};
 
@@ -29,75 +28,59 @@ impl Stop {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum StopKind {
-    /// There is nothing to do, or not now.
-    Skipped,
-    /// A gate said no.
-    Refused,
-    /// A tool or a service failed.
-    Error,
-}
+keywords! {
+    pub enum StopKind {
+        /// There is nothing to do, or not now.
+        Skipped,
+        /// A gate said no.
+        Refused,
+        /// A tool or a service failed.
+        Error,
+    }
 
-/// Why a stage stopped. The runbook has a row for each.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-    EnumString,
-    EnumIter,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum StopCode {
-    NothingToDo,
-    Closed,
-    Untrusted,
-    NotOurs,
-    NotReady,
-    Stopped,
-    SkipLabel,
-    Parked,
-    NeedsHuman,
-    WaitingForChecks,
-    Deferred,
-    DailyCap,
-    NoRecords,
-    LifetimeCap,
-    SpendCap,
-    RoundCap,
-    FailureStreak,
-    CircuitOpen,
-    HeadMoved,
-    BranchInUse,
-    Fork,
-    Blocked,
-    NoChanges,
-    MoreFiles,
-    BrokenReply,
-    MissedEdit,
-    Guardrail,
-    RedChecks,
-    WeakTest,
-    Reverted,
-    Violation,
-    AuditRejected,
-    AuditConflict,
-    Withheld,
-    Unresolved,
-    PromptTooLarge,
-    Provider,
-    #[default]
-    Failed,
+    /// Why a stage stopped. The runbook has a row for each.
+    #[derive(Default)]
+    pub enum StopCode {
+        NothingToDo,
+        Closed,
+        Untrusted,
+        NotOurs,
+        NotReady,
+        Stopped,
+        SkipLabel,
+        Parked,
+        NeedsHuman,
+        WaitingForChecks,
+        Deferred,
+        DailyCap,
+        NoRecords,
+        LifetimeCap,
+        SpendCap,
+        RoundCap,
+        FailureStreak,
+        CircuitOpen,
+        HeadMoved,
+        BranchInUse,
+        Fork,
+        Blocked,
+        NoChanges,
+        MoreFiles,
+        BrokenReply,
+        MissedEdit,
+        Guardrail,
+        RedChecks,
+        WeakTest,
+        Reverted,
+        Violation,
+        AuditRejected,
+        AuditConflict,
+        Withheld,
+        Unresolved,
+        PromptTooLarge,
+        Provider,
+        #[default]
+        Failed,
+    }
 }
 
 impl StopCode {
@@ -125,15 +108,14 @@ pub struct Again {
 }
 section!("again", Again);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum AgainReason {
-    MoreFiles,
-    BrokenReply,
-    MissedEdit,
-    Guardrail,
-    RedChecks,
+keywords! {
+    pub enum AgainReason {
+        MoreFiles,
+        BrokenReply,
+        MissedEdit,
+        Guardrail,
+        RedChecks,
+    }
 }
 
 impl AgainReason {
@@ -204,14 +186,13 @@ impl Next {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Standing {
-    Run,
-    Approved,
-    /// A person has to act.
-    Person,
-    /// Time or an outside check has to pass.
-    Waiting,
+keywords! {
+    pub enum Standing {
+        Run,
+        Approved,
+        /// A person has to act.
+        Person,
+        /// Time or an outside check has to pass.
+        Waiting,
+    }
 }

@@ -48,24 +48,16 @@ impl Decision {
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum ValidationDecision {
-    Valid,
-    Invalid,
-}
+keywords! {
+    pub enum ValidationDecision {
+        Valid,
+        Invalid,
+    }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum GenerationDecision {
-    Proposed,
-    Blocked,
+    pub enum GenerationDecision {
+        Proposed,
+        Blocked,
+    }
 }
 
 #[derive(
@@ -79,25 +71,17 @@ pub enum ReviewDecision {
     Withheld,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum AuditDecision {
-    Sound,
-    Drift,
-    Conflict,
-}
+keywords! {
+    pub enum AuditDecision {
+        Sound,
+        Drift,
+        Conflict,
+    }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum OutcomeDecision {
-    Pass,
-    /// A first patch whose checks stay red: it may open as a draft that says so.
-    Draft,
-    Refused,
+    pub enum OutcomeDecision {
+        Pass,
+        /// A first patch whose checks stay red: it may open as a draft that says so.
+        Draft,
+        Refused,
+    }
 }

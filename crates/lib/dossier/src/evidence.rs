@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter};
+use strum::EnumIter;
 
 use crate::{is_default, section};
 
@@ -27,21 +27,19 @@ pub struct Evidence {
 }
 section!("evidence", Evidence);
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum TestStatus {
-    Pass,
-    Fail,
-    /// Every failing check fails at the merge base too.
-    Preexisting,
-    /// No check is configured, or none applies to the changed paths.
-    None,
-    /// A check timed out, could not start or was not allowed to run.
-    #[default]
-    Unverified,
+keywords! {
+    #[derive(Default)]
+    pub enum TestStatus {
+        Pass,
+        Fail,
+        /// Every failing check fails at the merge base too.
+        Preexisting,
+        /// No check is configured, or none applies to the changed paths.
+        None,
+        /// A check timed out, could not start or was not allowed to run.
+        #[default]
+        Unverified,
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -72,17 +70,15 @@ impl CheckRun {
     }
 }
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum CheckResult {
-    Pass,
-    Fail,
-    Timeout,
-    #[default]
-    Error,
+keywords! {
+    #[derive(Default)]
+    pub enum CheckResult {
+        Pass,
+        Fail,
+        Timeout,
+        #[default]
+        Error,
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

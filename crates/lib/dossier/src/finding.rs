@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::Display;
 
 use crate::{Lift, Permission, is_default, section};
 
@@ -72,38 +71,22 @@ impl Finding {
     }
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Severity {
-    Low,
-    #[default]
-    Medium,
-    High,
-}
+keywords! {
+    #[derive(Default)]
+    pub enum Severity {
+        Low,
+        #[default]
+        Medium,
+        High,
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Source {
-    /// The loop's own review, so a model's words.
-    Review,
-    Person,
-    Check,
-    Guardrail,
+    pub enum Source {
+        /// The loop's own review, so a model's words.
+        Review,
+        Person,
+        Check,
+        Guardrail,
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -114,14 +97,13 @@ pub struct Quote {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Proof {
-    Verified,
-    Supported,
-    Refuted,
-    Unverified,
+keywords! {
+    pub enum Proof {
+        Verified,
+        Supported,
+        Refuted,
+        Unverified,
+    }
 }
 
 impl Proof {

@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::Display;
 
 use crate::{is_default, section};
 
@@ -56,27 +55,14 @@ pub struct FileGrowth {
     pub inline_tests: Lines,
 }
 
-/// In the order in which a reviewer should see them.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Class {
-    #[default]
-    Src,
-    Test,
-    Docs,
-    Generated,
+keywords! {
+    /// In the order in which a reviewer should see them.
+    #[derive(Default)]
+    pub enum Class {
+        #[default]
+        Src,
+        Test,
+        Docs,
+        Generated,
+    }
 }

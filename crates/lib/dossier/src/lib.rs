@@ -1,6 +1,19 @@
 //! The dossier: one JSON object that flows down the pipe. Each tool reads the keys it needs, adds
 //! its own and passes the rest on unparsed.
 
+/// Enums whose variants are stored, printed and read as one word in snake case.
+macro_rules! keywords {
+    ($($(#[$attribute:meta])* pub enum $name:ident $variants:tt)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(strum::Display, strum::EnumString, strum::EnumIter)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        $(#[$attribute])*
+        pub enum $name $variants
+    )*};
+}
+
 mod action;
 mod container;
 mod context;

@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
 
 use crate::{Bytes, is_default, section};
 
@@ -52,16 +51,14 @@ pub struct Answer {
     pub sha: Option<String>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Disposition {
-    Applied,
-    #[serde(alias = "skipped")]
-    #[strum(to_string = "declined", serialize = "skipped")]
-    Declined,
-    Deferred,
-    Failed,
+keywords! {
+    #[strum(ascii_case_insensitive)]
+    pub enum Disposition {
+        Applied,
+        #[serde(alias = "skipped")]
+        #[strum(to_string = "declined", serialize = "skipped")]
+        Declined,
+        Deferred,
+        Failed,
+    }
 }

@@ -2,40 +2,25 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString};
 
 use crate::{AgainReason, Command, Finding, Kept, Task, Timestamp, is_default, section};
 
-/// A step of the loop.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-    EnumString,
-    EnumIter,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(ascii_case_insensitive, serialize_all = "snake_case")]
-pub enum Stage {
-    #[strum(to_string = "validation", serialize = "validate")]
-    Validation,
-    #[strum(to_string = "generation", serialize = "generate")]
-    Generation,
-    #[default]
-    Review,
-    #[serde(alias = "fix")]
-    #[strum(to_string = "autofix", serialize = "fix")]
-    Autofix,
-    Conflicts,
+keywords! {
+    /// A step of the loop.
+    #[derive(Default)]
+    #[strum(ascii_case_insensitive)]
+    pub enum Stage {
+        #[strum(to_string = "validation", serialize = "validate")]
+        Validation,
+        #[strum(to_string = "generation", serialize = "generate")]
+        Generation,
+        #[default]
+        Review,
+        #[serde(alias = "fix")]
+        #[strum(to_string = "autofix", serialize = "fix")]
+        Autofix,
+        Conflicts,
+    }
 }
 
 impl Stage {

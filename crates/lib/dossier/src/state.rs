@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
 
 use crate::{
     AuditDecision, Finding, Kept, LinkedIssue, Permission, ReviewDecision, Size, Spend, StopCode,
@@ -202,22 +201,20 @@ pub struct Allow {
     pub kept: Option<u32>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Verb {
-    Takeover,
-    Release,
-    Fix,
-    Retry,
-    Review,
-    Stop,
-    Reset,
-    Allow,
-    /// Also what a command that is not known gets.
-    Help,
+keywords! {
+    #[strum(ascii_case_insensitive)]
+    pub enum Verb {
+        Takeover,
+        Release,
+        Fix,
+        Retry,
+        Review,
+        Stop,
+        Reset,
+        Allow,
+        /// Also what a command that is not known gets.
+        Help,
+    }
 }
 
 impl Verb {

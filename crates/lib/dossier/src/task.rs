@@ -7,45 +7,31 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
+use strum::IntoEnumIterator;
 
 use crate::{
     Coverage, Dossier, Malformed, Plan, Prompt, Refusal, Reply, Stage, is_default, section,
 };
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-    EnumString,
-    EnumIter,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(ascii_case_insensitive, serialize_all = "snake_case")]
-pub enum Task {
-    #[strum(to_string = "validation", serialize = "validate")]
-    Validation,
-    #[strum(to_string = "generation", serialize = "generate")]
-    Generation,
-    #[default]
-    Review,
-    /// Opens a fix round after a growth breach.
-    Audit,
-    #[serde(alias = "fix")]
-    #[strum(to_string = "autofix", serialize = "fix")]
-    Autofix,
-    Conflicts,
-    /// Reads whether a trusted person asked for a change that a gate refused.
-    Permission,
+keywords! {
+    #[derive(Default)]
+    #[strum(ascii_case_insensitive)]
+    pub enum Task {
+        #[strum(to_string = "validation", serialize = "validate")]
+        Validation,
+        #[strum(to_string = "generation", serialize = "generate")]
+        Generation,
+        #[default]
+        Review,
+        /// Opens a fix round after a growth breach.
+        Audit,
+        #[serde(alias = "fix")]
+        #[strum(to_string = "autofix", serialize = "fix")]
+        Autofix,
+        Conflicts,
+        /// Reads whether a trusted person asked for a change that a gate refused.
+        Permission,
+    }
 }
 
 impl Task {

@@ -46,17 +46,17 @@ pub trait Tool: Parser {
     }
 }
 
-/// What a tool says of its input. Tools that judge nothing always say `Open`.
+/// What a tool says of its input. Tools that judge nothing always say `Passed`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
-    Open,
+    Passed,
     /// Exit status 1.
-    Shut,
+    Refused,
 }
 
 impl Gate {
-    pub fn open_if(passed: bool) -> Self {
-        if passed { Self::Open } else { Self::Shut }
+    pub fn passed_if(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Refused }
     }
 }
 
@@ -105,7 +105,7 @@ pub fn main<T: Tool>() -> ExitCode {
 fn execute<T: Tool>(tool: &T, common: &Common) -> Result<u8> {
     let filter = common.jq.as_deref().map(adl_jq::Filter::compile).transpose()?;
     let mut run = input::read(tool.input(), common.allow_empty, common.only)?;
-    let mut gate = Gate::Open;
+    let mut gate = Gate::Passed;
     if tool.works_after_stop() || !(run.dossier.has::<Stop>() || run.dossier.has::<Again>()) {
         let started = Instant::now();
         let result = match &common.adopt {
@@ -119,7 +119,7 @@ fn execute<T: Tool>(tool: &T, common: &Common) -> Result<u8> {
         }
         Event::info("complete").took(started.elapsed()).emit();
     }
-    let refused = gate == Gate::Shut || run.dossier.has::<Again>();
+    let refused = gate == Gate::Refused || run.dossier.has::<Again>();
     let status = match run.dossier.get::<Stop>()?.map(|stop| stop.kind) {
         Some(StopKind::Error) => 2,
         Some(StopKind::Refused) => u8::from(!common.exit_zero),

@@ -84,13 +84,13 @@ impl Run {
     /// There is nothing to do, or not now.
     pub fn skip(&mut self, code: StopCode, reason: impl Into<String>) -> Gate {
         self.stop(Stop::new(StopKind::Skipped, code, reason));
-        Gate::Open
+        Gate::Passed
     }
 
     /// A gate says no, and another pass would not help.
     pub fn refuse(&mut self, code: StopCode, reason: impl Into<String>) -> Gate {
         self.stop(Stop::new(StopKind::Refused, code, reason));
-        Gate::Shut
+        Gate::Refused
     }
 
     /// A tool or a service failed. Returning the error does the same with the general code.
@@ -119,6 +119,6 @@ impl Run {
         }
         Event::info("again").with("reason", reason).emit();
         self.dossier.set(&Again { reason, feedback, files });
-        Ok(Gate::Shut)
+        Ok(Gate::Refused)
     }
 }

@@ -36,7 +36,7 @@ impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let plan = run.dossier.get_or_default::<Plan>()?;
         if !plan.agent || plan.resumed {
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
         if plan.checks_forbidden {
             let why = "an agent would run someone else's code on this machine; read it, then pass --run-checks";
@@ -84,7 +84,7 @@ impl adl_runner::Tool for Tool {
     fn adopt(&self, run: &mut Run, untrusted: &Dossier) -> Result<Gate> {
         let plan = run.dossier.get_or_default::<Plan>()?;
         if !plan.agent || plan.resumed {
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
         if spend::is_used_up(run, &plan)? {
             return Ok(run.refuse(StopCode::SpendCap, USED_UP));
@@ -154,5 +154,5 @@ fn hand_on(
         run.dossier.record(&Entry::committed(&patch.commit))?;
         run.dossier.set(&patch);
     }
-    Ok(Gate::Open)
+    Ok(Gate::Passed)
 }

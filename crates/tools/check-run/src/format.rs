@@ -11,11 +11,11 @@ use crate::subject::Subject;
 
 pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> {
     let (Some(command), Some(patch)) = (config.format.clone(), run.dossier.get::<Patch>()?) else {
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     };
     // Most of what a merge changes is the base branch's own work.
     if patch.merged.is_some() {
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     }
     let Subject { commit: unformatted, author, .. } = Subject::of(run)?;
     let mut runner = CheckRunner::open(&run.repo, config, author)?;
@@ -33,7 +33,7 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
         let why = why.unwrap_or_else(|| failed.check.output());
         let said = format!("the candidate stays unformatted: {name}: {result}\n{why}");
         Event::warn("format_failed", said.trim_end()).emit();
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     }
 
     let repo = &run.repo;
@@ -41,7 +41,7 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
     let tree = runner.scratch.snapshot_of(&own.iter().map(String::as_str).collect::<Vec<_>>())?;
     let diff = repo.diff(&patch.base, &tree)?;
     if diff.is_empty() || repo.changed_paths(&unformatted, &tree)?.is_empty() {
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     }
     let message = repo.text(["log", "-1", "--format=%B", &unformatted])?;
     let commit = repo.commit_tree(&tree, &[&patch.base], &format!("{message}\n"))?;
@@ -53,5 +53,5 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
         output: "formatted".into(),
     })?;
     run.dossier.set(&Patch { commit, diff: Bytes(diff), bundle: None, ..patch });
-    Ok(Gate::Open)
+    Ok(Gate::Passed)
 }

@@ -38,7 +38,7 @@ impl adl_runner::Tool for Tool {
         let config: ReviewEvidence = run.load()?;
         let forbidden = run.dossier.get_or_default::<Plan>()?.checks_forbidden;
         if self.format {
-            return if forbidden { Ok(Gate::Open) } else { format::candidate(run, &config) };
+            return if forbidden { Ok(Gate::Passed) } else { format::candidate(run, &config) };
         }
         let subject = Subject::of(run)?;
         let selection = subject.select(&run.repo, &config)?;
@@ -118,7 +118,7 @@ fn record(
         output: output.trim().to_owned(),
     })?;
     run.dossier.set(&evidence);
-    Ok(Gate::Open)
+    Ok(Gate::Passed)
 }
 
 fn status(evidence: &Evidence) -> TestStatus {

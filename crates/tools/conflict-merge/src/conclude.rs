@@ -47,8 +47,7 @@ pub(crate) fn merge(
     };
     let Parents { ours, theirs, .. } = parents;
     let commit = run.repo.commit_tree(tree, &[ours, theirs], &adl_text::escape::plain(&message))?;
-    let sha = Some(commit.clone());
-    run.dossier.record(&Entry::Commit { finding: None, ok: true, sha, output: String::new() })?;
+    run.dossier.record(&Entry::committed(&commit))?;
     let diff = Bytes(run.repo.diff(ours, &commit)?);
     run.dossier.set(&Proposal { summary, ..Proposal::default() });
     run.dossier.set(&Patch {
@@ -58,5 +57,5 @@ pub(crate) fn merge(
         merged: Some(theirs.clone()),
         bundle: None,
     });
-    Ok(Gate::Open)
+    Ok(Gate::Passed)
 }

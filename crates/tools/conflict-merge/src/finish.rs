@@ -15,7 +15,7 @@ use crate::{attempt, conclude, trees};
 pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let mut merge: Merge = run.dossier.require("conflict-merge")?;
     if merge.files.iter().all(|file| file.hunks.is_empty()) {
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     }
     let rules = Rules::load(run.config()?).map_err(unreadable)?;
     let repo = Repo::at(run.repo.common_dir()?);

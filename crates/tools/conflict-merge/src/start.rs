@@ -67,7 +67,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
     let subjects = |tip: &str| subjects(&repo, &format!("{}..{tip}", parents.fork), &open);
     let (our_subjects, their_subjects) = (subjects(&parents.ours)?, subjects(&parents.theirs)?);
     run.dossier.set(&Merge { our_subjects, their_subjects, tree, ..merge });
-    Ok(Gate::Open)
+    Ok(Gate::Passed)
 }
 
 /// The subjects of the latest commits in `range` that touch these paths.

@@ -9,11 +9,8 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use crate::scan::Scan;
+use crate::scan::{MAX_FILES, Scan};
 use crate::tally;
-
-/// Parsing is far dearer than counting, and a change this wide is past any budget.
-pub const MAX_FILES: usize = 300;
 
 /// A file whose old side is not in the repository, or that does not parse, stays all source.
 pub fn count(objects: &mut Objects, scan: &mut Scan) -> Result<()> {

@@ -76,7 +76,7 @@ impl adl_runner::Tool for Tool {
             tally::total(&mut growth, baseline);
         }
         run.dossier.set(&growth);
-        Ok(Gate::open_if(!(self.exit_code && growth.over_budget)))
+        Ok(Gate::passed_if(!(self.exit_code && growth.over_budget)))
     }
 }
 

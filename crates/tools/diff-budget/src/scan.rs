@@ -10,7 +10,8 @@ use adl_git::Repo;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::inline_tests;
+/// Of Rust files. Parsing is far dearer than counting, and a change this wide is past any budget.
+pub const MAX_FILES: usize = 300;
 
 #[derive(Default)]
 pub struct Scan {
@@ -55,7 +56,7 @@ impl Scan {
         self.old_attributes.extend(adl_ecosystems::old_attributes(file));
         if adl_syntax::RUST.reads(path)
             && !file.hunks.is_empty()
-            && rust_files.fetch_add(1, Ordering::Relaxed) <= inline_tests::MAX_FILES
+            && rust_files.fetch_add(1, Ordering::Relaxed) <= MAX_FILES
         {
             self.rust.push((self.files.len(), file.raw.to_vec()));
         }

@@ -42,8 +42,7 @@ pub fn resume(tool: &Tool, run: &mut Run) -> Result<()> {
     let findings: Vec<Finding> = run.dossier.get_or_default()?;
     let mut proposal = kept.proposal;
     proposal.findings.retain(|answer| findings.iter().any(|finding| finding.id == answer.id));
-    let sha = Some(patch.commit.clone());
-    run.dossier.record(&Entry::Commit { finding: None, ok: true, sha, output: String::new() })?;
+    run.dossier.record(&Entry::committed(&patch.commit))?;
     run.dossier.set(&proposal);
     run.dossier.set(&patch);
     run.dossier.set(&Plan { resumed: true, ..plan });

@@ -158,7 +158,7 @@ impl adl_runner::Tool for Tool {
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         match (commands::execute(self, run), &self.command) {
-            (Ok(()), _) => Ok(Gate::Open),
+            (Ok(()), _) => Ok(Gate::Passed),
             (
                 Err(error),
                 Command::Apply { .. } | Command::Fetch | Command::Reread | Command::Resume,

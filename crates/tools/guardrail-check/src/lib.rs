@@ -62,10 +62,10 @@ impl adl_runner::Tool for Tool {
             if let Some(refusal) = refusal::question(run, &guardrails, inputs.texts)? {
                 run.dossier.set(&refusal);
             }
-            return Ok(Gate::open_if(guardrails.passed));
+            return Ok(Gate::passed_if(guardrails.passed));
         }
         match candidate.filter(|_| !guardrails.passed) {
-            None => Ok(Gate::open_if(guardrails.passed)),
+            None => Ok(Gate::passed_if(guardrails.passed)),
             Some(candidate) => refusal::refuse(run, &candidate, &guardrails),
         }
     }

@@ -23,7 +23,7 @@ pub(crate) fn halt(run: &mut Run, failures: &[(&Model, Failure)]) -> Gate {
             ..Stop::new(StopKind::Skipped, StopCode::Deferred, reason)
         });
         // A stage waits for the reset. A caller with no plan has simply got no reply.
-        return Gate::open_if(run.dossier.has::<adl_dossier::Plan>());
+        return Gate::passed_if(run.dossier.has::<adl_dossier::Plan>());
     }
     if failures.iter().any(|(_, failure)| failure.cause == Cause::SpendCap) {
         adl_runner::report(&anyhow!("{causes}"));
@@ -36,7 +36,7 @@ pub(crate) fn halt(run: &mut Run, failures: &[(&Model, Failure)]) -> Gate {
         if too_large { StopCode::PromptTooLarge } else { StopCode::Provider },
         &anyhow!("{causes}{help}"),
     );
-    Gate::Open
+    Gate::Passed
 }
 
 fn help(model: &Model, cause: Cause) -> Option<String> {

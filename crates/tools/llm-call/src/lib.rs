@@ -55,7 +55,7 @@ impl adl_runner::Tool for Tool {
             (Some(task), Some(stop)) => {
                 run.dossier.remove::<Stop>();
                 run.dossier.set_unanswered(task, stop.reason)?;
-                Ok(Gate::Open)
+                Ok(Gate::Passed)
             }
             _ => Ok(gate),
         }
@@ -82,7 +82,7 @@ impl Tool {
             .map(|prompt| Job { prompt, reply: reply_to(prompt).cloned(), failures: Vec::new() })
             .collect();
         if jobs.iter().all(|job| job.reply.is_some()) {
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
 
         let models: Models = run.load()?;
@@ -94,7 +94,7 @@ impl Tool {
             Ok(chain) => chain,
             Err(error) => {
                 run.fail(StopCode::Provider, &error);
-                return Ok(Gate::Open);
+                return Ok(Gate::Passed);
             }
         };
         let spent = Spend::of(&run.dossier.get_or_default::<Vec<Entry>>()?);
@@ -117,7 +117,7 @@ impl Tool {
             None => run.dossier.set(&replies),
         }
         let unanswered = jobs.iter().find(|job| job.reply.is_none());
-        Ok(unanswered.map_or(Gate::Open, |job| halt::halt(run, &job.failures)))
+        Ok(unanswered.map_or(Gate::Passed, |job| halt::halt(run, &job.failures)))
     }
 }
 

@@ -51,7 +51,7 @@ impl adl_runner::Tool for Tool {
         }
         run.dossier.set(&markers);
         run.dossier.set(&state);
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 

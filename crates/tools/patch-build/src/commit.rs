@@ -5,7 +5,7 @@ use std::io::Write;
 use adl_git::{AUTHOR, Repo};
 use anyhow::Result;
 
-use crate::resolve::Files;
+use crate::Files;
 
 /// Fast-import commits onto a ref. This one is reset before the end, so it is never written.
 const SCRATCH_REF: &str = "refs/adl/unwritten";

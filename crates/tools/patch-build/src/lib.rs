@@ -21,6 +21,9 @@ use clap::Parser;
 
 use resolve::Problem;
 
+/// By path, what each changed file becomes; `None` deletes it.
+type Files = std::collections::BTreeMap<String, Option<(adl_diff::Mode, Vec<u8>)>>;
+
 /// How many problems the model is told of.
 const TOLD: usize = 8;
 
@@ -50,7 +53,7 @@ impl adl_runner::Tool for Tool {
                 let reply = patch_reply(&run.text_of(file)?).map_err(unreadable)?;
                 self.build(run, &reply)?
             }
-            None if self.bundle => Gate::Open,
+            None if self.bundle => Gate::Passed,
             // An agent or a merge has made the candidate.
             None if run.dossier.has::<Patch>() => check_filters(run)?,
             None => {
@@ -71,7 +74,7 @@ impl adl_runner::Tool for Tool {
         let claimed = untrusted.get::<Patch>()?;
         if claimed.is_none() && run.dossier.has::<Plan>() && !run.dossier.has::<Patch>() {
             // This stage has made no candidate, or none yet.
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
         let claimed = claimed.context("it holds no candidate")?;
         let range = run.dossier.get::<Range>()?;
@@ -83,7 +86,7 @@ impl adl_runner::Tool for Tool {
         }
         run.dossier.set(&patch);
         self.add_bundle(run)?;
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 
@@ -124,7 +127,7 @@ impl Tool {
         record(run, Ok(&commit))?;
         let diff = Bytes(run.repo.diff(&base.commit, &commit)?);
         run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 
     fn miss(&self, run: &mut Run, feedback: String, wanted: Vec<String>) -> Result<Gate> {
@@ -160,7 +163,7 @@ impl Tool {
 fn check_filters(run: &mut Run) -> Result<Gate> {
     let patch = run.dossier.get::<Patch>()?.filter(|patch| patch.merged.is_none());
     let problem = patch.map(|patch| candidate::unfiltered(&run.repo, &patch)).transpose()?;
-    Ok(problem.flatten().map_or(Gate::Open, |why| run.refuse(StopCode::Guardrail, why)))
+    Ok(problem.flatten().map_or(Gate::Passed, |why| run.refuse(StopCode::Guardrail, why)))
 }
 
 fn record(run: &mut Run, attempt: Result<&str, &str>) -> Result<()> {

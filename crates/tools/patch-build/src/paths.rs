@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use adl_git::Tree;
 use anyhow::Result;
 
-use crate::resolve::Files;
+use crate::Files;
 
 const MAX_PATH_BYTES: usize = 1024;
 const MAX_NAME_BYTES: usize = 255;

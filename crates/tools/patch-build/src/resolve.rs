@@ -12,12 +12,9 @@ use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
 use crate::edit::{self, Miss};
-use crate::paths;
+use crate::{Files, paths};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
-
-/// By path, what each changed file becomes; `None` deletes it.
-pub type Files = BTreeMap<String, Option<(Mode, Vec<u8>)>>;
 
 /// Why the edits to one file cannot be made.
 pub struct Problem {

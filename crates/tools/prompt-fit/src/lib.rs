@@ -51,7 +51,7 @@ impl adl_runner::Tool for Tool {
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         if !run.dossier.needs(self.task)? {
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
         let plan = run.dossier.get::<Plan>()?;
         let mut models: Models = run.load()?;
@@ -88,7 +88,7 @@ impl adl_runner::Tool for Tool {
             }
             Err(error) => return Err(error),
         }
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 

@@ -38,13 +38,13 @@ impl adl_runner::Tool for Tool {
             Task::Autofix => patch::for_findings(run, &head)?,
             Task::Review => review::context(run, &head)?,
             Task::Validation | Task::Audit | Task::Conflicts | Task::Permission => {
-                return Ok(Gate::Open);
+                return Ok(Gate::Passed);
             }
         };
         for problem in &context.problems {
             Event::warn("search_failed", problem).emit();
         }
         run.dossier.set(&context);
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }

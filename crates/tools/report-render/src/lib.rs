@@ -58,7 +58,7 @@ impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let Some(format) = self.format else {
             comments::fill(&mut run.dossier)?;
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         };
         let dossier = &run.dossier;
         let text = match format {
@@ -78,7 +78,7 @@ impl adl_runner::Tool for Tool {
         } else {
             anstream::adapter::strip_str(&text).to_string()
         });
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 

@@ -47,11 +47,11 @@ impl adl_runner::Tool for Tool {
             run.dossier.has::<Item>() && run.dossier.has::<State>() && run.dossier.has::<Plan>();
         if !is_read && run.dossier.has::<Stop>() {
             // The stage failed before it knew the item, so there is nowhere to say so.
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
         let facts = Facts::of(&run.dossier, run.config()?, adl_host::now())?;
         close(&mut run.dossier, &facts, self.step)?;
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 

@@ -8,12 +8,12 @@ use anyhow::Result;
 
 pub(crate) fn heed(run: &mut Run) -> Result<Gate> {
     let Some(Latest { item, mut thread, range }) = run.dossier.get()? else {
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     };
     run.dossier.remove::<Latest>();
     // A job that is run again may find its push made, and then has to report it.
     if run.dossier.get::<Patch>()?.is_some_and(|patch| patch.commit == range.head) {
-        return Ok(Gate::Open);
+        return Ok(Gate::Passed);
     }
     thread.logins = run.dossier.get_or_default::<Thread>()?.logins;
     let planned = Facts::of(&run.dossier, run.config()?, adl_host::now())?;
@@ -21,11 +21,11 @@ pub(crate) fn heed(run: &mut Run) -> Result<Gate> {
     if planned.item.pull.is_none() && (item.pull.is_some() || item.linked_pull.is_some()) {
         return Ok(match was_overtaken(run, &markers)? {
             true => run.skip(StopCode::NothingToDo, "another run has opened the pull request"),
-            false => Gate::Open,
+            false => Gate::Passed,
         });
     }
     Ok(match (Facts { item, range, state, ..planned }).may_go_on() {
-        Ok(()) => Gate::Open,
+        Ok(()) => Gate::Passed,
         Err(halt) => run.skip(halt.code, halt.reason),
     })
 }

@@ -47,7 +47,7 @@ impl adl_runner::Tool for Tool {
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let stage = match self.stage {
-            Question::Pass => return pass::start(&mut run.dossier).map(|()| Gate::Open),
+            Question::Pass => return pass::start(&mut run.dossier).map(|()| Gate::Passed),
             Question::Heed => return heed::heed(run),
             Question::Next => None,
             Question::Validation => Some(Stage::Validation),
@@ -59,7 +59,7 @@ impl adl_runner::Tool for Tool {
         let mut facts = Facts::of(&run.dossier, run.config()?, adl_host::now())?;
         let Some(stage) = stage else {
             run.dossier.set(&facts.next());
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         };
         let Planned { plan, findings, stop } = plan(&facts, stage, &circumstances(run, &facts)?);
         run.dossier.set(&plan);
@@ -71,7 +71,7 @@ impl adl_runner::Tool for Tool {
         if let Some(stop) = stop {
             run.stop(stop);
         }
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 

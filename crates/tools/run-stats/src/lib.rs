@@ -44,7 +44,7 @@ impl adl_runner::Tool for Tool {
             Job::Lessons => add_lessons(run),
             Job::Record => record(run)?,
         }
-        Ok(Gate::Open)
+        Ok(Gate::Passed)
     }
 }
 

@@ -75,7 +75,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         return outcome::without_changes(run, &proposal);
     }
     run.dossier.set(&Verdict::new(Decision::Generation(GenerationDecision::Proposed), Vec::new()));
-    Ok(Gate::Open)
+    Ok(Gate::Passed)
 }
 
 fn touched(run: &Run, reply: &PatchReply) -> Result<Vec<Touched>> {

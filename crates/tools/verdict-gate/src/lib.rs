@@ -69,7 +69,7 @@ impl adl_runner::Tool for Tool {
         let task = self.contract.task();
         // A candidate has an outcome even when no model was asked for it.
         if !matches!(self.contract, Contract::Outcome) && !run.dossier.needs(task)? {
-            return Ok(Gate::Open);
+            return Ok(Gate::Passed);
         }
         if let Some(file) = &self.reply {
             let text = run.text_of(file)?;

@@ -27,14 +27,14 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     let Refusal { lifts, texts } = run.dossier.require("guardrail-check --ask")?;
     run.dossier.remove::<Refusal>();
     if run.dossier.exchange(Task::Permission)?.failure.is_some() {
-        return Ok(Gate::Shut);
+        return Ok(Gate::Refused);
     }
     let answer =
         match adl_replies::json_object::<PermissionReply>(&only_reply(run, Task::Permission)?) {
             Ok(answer) => answer,
             Err(error) => {
                 run.dossier.set_unanswered(Task::Permission, error.to_string())?;
-                return Ok(Gate::Shut);
+                return Ok(Gate::Refused);
             }
         };
     let mut rulings: Rulings = run.dossier.get_or_default()?;
@@ -47,7 +47,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         }
     }
     run.dossier.set(&rulings);
-    Ok(Gate::open_if(rulings.denied.len() == denied_before))
+    Ok(Gate::passed_if(rulings.denied.len() == denied_before))
 }
 
 /// The model picks among the refused changes and names nothing itself, so it cannot grant a folder.

@@ -72,5 +72,5 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         Decision::Validation(ValidationDecision::Invalid)
     };
     run.dossier.set(&Verdict { validation: Some(validation), ..Verdict::new(decision, reasons) });
-    Ok(Gate::open_if(decision == Decision::Validation(ValidationDecision::Valid)))
+    Ok(Gate::passed_if(decision == Decision::Validation(ValidationDecision::Valid)))
 }

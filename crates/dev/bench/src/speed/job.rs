@@ -53,13 +53,13 @@ impl<'a> Job<'a> {
     /// `line` is `NAME=value` words, a program and its arguments, with no quoting. A value may
     /// start with `~`.
     pub fn new(sample: &'a Sample, line: &str) -> Self {
-        let shell = sample.sandbox.command("");
+        let shell = sample.bed.command("");
         let set = shell.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
-        let home = sample.sandbox.root().join("home").display().to_string();
+        let home = sample.bed.root().join("home").display().to_string();
         let own = line.split(' ').map_while(|word| word.split_once('='));
         let own: Vec<_> = own.map(|(name, value)| (name, value.replacen('~', &home, 1))).collect();
         let words = line.split(' ').skip(own.len()).map(OsString::from).collect();
-        let (variables, folder) = (set.collect(), sample.sandbox.repo());
+        let (variables, folder) = (set.collect(), sample.bed.repo());
         Self {
             sample,
             words,
@@ -99,7 +99,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn outside_the_repository(self) -> Self {
-        Self { folder: self.sample.sandbox.root().join("home"), ..self }
+        Self { folder: self.sample.bed.root().join("home"), ..self }
     }
 
     /// Every run has to print this text, or else `witness`, a script that is run after it, has to.
@@ -150,7 +150,7 @@ impl<'a> Job<'a> {
         let took = started.elapsed();
 
         let [stdout, stderr] = [written(&mut stdout)?, written(&mut stderr)?];
-        let witnessed = self.witness.map(|script| self.sample.sandbox.run(script).stdout);
+        let witnessed = self.witness.map(|script| self.sample.bed.run(script).stdout);
         let evidence = witnessed.as_ref().map_or(&stdout[..], String::as_bytes);
         // A gate that says no to a real change has still done its work.
         let has_ended_well = status.success() || status.code() == Some(1) && !self.proof.is_empty();

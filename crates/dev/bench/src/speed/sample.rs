@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use adl_git::Repo;
-use adl_testkit::Sandbox;
+use adl_testkit::Testbed;
 use adl_testkit::fake_provider::FakeProvider;
 use anyhow::{Context, Result, ensure};
 
@@ -17,7 +17,7 @@ const CHANGELOG: &str = "CHANGELOG-answer.md";
 /// Its branches are `main`; `change`, which is checked out; `faulty`, the same with a wrong answer;
 /// and `clashing`, the same with changelogs that conflict with those of `released`.
 pub struct Sample {
-    pub sandbox: Sandbox,
+    pub bed: Testbed,
     pub model: FakeProvider,
     pub repo: Repo,
 }
@@ -27,29 +27,27 @@ impl Sample {
     pub fn of(adl: &Path, source: &Path, copies: usize) -> Result<Self> {
         let (sample, source) = (Self::empty(adl), Repo::at(source));
         let objects = source.common_dir()?.join("objects");
-        sample
-            .sandbox
-            .write(".git/objects/info/alternates", objects.as_os_str().as_encoded_bytes());
+        sample.bed.write(".git/objects/info/alternates", objects.as_os_str().as_encoded_bytes());
         sample.branch_out(&history::change_of(&source, USUAL_DIFF_BYTES)?, copies)?;
         Ok(sample)
     }
 
     pub fn empty(adl: &Path) -> Self {
-        let (mut sandbox, model) = (Sandbox::new(&adl.to_string_lossy()), model::start());
-        model.env("anthropic").iter().for_each(|(name, value)| sandbox.set(name, value));
-        Self { repo: Repo::at(sandbox.repo()), sandbox, model }
+        let (mut bed, model) = (Testbed::new(&adl.to_string_lossy()), model::start());
+        model.env("anthropic").iter().for_each(|(name, value)| bed.set(name, value));
+        Self { repo: Repo::at(bed.repo()), bed, model }
     }
 
     pub fn shell(&self, script: &str) -> Result<String> {
-        let ran = self.sandbox.run(&format!("set -e; {script}"));
+        let ran = self.bed.run(&format!("set -e; {script}"));
         ensure!(ran.status == 0, "`{script}` failed:\n{:.2000}{:.2000}", ran.stdout, ran.stderr);
         Ok(ran.stdout)
     }
 
     /// Writes a file that commands know as `../NAME`.
     pub fn put(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        self.sandbox.write(&format!("../{name}"), content);
-        self.sandbox.root().join(name)
+        self.bed.write(&format!("../{name}"), content);
+        self.bed.root().join(name)
     }
 
     pub fn diff(&self) -> Result<Vec<u8>> {

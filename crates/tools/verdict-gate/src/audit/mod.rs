@@ -53,7 +53,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
                 "the audit found the growth sound, and nothing critical is open",
             )
         }
-        _ => Gate::Open,
+        _ => Gate::Passed,
     })
 }
 

@@ -86,7 +86,7 @@ fn ledger_of_candidate(mut ledger: Vec<Entry>, patch: &Patch, status: TestStatus
 fn red(run: &mut Run, plan: &Plan, reason: Reason) -> Result<Gate> {
     if plan.stage == Stage::Generation && !run.may_ask_again(AgainReason::RedChecks)? {
         run.dossier.set(&Verdict::new(Decision::Outcome(OutcomeDecision::Draft), vec![reason]));
-        return Ok(Gate::Shut);
+        return Ok(Gate::Refused);
     }
     let merge = run.dossier.get::<Merge>()?;
     if merge.is_some_and(|merge| !merge.used_model()) {

@@ -34,8 +34,8 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
 /// A round that answers every finding and rightly has no patch still goes to a person.
 pub(crate) fn without_changes(run: &mut Run, proposal: &Proposal) -> Result<Gate> {
     let verdict = verdict(run, &Report::of("no_changes", proposal), &[], false)?;
-    if conclude(run, verdict) == Gate::Shut {
-        return Ok(Gate::Shut);
+    if conclude(run, verdict) == Gate::Refused {
+        return Ok(Gate::Refused);
     }
     let answer = |answer: &adl_dossier::Answer| {
         format!("{} {}: {}", answer.id, answer.disposition, answer.reason)
@@ -70,7 +70,7 @@ fn verdict(run: &Run, report: &Report, ledger: &[Entry], is_own_task: bool) -> R
 fn conclude(run: &mut Run, verdict: Verdict) -> Gate {
     run.dossier.set(&verdict);
     match verdict.passed {
-        true => Gate::Open,
+        true => Gate::Passed,
         false => run.refuse(StopCode::Violation, details(&verdict.reasons)),
     }
 }

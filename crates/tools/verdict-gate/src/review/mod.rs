@@ -33,7 +33,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
             let feedback = format!("{problem}. Answer again, briefly, with the one JSON object.");
             run.again(AgainReason::BrokenReply, feedback, Vec::new())
         }
-        _ => Ok(Gate::open_if(verdict.passed)),
+        _ => Ok(Gate::passed_if(verdict.passed)),
     }
 }
 
