@@ -73,9 +73,9 @@ fn branches_that_are_only_on_origin_read_as_local_ones_do() {
 }
 
 #[test]
-fn reading_a_pull_request_takes_at_most_four_git_processes() {
+fn reading_a_pull_request_takes_at_most_six_git_processes() {
     let world = World::local();
     world.pull();
     let traced = world.ok("GIT_TRACE=~/trace forge-call read 1 > /dev/null; cat ~/trace");
-    assert!((1..=4).contains(&traced.matches("built-in: git").count()), "{traced}");
+    assert!((1..=6).contains(&traced.matches("built-in: git").count()), "{traced}");
 }

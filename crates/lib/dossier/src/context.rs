@@ -68,6 +68,7 @@ section!("lessons", Vec<Lesson>);
 #[serde(default)]
 pub struct Daily {
     pub tokens: u64,
+    #[schemars(with = "crate::Time")]
     pub resets_at: Timestamp,
     /// Why the records could not be read, so that `tokens` is not known.
     #[serde(skip_serializing_if = "is_default")]

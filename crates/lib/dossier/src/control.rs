@@ -18,6 +18,7 @@ pub struct Stop {
     pub tool: String,
     /// When deferred work may start again.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<crate::Time>")]
     pub until: Option<Timestamp>,
 }
 section!("stop", Stop);

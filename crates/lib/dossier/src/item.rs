@@ -27,9 +27,11 @@ pub struct Item {
     pub author: Person,
     pub status: ItemStatus,
     pub labels: Vec<String>,
+    #[schemars(with = "crate::Time")]
     pub created_at: Timestamp,
     /// When the title or body last changed.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<crate::Time>")]
     pub edited_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "is_default")]
     pub url: String,
@@ -96,6 +98,7 @@ pub struct Person {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Labelled {
     pub label: String,
+    #[schemars(with = "crate::Time")]
     pub at: Timestamp,
 }
 
@@ -149,6 +152,7 @@ pub struct LinkedIssue {
 pub struct CiCheck {
     pub name: String,
     pub state: CiState,
+    #[schemars(with = "Option<crate::Time>")]
     pub completed_at: Option<Timestamp>,
     pub summary: String,
     /// The same check passes on the base branch's tip, so the branch may only be stale.
@@ -213,6 +217,7 @@ pub struct Comment {
     pub id: String,
     pub author: Person,
     pub body: String,
+    #[schemars(with = "crate::Time")]
     pub created_at: Timestamp,
     /// Who last edited it, if that was not its author.
     #[serde(skip_serializing_if = "is_default")]

@@ -67,6 +67,12 @@ macro_rules! section {
 }
 use section;
 
+// How a `Timestamp` appears in the schema, since schemars does not know the type.
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, extend("format" = "date-time"))]
+#[expect(dead_code, reason = "only its shape is used")]
+struct Time(String);
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -58,6 +58,7 @@ pub struct Plan {
     pub stage: Stage,
     /// The id that keys every counter this run moves.
     pub run: String,
+    #[schemars(with = "crate::Time")]
     pub started_at: Timestamp,
     /// This run's place among all the item's runs, from 1. It is 0 when there is no work to start.
     pub seq: u32,

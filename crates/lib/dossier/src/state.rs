@@ -50,6 +50,7 @@ pub struct State {
     pub runs: u32,
     pub spend: Spend,
     /// Feedback up to this time has been answered.
+    #[schemars(with = "Option<crate::Time>")]
     pub watermark: Option<Timestamp>,
     pub baseline: Option<Size>,
     pub growth: Vec<GrowthPoint>,
@@ -64,6 +65,7 @@ pub struct State {
     pub handoff: Option<Handoff>,
     /// A spent quota defers work until then.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<crate::Time>")]
     pub deferred_until: Option<Timestamp>,
     /// Trusted people's feedback that no round has answered.
     pub feedback: Vec<Feedback>,
@@ -79,6 +81,7 @@ pub struct State {
     /// The commits of earlier fix rounds, oldest first.
     pub pushes: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<crate::Time>")]
     pub base_updated_at: Option<Timestamp>,
     /// The signatures of the conflicts that were escalated in a row, oldest first.
     pub escalated_conflicts: Vec<String>,
@@ -90,6 +93,7 @@ pub struct State {
     pub heard: u32,
     /// When someone with write access last asked for work on the item.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<crate::Time>")]
     pub vouched_at: Option<Timestamp>,
     /// An outsider's issue as it stood when the work was allowed.
     #[serde(skip_serializing_if = "is_default")]
@@ -134,6 +138,7 @@ pub struct PastValidation {
     /// A digest of the title and body that were judged.
     pub text: String,
     pub valid: bool,
+    #[schemars(with = "crate::Time")]
     pub at: Timestamp,
     pub criteria: Vec<String>,
 }
@@ -166,6 +171,7 @@ pub struct PastReview {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Handoff {
     pub code: StopCode,
+    #[schemars(with = "crate::Time")]
     pub at: Timestamp,
     /// The head, or for an issue a digest of its text, at the time.
     #[serde(default)]
@@ -174,6 +180,7 @@ pub struct Handoff {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Feedback {
+    #[schemars(with = "crate::Time")]
     pub at: Timestamp,
     pub finding: Finding,
 }

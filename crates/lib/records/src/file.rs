@@ -33,9 +33,9 @@ fn append_locked(path: &Path, next_line: NextLine) -> Result<bool> {
         return Ok(false);
     };
     // A writer that was killed may have left half a line, which must not swallow this one.
-    let mut last = [b'\n'];
+    let mut last = *b"\n";
     file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
-    if last != [b'\n'] {
+    if last != *b"\n" {
         line.insert(0, '\n');
     }
     file.write_all(line.as_bytes())?;

@@ -140,7 +140,7 @@ fn opened(facts: &Facts, thread: &Thread, pull: u64, this_run: Spend) -> Post {
     let issue =
         LinkedIssue { number: item.number, title: item.title.clone(), body, trusted: false };
     let mut opened =
-        Opened { issue: Json(Some(issue).filter(|_| !item.author.trusted)), ..Opened::default() };
+        Opened { issue: Json((!item.author.trusted).then_some(issue)), ..Opened::default() };
     let mut carried = Vec::new();
     if pull == item.number {
         // One thread serves both, so its counters are there already, and so are its comments.
