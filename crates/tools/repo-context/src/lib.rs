@@ -5,11 +5,11 @@ mod dependencies;
 mod note;
 mod patch;
 mod review;
-mod tree;
 
 use adl_dossier::{Context, Task};
 use adl_host::Event;
 use adl_runner::{Gate, Input, Run};
+use adl_source as tree;
 use anyhow::Result;
 use clap::Parser;
 

@@ -43,6 +43,12 @@ impl Tree {
         Ok(Self { entries, objects: objects.into(), attributes, classes })
     }
 
+    /// Also hides what the other commits do, so that a branch cannot show what its base hides.
+    pub fn hide_as(&mut self, repo: &Repo, commits: &[&str]) -> Result<()> {
+        self.attributes = repo.attributes(commits, self.entries.iter().map(|it| &*it.path))?;
+        Ok(())
+    }
+
     fn shown(&self, path: &str, object: Option<Object>) -> Option<Vec<u8>> {
         text_of(object).filter(|text| self.attributes.of(path).hides(path, text).is_none())
     }
