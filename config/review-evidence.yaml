@@ -5,6 +5,7 @@
 #     command: npm test
 #     timeout_seconds: 600 # 300 if left out
 #     paths: [src/, "*.ts"] # as in .gitignore; if left out, every change
+#     report: out/*.xml # JUnit or TAP files, for a test runner that adl does not know
 checks: {}
 # Checks of the repository's own CI, by name, that have to pass on a pull request's head.
 ci_checks: []

@@ -21,7 +21,7 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
     let mut runner = CheckRunner::open(&run.repo, config, author)?;
     runner.scratch.checkout(&unformatted)?;
     let timeout_seconds = config.format_timeout_seconds;
-    let formatter = Check { command, timeout_seconds, paths: Vec::new() };
+    let formatter = Check { command, timeout_seconds, paths: Vec::new(), report: None };
     // Some formatters say with status 1 that they changed a file, so a second run decides.
     let mut runs = runner.run_all(&[("format", &formatter)])?;
     if runs.iter().any(|ran| ran.is(CheckResult::Fail)) {

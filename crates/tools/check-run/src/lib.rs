@@ -4,8 +4,10 @@ mod ci;
 mod commands;
 mod failures;
 mod format;
+mod list;
 mod observe;
 mod old_code;
+mod runners;
 mod subject;
 
 use adl_config::ReviewEvidence;
@@ -31,6 +33,8 @@ pub struct Tool {
     /// Run the configured formatter on the candidate's own files instead
     #[arg(long)]
     format: bool,
+    #[command(flatten)]
+    listing: list::Listing,
 }
 
 impl adl_runner::Tool for Tool {
@@ -39,6 +43,10 @@ impl adl_runner::Tool for Tool {
         let forbidden = run.dossier.get_or_default::<Plan>()?.checks_forbidden;
         if self.format {
             return if forbidden { Ok(Gate::Passed) } else { format::candidate(run, &config) };
+        }
+        if self.listing.tests {
+            anyhow::ensure!(!forbidden, FORBIDDEN);
+            return self.listing.print(run, &config);
         }
         let subject = Subject::of(run)?;
         let selection = subject.select(&run.repo, &config)?;

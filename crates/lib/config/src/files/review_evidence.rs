@@ -38,6 +38,8 @@ pub struct Check {
     pub timeout_seconds: u32,
     #[serde(default)]
     pub paths: Vec<String>,
+    /// The JUnit or TAP files that the command writes: a path or a glob, from the repository's root.
+    pub report: Option<String>,
 }
 
 fn five_minutes() -> u32 {
@@ -75,6 +77,14 @@ impl ConfigFile for ReviewEvidence {
         for (name, check) in &self.checks {
             timeout(&format!("checks.{name}.timeout_seconds"), check.timeout_seconds)?;
             require_globs(format!("checks.{name}.paths"), &check.paths)?;
+            if let Some(report) = &check.report {
+                let key = format!("checks.{name}.report");
+                let leaves =
+                    report.starts_with(['/', '~']) || report.split('/').any(|part| part == "..");
+                let help = "give a path or a glob from the repository's root, such as `out/*.xml`";
+                require(!report.is_empty() && !leaves, &key, help)?;
+                require_globs(key, std::slice::from_ref(report))?;
+            }
         }
         require_globs("builds", &self.builds)?;
         for (key, paths) in [("read", &self.sandbox.read), ("write", &self.sandbox.write)] {

@@ -1,0 +1,41 @@
+//! pytest and unittest: a `sitecustomize` adds a hook to each as it is imported.
+
+use anyhow::Result;
+
+use super::folder::Folder;
+
+const ARM: &str = r#"export PYTHONPATH=$ADL_TESTS/python${PYTHONPATH:+:$PYTHONPATH}
+wrap rearm.sh python python3 pytest py.test coverage uv poetry pipenv pdm hatch
+"#;
+/// tox starts its commands with few variables but those that it is told to pass.
+const ARM_TOX: &str = r#"export TOX_TESTENV_PASSENV="$TOX_TESTENV_PASSENV ADL_TESTS PYTHONPATH"
+wrap rearm.sh tox
+"#;
+
+pub(super) fn arm_pytest(folder: &Folder) -> Result<String> {
+    let hook = include_str!("hooks/python/adl_hooks/for_pytest.py");
+    folder.write("python/adl_hooks/for_pytest.py", hook)?;
+    Ok(ARM_TOX.into())
+}
+
+/// Also writes what both hooks share.
+pub(super) fn arm_unittest(folder: &Folder) -> Result<String> {
+    let files = [
+        ("sitecustomize.py", include_str!("hooks/python/sitecustomize.py")),
+        ("adl_hooks/__init__.py", include_str!("hooks/python/adl_hooks/__init__.py")),
+        ("adl_hooks/session.py", include_str!("hooks/python/adl_hooks/session.py")),
+        ("adl_hooks/for_unittest.py", include_str!("hooks/python/adl_hooks/for_unittest.py")),
+    ];
+    for (name, content) in files {
+        folder.write(&format!("python/{name}"), content)?;
+    }
+    Ok(ARM.into())
+}
+
+/// `PYTHONPATH=src .venv/bin/pytest` would drop the hooks, and pass no wrapper that puts them back.
+pub(super) fn keeping_hooks(command: &str) -> String {
+    match command.strip_prefix("PYTHONPATH=") {
+        Some(rest) => format!("PYTHONPATH=$ADL_TESTS/python:{rest}"),
+        None => command.to_owned(),
+    }
+}
