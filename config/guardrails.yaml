@@ -31,6 +31,7 @@ rules:
   shrink: { review: warn }
   test_count_drop: { review: warn }
   test_weakened: { review: warn }
+  test_expectation: { review: warn }
   exported_signature: { review: warn }
   module_system: { review: block }
   unresolved_import: { review: block }

@@ -91,13 +91,14 @@ guard() {
   guardrail-check --ask | ask permission | guardrail-check
 }
 
-# The formatter may rewrite the candidate, so the guardrails judge it again.
+# The formatter may rewrite the candidate, so the guardrails judge it again. Once the checks have
+# run, they also judge what it did to the tests.
 verify() {
-  check-run --format | guardrail-check | check-run | verdict-gate outcome
+  check-run --format | guardrail-check | check-run | guard | verdict-gate outcome
 }
 
 adopt_verify() {
-  patch-build --adopt "$1" | guardrail-check | check-run --adopt "$1" | verdict-gate outcome
+  patch-build --adopt "$1" | guardrail-check | check-run --adopt "$1" | guard | verdict-gate outcome
 }
 
 judge() {

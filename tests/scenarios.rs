@@ -15,6 +15,7 @@ mod layout;
 mod limits;
 mod patch_build;
 mod prompt_budgets;
+mod proof;
 mod providers;
 mod records;
 mod rounds;

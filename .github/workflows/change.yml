@@ -77,10 +77,27 @@ jobs:
       number: ${{ inputs.number }}
       dossier: ${{ needs.propose.outputs.dossier }}
 
-  # The same three jobs once more, when a gate has asked for another pass and nobody has said stop.
+  # Only if the candidate changes what a test expects: a model reads whether a maintainer asked for that.
+  permit:
+    needs: [propose, verify]
+    if: ${{ !cancelled() && needs.verify.outputs.asks != '' }}
+    permissions: { contents: read }
+    uses: ./.github/workflows/job.yml
+    with:
+      name: permit
+      task: ${{ inputs.stage }} --phase verify=verified.json
+      number: ${{ inputs.number }}
+      dossier: ${{ needs.propose.outputs.dossier }}
+      verified: ${{ needs.verify.outputs.dossier }}
+    secrets:
+      ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      GROQ_API_KEY: ${{ secrets.GROQ_API_KEY }}
+      OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+
+  # The same jobs once more, when a gate has asked for another pass and nobody has said stop.
   repair-agent:
-    needs: [plan, propose, verify]
-    if: ${{ !cancelled() && needs.plan.outputs.agent == 'true' && (needs.propose.outputs.again != '' || needs.verify.outputs.again != '') }}
+    needs: [plan, propose, verify, permit]
+    if: ${{ !cancelled() && needs.plan.outputs.agent == 'true' && (needs.propose.outputs.again != '' || needs.permit.outputs.again != '' || !needs.permit.outputs.dossier && needs.verify.outputs.again != '') }}
     permissions:
       actions: read
       checks: read
@@ -93,14 +110,14 @@ jobs:
       name: repair-agent
       task: ${{ inputs.stage }} --phase verify=verified.json,heed,agent
       number: ${{ inputs.number }}
-      dossier: ${{ needs.propose.outputs.dossier }}
+      dossier: ${{ needs.permit.outputs.dossier || needs.propose.outputs.dossier }}
       verified: ${{ needs.verify.outputs.dossier }}
     secrets:
       AGENT_API_KEY: ${{ secrets.AGENT_API_KEY }}
 
   repair:
-    needs: [plan, propose, verify, repair-agent]
-    if: ${{ !cancelled() && (needs.propose.outputs.again != '' || needs.verify.outputs.again != '') }}
+    needs: [plan, propose, verify, permit, repair-agent]
+    if: ${{ !cancelled() && (needs.propose.outputs.again != '' || needs.permit.outputs.again != '' || !needs.permit.outputs.dossier && needs.verify.outputs.again != '') }}
     permissions:
       actions: read
       checks: read
@@ -113,7 +130,7 @@ jobs:
       name: repair
       task: ${{ inputs.stage }} --phase verify=verified.json,heed,propose${{ needs.plan.outputs.agent == 'true' && '=agent.json' || '' }}
       number: ${{ inputs.number }}
-      dossier: ${{ needs.propose.outputs.dossier }}
+      dossier: ${{ needs.permit.outputs.dossier || needs.propose.outputs.dossier }}
       verified: ${{ needs.verify.outputs.dossier }}
       agent: ${{ needs.repair-agent.outputs.dossier }}
     secrets:
@@ -132,9 +149,25 @@ jobs:
       number: ${{ inputs.number }}
       dossier: ${{ needs.repair.outputs.dossier }}
 
+  repermit:
+    needs: [repair, reverify]
+    if: ${{ !cancelled() && needs.reverify.outputs.asks != '' }}
+    permissions: { contents: read }
+    uses: ./.github/workflows/job.yml
+    with:
+      name: repermit
+      task: ${{ inputs.stage }} --phase verify=verified.json
+      number: ${{ inputs.number }}
+      dossier: ${{ needs.repair.outputs.dossier }}
+      verified: ${{ needs.reverify.outputs.dossier }}
+    secrets:
+      ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      GROQ_API_KEY: ${{ secrets.GROQ_API_KEY }}
+      OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+
   # Runs no code of the pull request.
   publish:
-    needs: [plan, propose, verify, repair, reverify]
+    needs: [plan, propose, verify, permit, repair, reverify, repermit]
     if: ${{ !cancelled() && needs.plan.result == 'success' }}
     permissions:
       actions: write
@@ -148,7 +181,7 @@ jobs:
       name: publish
       task: ${{ inputs.stage }} --phase verify=verified.json,publish --dispatch
       number: ${{ inputs.number }}
-      dossier: ${{ needs.repair.outputs.dossier || needs.propose.outputs.dossier || needs.plan.outputs.dossier }}
+      dossier: ${{ needs.repermit.outputs.dossier || needs.repair.outputs.dossier || needs.permit.outputs.dossier || needs.propose.outputs.dossier || needs.plan.outputs.dossier }}
       verified: ${{ needs.reverify.outputs.dossier || !needs.repair.outputs.dossier && needs.verify.outputs.dossier || '' }}
     secrets:
       AI_PR_TOKEN: ${{ secrets.AI_PR_TOKEN }}

@@ -21,6 +21,7 @@ on:
       dossier: { value: "${{ jobs.run.outputs.dossier }}" }
       stop: { value: "${{ jobs.run.outputs.stop }}" }
       again: { value: "${{ jobs.run.outputs.again }}" }
+      asks: { value: "${{ jobs.run.outputs.asks }}" }
       candidate: { value: "${{ jobs.run.outputs.candidate }}" }
       agent: { value: "${{ jobs.run.outputs.agent }}" }
 
@@ -35,6 +36,7 @@ jobs:
       dossier: ${{ steps.run.outputs.dossier }}
       stop: ${{ steps.run.outputs.stop }}
       again: ${{ steps.run.outputs.again }}
+      asks: ${{ steps.run.outputs.asks }}
       candidate: ${{ steps.run.outputs.candidate }}
       agent: ${{ steps.run.outputs.agent }}
     env:

@@ -62,6 +62,7 @@ impl Launcher {
             ("ADL_FORGE", "github", options.forge == Some(ForgeKind::Github)),
             ("ADL_DRY_RUN", "1", options.dry_run),
             ("ADL_RUN_CHECKS", "1", options.run_checks),
+            ("ADL_FRESH", "1", options.fresh),
             ("ADL_SANDBOX", "off", options.no_sandbox),
         ];
         let given = flags.into_iter().filter(|(.., given)| *given);

@@ -61,6 +61,9 @@ struct Options {
     /// Let the checks of someone else's pull request run on this machine
     #[arg(long, global = true)]
     run_checks: bool,
+    /// Run the checks even if their results for these files are kept
+    #[arg(long, global = true)]
+    fresh: bool,
     /// Run checks and agents unconfined, able to read and change all that you can
     #[arg(long, global = true)]
     no_sandbox: bool,

@@ -246,7 +246,8 @@ fn checks(launcher: &Launcher) -> Result<Vec<Probe>> {
     }
     let mut request = Dossier::default();
     request.set(&Range { base: None, head: branch.commit.clone(), base_tip: branch.commit });
-    let evidence: Evidence = ask(launcher, &["check-run"], &request)?.require("check-run")?;
+    let evidence: Evidence =
+        ask(launcher, &["check-run", "--fresh"], &request)?.require("check-run")?;
     let fix = "install what it needs, or mend it or its command in review-evidence.yaml; \
         while it is red nothing is approved";
     let probe = |check: &adl_dossier::CheckRun| {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::EnumIter;
 
-use crate::{is_default, section};
+use crate::{ChangedTest, TestResults, is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -21,6 +21,12 @@ pub struct Evidence {
     /// Whether the candidate's changed tests fail without its source change, if that was tried.
     #[serde(skip_serializing_if = "is_default")]
     pub bites: Option<bool>,
+    /// The tests that ran before the change, and no longer hold it as they did.
+    #[serde(skip_serializing_if = "is_default")]
+    pub changed_tests: Vec<ChangedTest>,
+    /// The commit is a machine's, so that each of those needs a permission.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_machine: bool,
     /// What confined the checks. Absent if nothing did, or none ran.
     #[serde(skip_serializing_if = "is_default")]
     pub sandbox: Option<Confinement>,
@@ -32,11 +38,11 @@ keywords! {
     pub enum TestStatus {
         Pass,
         Fail,
-        /// Every failing check fails at the merge base too.
+        /// Every failing check fails at the merge base too, and names no test to set aside.
         Preexisting,
         /// No check is configured, or none applies to the changed paths.
         None,
-        /// A check timed out, could not start or was not allowed to run.
+        /// A check timed out, could not start, was not allowed to run or passed no test.
         #[default]
         Unverified,
     }
@@ -61,11 +67,20 @@ pub struct CheckRun {
     /// What it needed and the sandbox kept from it.
     #[serde(skip_serializing_if = "is_default")]
     pub denied: Vec<Denial>,
+    /// Absent if only its exit code is known.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tests: Option<TestResults>,
+    /// The result was kept from an earlier run on the same files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kept: bool,
 }
 
 impl CheckRun {
-    /// Both streams, since many tools explain a failure on stdout alone.
+    /// Each failing test's own message. Else both streams, since many tools explain on stdout alone.
     pub fn output(&self) -> String {
+        if let Some(tests) = self.tests.as_ref().filter(|tests| tests.failed.count > 0) {
+            return tests.failures();
+        }
         format!("{}\n{}", self.stdout.trim_end(), self.stderr.trim_end()).trim().to_owned()
     }
 }

@@ -124,6 +124,9 @@ pub struct Guardrails {
     /// The permissions that the patch used.
     #[serde(skip_serializing_if = "is_default")]
     pub permissions: Vec<Permission>,
+    /// The expectations that `evidence` lists as changed were judged too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub judged_changed_tests: bool,
 }
 section!("guardrails", Guardrails);
 

@@ -33,6 +33,7 @@ mod review;
 mod schema;
 mod state;
 mod task;
+mod tests_seen;
 mod verdict;
 
 pub use action::*;
@@ -55,6 +56,7 @@ pub use review::*;
 pub use schema::schema;
 pub use state::*;
 pub use task::*;
+pub use tests_seen::*;
 pub use verdict::*;
 
 /// Names the top-level key under which a type is stored.

@@ -53,9 +53,17 @@ impl Scratch {
             return Ok(Ran { finished, denied: Vec::new(), missed: Vec::new() });
         }
         let output = [&finished.stdout, &finished.stderr].map(Captured::without_colours).join("\n");
+        let (denied, missed) = self.denials(job, &output)?;
+        Ok(Ran { denied, missed, finished })
+    }
+
+    /// What this text of a failure shows that the job was refused, and what it was not given.
+    pub fn denials(&self, job: &Job, failure: &str) -> Result<(Vec<Denial>, Vec<Denial>)> {
+        let (policy, variables) = self.prepare(job)?;
+        let policy = self.confinement.as_ref().map(|_| &policy);
         let (private_home, users_home) = (&*self.home.0, &*self.users_home);
         let limits = denials::Limits { policy, variables: &variables, private_home, users_home };
-        Ok(Ran { denied: limits.refused(&output), missed: limits.missed(&output), finished })
+        Ok((limits.refused(failure), limits.missed(failure)))
     }
 
     fn prepare(&self, job: &Job) -> Result<(Policy, Variables)> {

@@ -7,6 +7,7 @@
 mod denials;
 mod environment;
 mod files;
+mod fingerprint;
 mod home;
 mod installed;
 mod job;
@@ -144,23 +145,6 @@ impl Scratch {
             }
         }
         Ok(())
-    }
-
-    /// Replaces some paths with another commit's version of them, or deletes those it lacks.
-    pub fn overlay(&self, commit: &str, paths: &[&str]) -> Result<()> {
-        if paths.is_empty() {
-            return Ok(());
-        }
-        let source = format!("--source={commit}");
-        let restore = ["--literal-pathspecs", "restore", "--staged", "--worktree", &source];
-        self.git(&[&restore[..], &PATHS_ON_STDIN].concat(), paths.join("\0").as_bytes()).map(drop)
-    }
-
-    /// Replaces a tracked file, without following a link.
-    pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
-        let file = cleared(&self.tree, path.as_ref())?;
-        let file = file.with_context(|| format!("{path} lies behind a link"))?;
-        fs::write(&file, content).with_context(|| format!("cannot write {}", file.display()))
     }
 
     /// Stores everything that is not ignored as a tree of the user's repository. Untracked paths

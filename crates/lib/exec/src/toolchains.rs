@@ -172,6 +172,14 @@ impl Toolchains {
         {
             self.add_installation(prefix);
         }
+        // A version manager that is not in its usual place.
+        let is_manager =
+            |up: &&Path| ["versions", "installs"].iter().any(|it| up.join(it).is_dir());
+        if let Some(manager) =
+            folder.parent().filter(|_| folder.ends_with("shims")).filter(is_manager)
+        {
+            self.allow(manager);
+        }
         for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
             let leads_away =

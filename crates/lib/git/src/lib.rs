@@ -23,6 +23,7 @@ pub use branches::Branch;
 pub use objects::{Object, Objects};
 use process::stdout;
 pub use process::{output, run};
+pub use snapshot::Replacement;
 pub use tree::{Tree, TreeEntry};
 
 /// The name on the loop's commits, so that they need no git identity and are not taken for a person's.

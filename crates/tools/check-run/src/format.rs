@@ -23,9 +23,9 @@ pub(crate) fn candidate(run: &mut Run, config: &ReviewEvidence) -> Result<Gate> 
     let timeout_seconds = config.format_timeout_seconds;
     let formatter = Check { command, timeout_seconds, paths: Vec::new(), report: None };
     // Some formatters say with status 1 that they changed a file, so a second run decides.
-    let mut runs = runner.run_all(&[("format", &formatter)])?;
+    let mut runs = runner.run_all(&[("format", &formatter)], &[])?;
     if runs.iter().any(|ran| ran.is(CheckResult::Fail)) {
-        runs = runner.run_all(&[("format", &formatter)])?;
+        runs = runner.run_all(&[("format", &formatter)], &[])?;
     }
     if let Some(failed) = runs.iter().find(|ran| !ran.is(CheckResult::Pass)) {
         let (name, result) = (&failed.check.name, failed.check.result);

@@ -1,14 +1,25 @@
 //! `check-run`: runs the repository's checks on one commit, and records what it saw.
 
+mod change;
 mod ci;
 mod commands;
+mod decide;
+mod examine;
+mod expectations;
 mod failures;
 mod format;
+mod inline;
+mod kept;
 mod list;
 mod observe;
 mod old_code;
+mod rerun;
 mod runners;
+mod scripts;
+mod seen;
 mod subject;
+mod suite;
+mod test_file;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{CheckResult, CheckRun, Dossier, Entry, Evidence, Plan, TestStatus};
@@ -33,6 +44,9 @@ pub struct Tool {
     /// Run the configured formatter on the candidate's own files instead
     #[arg(long)]
     format: bool,
+    /// Run the checks even if their results for these files are kept
+    #[arg(long)]
+    fresh: bool,
     #[command(flatten)]
     listing: list::Listing,
 }
@@ -53,7 +67,10 @@ impl adl_runner::Tool for Tool {
         let evidence = match (selection.checks.is_empty(), forbidden) {
             (true, _) => Evidence::default(),
             (false, true) => unverified(FORBIDDEN.into()),
-            (false, false) => observe::checks(run, &config, &subject, &selection)?,
+            (false, false) => {
+                let is_fresh = self.fresh || adl_host::is_on("ADL_FRESH");
+                examine::commit(run, &config, &subject, &selection, is_fresh)?
+            }
         };
         record(run, &config, &subject, &selection, evidence)
     }
@@ -80,8 +97,8 @@ fn unverified(problem: String) -> Evidence {
 
 /// Keeps the results of the configured checks alone, and notices one that is left out.
 fn adopted(theirs: Evidence, selection: &Selection) -> Evidence {
-    let mut evidence =
-        Evidence { bites: theirs.bites, sandbox: theirs.sandbox.clone(), ..Evidence::default() };
+    let problem = commands::excerpt(&theirs.problem);
+    let mut evidence = Evidence { checks: Vec::new(), problem, ..theirs.clone() };
     let result = |name: &str| {
         let found = theirs.checks.iter().find(|check| check.name == name)?;
         let (stdout, stderr) = (commands::excerpt(&found.stdout), commands::excerpt(&found.stderr));
@@ -95,7 +112,7 @@ fn adopted(theirs: Evidence, selection: &Selection) -> Evidence {
     for (name, check) in &selection.checks {
         match result(name) {
             Some(ran) => evidence.checks.push(CheckRun { command: check.command.0.clone(), ..ran }),
-            None if theirs.problem == FORBIDDEN => evidence.problem = FORBIDDEN.into(),
+            None if !evidence.problem.is_empty() => {}
             None => evidence.problem = format!("the evidence has no result for `{name}`"),
         }
     }
@@ -114,7 +131,7 @@ fn record(
     }
     evidence.commit = subject.commit.clone();
     evidence.problem = commands::denial(&evidence.checks).unwrap_or(evidence.problem);
-    evidence.status = status(&evidence);
+    decide::conclude(&mut evidence);
     evidence.self_modified = selection.controlling_files(config);
     let red = evidence.checks.iter().filter(|check| check.result != CheckResult::Pass);
     let told = red.map(|check| format!("{}: {}\n{}", check.name, check.result, check.output()));
@@ -127,21 +144,4 @@ fn record(
     })?;
     run.dossier.set(&evidence);
     Ok(Gate::Passed)
-}
-
-fn status(evidence: &Evidence) -> TestStatus {
-    let any = |wanted: fn(&CheckRun) -> bool| evidence.checks.iter().any(wanted);
-    if any(|check| check.result == CheckResult::Fail && !check.preexisting) {
-        TestStatus::Fail
-    } else if !evidence.problem.is_empty()
-        || any(|check| matches!(check.result, CheckResult::Timeout | CheckResult::Error))
-    {
-        TestStatus::Unverified
-    } else if any(|check| check.result == CheckResult::Fail) {
-        TestStatus::Preexisting
-    } else if evidence.checks.is_empty() {
-        TestStatus::None
-    } else {
-        TestStatus::Pass
-    }
 }

@@ -58,6 +58,26 @@ impl Subject {
         Ok(Selection { base, changed, checks })
     }
 
+    /// The commit whose tests the change answers to, and whether all since then is a machine's.
+    /// A person's tests bind a machine; the loop's own, earlier in its branch, do not.
+    pub fn tests_from(&self, repo: &Repo, base: &str) -> Result<(String, bool)> {
+        let head = self.patch.as_ref().map_or(&self.commit, |patch| &patch.base);
+        let format = "--format=%H%x00%ae%x00%P";
+        let log = repo.text(["log", "--first-parent", format, &format!("{base}..{head}"), "--"])?;
+        let commits: Vec<Vec<&str>> = log.lines().map(|line| line.split('\0').collect()).collect();
+        let is_persons = |commit: &Vec<&str>| commit.get(1) != Some(&adl_git::AUTHOR.1);
+        let is_merge = |commit: &Vec<&str>| commit.get(2).is_some_and(|it| it.contains(' '));
+        let has_own_commit = self.patch.is_some() || !commits.is_empty();
+        if !commits.iter().any(is_persons) {
+            return Ok((base.into(), has_own_commit));
+        }
+        let last = commits.iter().find(|commit| is_persons(commit) || is_merge(commit));
+        Ok(match last.map(|commit| commit[0]).filter(|last| *last != self.commit) {
+            Some(last) => (last.into(), true),
+            None => (base.into(), false),
+        })
+    }
+
     fn merge_base(&self, repo: &Repo) -> Result<Option<String>> {
         match (&self.patch, &self.range) {
             (Some(Patch { merged: Some(incoming), .. }), _) => repo.commit(incoming),

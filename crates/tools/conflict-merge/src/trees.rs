@@ -88,25 +88,10 @@ pub fn with_files(repo: &Repo, tree: &str, files: &[(String, Option<String>)]) -
     }
     let modes: BTreeMap<_, _> =
         repo.tree(tree)?.into_iter().map(|entry| (entry.path, entry.mode)).collect();
-    let mut changes = String::new();
-    for (path, text) in files {
-        let store = |text: &String| {
-            adl_git::run(&mut repo.command(["hash-object", "-w", "--stdin"]), text.as_bytes())
-        };
-        changes += &match text.as_ref().map(store).transpose()? {
-            Some(id) => {
-                let mode = modes.get(path.as_bytes()).unwrap_or(&0o100_644);
-                format!("{mode:o} {}\t{path}\0", adl_git::line(&id))
-            }
-            None => format!("0 {}\t{path}\0", "0".repeat(tree.len())),
-        };
-    }
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let git = |args: &[&str], input: &str| {
-        let mut command = repo.command(["-c", "core.splitIndex=false"].iter().chain(args));
-        adl_git::run(command.env("GIT_INDEX_FILE", folder.path().join("index")), input.as_bytes())
+    let entry = |(path, text): &(String, Option<String>)| {
+        let mode = *modes.get(path.as_bytes()).unwrap_or(&0o100_644);
+        let id = text.as_ref().map(|text| repo.store(text.as_bytes())).transpose()?;
+        Ok((path.clone(), id.map(|id| (mode, id))))
     };
-    git(&["read-tree", "--end-of-options", tree], "")?;
-    git(&["update-index", "-z", "--index-info"], &changes)?;
-    git(&["write-tree"], "").map(|id| adl_git::line(&id))
+    repo.tree_with(tree, &files.iter().map(entry).collect::<Result<Vec<_>>>()?)
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use adl_config::{GrowthRules, GuardrailSettings, Loop, ProtectedPaths};
 use adl_dossier::{
-    Audit, AuditDecision, Coverage, Dossier, Finding, Item, Patch, Permission, Plan, Range, Source,
-    Span, Stage, State, TrustedText,
+    Audit, AuditDecision, ChangedTest, Coverage, Dossier, Evidence, Finding, Item, Patch,
+    Permission, Plan, Range, Source, Span, Stage, State, TrustedText,
 };
 use adl_ecosystems::Classifier;
 use adl_ecosystems::protected::Protected;
@@ -31,6 +31,9 @@ pub(crate) struct Inputs {
     pub round: Round,
     /// `None` unless a model wrote the patch from a prompt.
     pub coverage: Option<Coverage>,
+    /// What the checks found, once they have run on this commit.
+    pub changed_tests: Vec<ChangedTest>,
+    pub is_machines_change: bool,
 }
 
 pub(crate) enum Round {
@@ -46,7 +49,12 @@ pub(crate) enum Round {
 }
 
 impl Inputs {
-    pub fn gather(run: &Run, tool: &Tool, candidate: Option<&Patch>) -> Result<Self> {
+    pub fn gather(
+        run: &Run,
+        tool: &Tool,
+        candidate: Option<&Patch>,
+        commit: Option<&str>,
+    ) -> Result<Self> {
         let dossier = &run.dossier;
         let plan = dossier.get_or_default::<Plan>()?;
         let round = match (candidate, dossier.diff()?) {
@@ -70,7 +78,11 @@ impl Inputs {
             Some(_) => Some(run.load::<Loop>()?.max_files + audited.len()),
             None => None,
         };
+        let evidence = dossier.get::<Evidence>()?.filter(|it| Some(&*it.commit) == commit);
+        let Evidence { changed_tests, by_machine, .. } = evidence.unwrap_or_default();
         Ok(Self {
+            changed_tests,
+            is_machines_change: by_machine,
             profile: tool.profile,
             settings: run.load()?,
             protected: run.load::<ProtectedPaths>()?.all(),
@@ -110,10 +122,9 @@ fn permissions(dossier: &Dossier, tool: &Tool, texts: &[TrustedText]) -> Result<
     permissions.requests = [texts.to_vec(), other_requests(dossier)?].concat();
     permissions.requests.extend(tool.intent.iter().map(|text| said("--intent", text.clone())));
     let audit = dossier.get::<Audit>()?.filter(|audit| audit.verdict == AuditDecision::Drift);
+    permissions.earlier = dossier.get_or_default::<State>()?.permitted;
     match (tool.profile, audit) {
-        (Profile::Review, _) => {
-            permissions.given.extend(dossier.get_or_default::<State>()?.permitted)
-        }
+        (Profile::Review, _) => permissions.given.extend(permissions.earlier.clone()),
         (Profile::Write, Some(audit)) => {
             let lines = |span: Span| Lines { start: span.start as usize, end: span.end as usize };
             let hunks = audit.untraceable.into_iter().map(|it| (it.path, Some(lines(it.span))));

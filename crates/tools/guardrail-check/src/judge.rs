@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use adl_config::{OnReview, RuleSetting};
 use adl_diff::FileDiff;
-use adl_dossier::{Finding, Guardrails, Permission, Severity, SkippedRule};
+use adl_dossier::{Finding, Guardrails, Severity, SkippedRule};
 use adl_ecosystems::glob_set;
 use adl_runner::unreadable;
 use anyhow::Result;
@@ -74,7 +74,11 @@ impl Judged {
             if !is_in_scope || is_lifted() {
                 continue;
             }
-            let blocks = blocks && violation.weight != Weight::Advice;
+            let blocks = match violation.weight {
+                Weight::Blocking => true,
+                Weight::Floor | Weight::Normal => blocks,
+                Weight::Advice => false,
+            };
             let finding = Finding {
                 rule: rule.id.into(),
                 severity: if blocks { Severity::High } else { Severity::Low },
@@ -97,11 +101,7 @@ impl Judged {
         Ok(())
     }
 
-    pub fn into_guardrails(
-        self,
-        commit: Option<String>,
-        permissions: Vec<Permission>,
-    ) -> Guardrails {
+    pub fn into_guardrails(self, commit: Option<String>, inputs: &Inputs) -> Guardrails {
         let findings: Vec<Finding> =
             self.findings.into_iter().map(|(finding, _)| finding).collect();
         Guardrails {
@@ -109,7 +109,8 @@ impl Judged {
             commit,
             findings,
             skipped: self.skipped,
-            permissions,
+            permissions: inputs.permissions.used(),
+            judged_changed_tests: !inputs.changed_tests.is_empty(),
         }
     }
 }

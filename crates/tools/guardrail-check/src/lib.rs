@@ -37,7 +37,7 @@ impl adl_runner::Tool for Tool {
             None => run.dossier.get::<Range>()?.map(|range| range.head),
         };
         let commit = commit.filter(|commit| !commit.is_empty());
-        let inputs = Inputs::gather(run, self, candidate.as_ref())?;
+        let inputs = Inputs::gather(run, self, candidate.as_ref(), commit.as_deref())?;
         let origin =
             (!self.diff_only).then_some(Origin { repo: &run.repo, commit: commit.as_deref() });
         let judged = match &candidate {
@@ -53,7 +53,7 @@ impl adl_runner::Tool for Tool {
                 judge::judge(&run.dossier.judged_diff()?.ok_or_else(missing)?, origin, &inputs)?
             }
         };
-        let mut guardrails = judged.into_guardrails(commit, inputs.permissions.used());
+        let mut guardrails = judged.into_guardrails(commit, &inputs);
         if candidate.is_none() {
             hide_secrets(run, &mut guardrails)?;
         }

@@ -13,8 +13,8 @@ pub(crate) struct ParsedPatch<'a> {
     pub snapshot: Option<Snapshot<'a>>,
     /// Each change with what it removes for good.
     pub losses: Vec<(&'a ChangedFile<'a>, Amount)>,
-    /// How many of the changes are test files that only follow a permitted rename.
-    pub following_renames: usize,
+    /// For each change, whether it is a test file that only follows a permitted rename.
+    pub follows_rename: Vec<bool>,
 }
 
 impl<'a> ParsedPatch<'a> {
@@ -25,7 +25,6 @@ impl<'a> ParsedPatch<'a> {
     ) -> Self {
         let followers = renames::followers(changes, &inputs.permissions);
         let losses = loss::measure(changes, &followers, &inputs.permissions);
-        let following_renames = followers.iter().filter(|follows| **follows).count();
-        Self { changes, inputs, snapshot, losses, following_renames }
+        Self { changes, inputs, snapshot, losses, follows_rename: followers }
     }
 }

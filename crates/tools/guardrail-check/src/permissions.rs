@@ -28,6 +28,13 @@ impl Liftable {
         Self { path: Some(path.into()), ..Self::new(path, does) }
     }
 
+    /// Allowed by a narrower name, if there is one, and by the wider one around that.
+    pub fn named(mut self, name: Option<&String>, wider: &Option<String>) -> Self {
+        self.lift.name = name.cloned().unwrap_or(self.lift.name);
+        self.also.extend(wider.clone());
+        self
+    }
+
     /// All that goes with a deleted file is one change, which one permission lifts.
     pub fn within<'a>(
         change: &ChangedFile,
@@ -68,6 +75,8 @@ pub(crate) struct Permissions {
     pub requests: Vec<TrustedText>,
     /// The files, or lines of them, that a validated audit listed for removal.
     pub audited: Vec<(String, Option<Lines>)>,
+    /// What earlier patches of the pull request were allowed.
+    pub earlier: Vec<Permission>,
     /// Rules run side by side.
     used: Mutex<BTreeSet<Permission>>,
 }
@@ -77,6 +86,15 @@ impl Permissions {
         let is_audited = |path: &String| self.audited.contains(&(path.clone(), None));
         liftable.path.as_ref().is_some_and(is_audited)
             || self.use_one(self.given.iter().find(|given| liftable.is_lifted_by(given)).cloned())
+    }
+
+    /// Tests are compared with the merge base, so what an earlier patch changed comes up again.
+    pub fn was_used_for(&self, liftable: &Liftable) -> bool {
+        self.earlier.iter().any(|earlier| liftable.is_lifted_by(earlier))
+    }
+
+    pub fn grant(&self, permission: Permission) {
+        self.use_one(Some(permission));
     }
 
     /// Whether this function or test has a permission of its own.

@@ -16,6 +16,8 @@ pub(crate) struct Rule {
 pub(crate) enum Weight {
     /// No config lowers it.
     Floor,
+    /// Blocks a review too.
+    Blocking,
     Normal,
     /// Never more than a warning.
     Advice,

@@ -1,7 +1,8 @@
 //! The sections that several stages share, built from the dossier.
 
 use adl_dossier::{
-    CheckResult, Context, Dossier, Evidence, Finding, Guardrails, Item, Plan, TestStatus,
+    CheckResult, Context, Dossier, Evidence, Finding, Guardrails, Item, Plan, TestResults,
+    TestStatus,
 };
 use anyhow::Result;
 
@@ -84,14 +85,29 @@ pub(crate) fn evidence(dossier: &Dossier) -> Result<Blocks> {
         summary += " The change edits files that control them, so a pass proves little.";
     }
     let checks = evidence.checks.iter().map(|check| {
-        let output =
-            if check.result == CheckResult::Pass { String::new() } else { code(&check.output()) };
+        let output = match &check.tests {
+            _ if check.result != CheckResult::Pass => code(&check.output()),
+            Some(tests) => code(&proof(tests)),
+            None => String::new(),
+        };
         Block::new(format!("- {}: {}", label(&check.name), check.result), output, Cut::Log)
     });
     Ok(Blocks::even(
         "",
         std::iter::once(Block::new(summary, String::new(), Cut::Lines)).chain(checks),
     ))
+}
+
+fn proof(tests: &TestResults) -> String {
+    let lists = [
+        ("fail before the change and pass after", &tests.proving),
+        ("pass, and before the change did not compile or import", &tests.weakly_proving),
+        ("fail before the change and after", &tests.set_aside),
+    ];
+    let lines = lists.into_iter().filter(|(_, list)| list.count > 0).map(|(label, list)| {
+        format!("\n{} {label}: {}", list.count, list.names[..list.names.len().min(10)].join(", "))
+    });
+    format!("{} pass{}", tests.passed, lines.collect::<String>())
 }
 
 pub(crate) fn guardrails(dossier: &Dossier) -> Result<Blocks> {

@@ -4,6 +4,7 @@ mod advice;
 mod comments;
 mod findings;
 mod outputs;
+mod proof;
 mod prose;
 mod review;
 mod status;

@@ -14,7 +14,8 @@ pub(crate) fn is_over_file_cap(guardrails: &Guardrails) -> bool {
 
 fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     let Some(most) = patch.inputs.file_cap else { return };
-    let files = patch.changes.len() - patch.following_renames;
+    let files =
+        patch.changes.len() - patch.follows_rename.iter().filter(|follows| **follows).count();
     if files > most {
         let does = format!("changes {files} files, where {most} is the usual limit");
         let message = format!("the patch changes {files} files, and {most} are allowed");

@@ -14,6 +14,7 @@ mod secret;
 mod shrink;
 mod syntax_error;
 mod test_count_drop;
+mod test_expectation;
 mod test_weakened;
 mod unread_file;
 mod unresolved_import;
@@ -42,6 +43,7 @@ pub(crate) const RULES: &[Rule] = &[
     shrink::RULE,
     test_count_drop::RULE,
     test_weakened::RULE,
+    test_expectation::RULE,
     exported_signature::RULE,
     module_system::RULE,
     unresolved_import::RULE,

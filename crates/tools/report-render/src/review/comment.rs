@@ -34,6 +34,7 @@ pub(crate) fn comment(dossier: &Dossier) -> Result<String> {
         listed(account.doubts().map(doubt), "\n"),
         if summary.is_empty() { summary } else { format!("**Summary:** {summary}") },
         checks(&account),
+        crate::proof::markdown(&account.evidence),
         gaps(&account),
         folded("What is wrong, and how to fix it", explained(&open)),
         folded("Output of checks that gave no verdict", unfinished_output(&account)),

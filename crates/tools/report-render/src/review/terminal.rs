@@ -1,6 +1,6 @@
 //! A review for a terminal. Each finding starts with `path:line`, which editors turn into a link.
 
-use adl_dossier::{Dossier, Finding, ReviewDecision, Severity, Source};
+use adl_dossier::{CheckResult, Dossier, Finding, ReviewDecision, Severity, Source};
 use adl_text::escape::terminal as safe;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
@@ -43,6 +43,12 @@ pub(crate) fn terminal(dossier: &Dossier) -> Result<String> {
     let checks =
         account.evidence.checks.iter().map(|check| format!("{} {}", check.name, result(check)));
     page.list("Checks", checks.chain(account.no_checks().map(str::to_owned)));
+    for line in crate::proof::lines(&account.evidence, |name| name.replace('\n', " ")) {
+        page.prose(PLAIN, "  ", &line);
+    }
+    if account.evidence.checks.iter().any(|check| check.kept && check.result != CheckResult::Pass) {
+        page.prose(DIM, "  ", "That result is from an earlier run; --fresh runs the checks again.");
+    }
     page.list("Changed, and controls the checks", account.evidence.self_modified.iter().cloned());
     page.list("Not reviewed", account.not_reviewed().map(|(path, part)| format!("{path}{part}")));
     page.list("Context", account.context.problems.iter().cloned());

@@ -54,11 +54,6 @@ pub(crate) fn described(dossier: &Dossier) -> Result<String> {
             )
         }
     };
-    let bite = match evidence.bites {
-        Some(true) => " The changed tests fail without the source change.",
-        Some(false) => " The changed tests also pass without the source change.",
-        None => "",
-    };
     let guardrails: Guardrails = dossier.get_or_default()?;
     let warnings = guardrails.findings.iter().map(|warning| {
         format!("- Warning, {}: {}\n", code_span(&warning.place()), markdown_line(&warning.message))
@@ -66,7 +61,8 @@ pub(crate) fn described(dossier: &Dossier) -> Result<String> {
     let summary = markdown(&clip(&dossier.get_or_default::<Proposal>()?.summary, QUOTED_CHARS));
     Ok(paragraphs([
         summary,
-        tests + bite,
+        tests,
+        crate::proof::markdown(&evidence),
         warnings.collect::<String>().trim_end().into(),
         permissions::used(&guardrails),
     ]))

@@ -2,8 +2,8 @@
 
 use adl_dossier::{
     AgainReason, Audit, AuditDecision, CheckResult, Decision, Disposition, Entry, Evidence,
-    Finding, Item, Merge, OutcomeDecision, Patch, Plan, Proposal, Reason, Severity, Source, Stage,
-    State, StopCode, TestStatus, Verdict,
+    Finding, Guardrails, Item, Merge, OutcomeDecision, Patch, Plan, Proposal, Reason, Severity,
+    Source, Stage, State, StopCode, TestStatus, Verdict,
 };
 use adl_runner::{Gate, Run};
 use anyhow::Result;
@@ -29,6 +29,14 @@ pub(super) fn judge(run: &mut Run, plan: &Plan, patch: &Patch) -> Result<Gate> {
             StopCode::RedChecks,
             Reason::new("test_evidence_missing", failures(&evidence)),
         ));
+    }
+
+    let guardrails: Guardrails = run.dossier.get_or_default()?;
+    if let Some(test) = evidence.changed_tests.first().filter(|_| !guardrails.judged_changed_tests)
+    {
+        let (does, help) = (test.describe(), "pipe `check-run` through `guardrail-check`");
+        let detail = format!("the patch {does}, and no permission was looked for; {help}");
+        return Ok(refuse(run, StopCode::RedChecks, Reason::new("tests_not_green", detail)));
     }
 
     let findings: Vec<Finding> = run.dossier.get_or_default()?;

@@ -6,6 +6,7 @@ use adl_dossier::{
     TestStatus,
 };
 use adl_runner::Run;
+use adl_text::escape::{clip, tail};
 use anyhow::Result;
 
 use super::earlier::new_id;
@@ -47,6 +48,8 @@ impl Observed {
             evidence.checks.iter().filter(failed).partition(|c| c.preexisting);
         let unfinished = evidence.checks.iter().filter_map(|check| match check.result {
             CheckResult::Timeout => Some(format!("`{}` timed out", check.name)),
+            // With results, it is the evidence that says what is missing from them.
+            CheckResult::Error if check.tests.is_some() && !evidence.problem.is_empty() => None,
             CheckResult::Error => Some(format!("`{}` could not run", check.name)),
             CheckResult::Pass | CheckResult::Fail => None,
         });
@@ -84,13 +87,18 @@ fn has_checks(config: &ReviewEvidence) -> bool {
 }
 
 fn failure(check: &CheckRun) -> Finding {
+    // A log has its cause at the end, and a list of failed tests at the start.
+    let detail = match check.tests.as_ref().is_some_and(|tests| tests.failed.count > 0) {
+        true => clip(&check.output(), 2 * OUTPUT_CHARS).into(),
+        false => tail(&check.output(), OUTPUT_CHARS).into(),
+    };
     Finding {
         id: new_id('c', &[&check.name], std::iter::empty()),
         source: Some(Source::Check),
         rule: check.name.clone(),
         severity: Severity::High,
         message: format!("The check `{}` fails", check.name),
-        detail: adl_text::escape::tail(&check.output(), OUTPUT_CHARS).into(),
+        detail,
         ..Finding::default()
     }
 }
