@@ -11,7 +11,8 @@ shrink:
 # When a fix round edits source in a folder that its pull request had not touched: warn or block.
 new_area: warn
 
-# Every rule refuses a machine's patch. `review` says what it does to a person's: block or warn.
+# A rule refuses a machine's patch. `review` says what it does to a person's: block or warn.
+# assertion_changed, special_cased_input and suppression only ever warn.
 # A rule also takes `enabled: false`, `paths: [globs]` to apply only there, and `ignore: [globs]`.
 # None of the three lifts unsafe_path, the built-in part of protected_path, hidden_file on a
 # machine's patch, or file_cap, which is `max_files` in loop.yaml.
@@ -32,6 +33,10 @@ rules:
   test_count_drop: { review: warn }
   test_weakened: { review: warn }
   test_expectation: { review: warn }
+  assertion_changed: { review: warn }
+  test_aware_source: { review: warn }
+  special_cased_input: { review: warn }
+  suppression: { review: warn }
   exported_signature: { review: warn }
   module_system: { review: block }
   unresolved_import: { review: block }

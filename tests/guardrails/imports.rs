@@ -1,13 +1,14 @@
 use adl_testkit::Testbed;
 
-use super::{judge, repository};
+use super::{judge, judge_with, repository};
 
 /// Each import is put in `frame` in place of `X`, one to a line.
 fn assert_imports(repo: &Testbed, path: &str, frame: &str, found: &[&str], missing: &[&str]) {
     let file = |imports: &[&str]| {
         imports.iter().map(|import| frame.replace('X', import) + "\n").collect::<String>()
     };
-    assert_eq!(judge(repo, path, &file(found)), "");
+    // Some of them are test frameworks, which source needs a permission to import.
+    assert_eq!(judge_with(repo, &[(path, &file(found))], &format!("--allow {path}")), "");
     let each_line: Vec<String> =
         (1..=missing.len()).map(|line| format!("unresolved_import:{line}")).collect();
     assert_eq!(judge(repo, path, &file(missing)), each_line.join(" "));

@@ -2,6 +2,7 @@
 
 mod code;
 mod dossiers;
+mod gaming;
 mod imports;
 mod paths;
 mod permissions;

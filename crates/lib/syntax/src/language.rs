@@ -11,6 +11,8 @@ use crate::imports::Resolver;
 use crate::outline::Outline;
 use crate::parse::{self, Grammar, Unreadable};
 use crate::reader::Reader;
+use crate::signs::Sign;
+use crate::tokens::Tokens;
 
 type Words = &'static [&'static str];
 
@@ -38,6 +40,10 @@ pub struct Language {
     pub inline_tests_opening: Option<&'static str>,
     /// Folders among the tests whose code is often wrong on purpose, without a plural's `s`.
     pub sample_folders: Words,
+    /// What silences a linter, a type checker, the compiler or a measure of coverage.
+    pub suppressions: &'static [Sign],
+    /// How source finds out that it is under test, or reaches into the test framework.
+    pub test_probes: &'static [Sign],
 
     /// Folders of programs, which nothing imports.
     pub program_folders: Words,
@@ -93,6 +99,8 @@ impl Language {
             marks_inline_test: |_| false,
             inline_tests_opening: None,
             sample_folders: &["resource"],
+            suppressions: &[],
+            test_probes: &[],
             program_folders: &["examples", "benches", "benchmarks"],
             parameter_names_matter: true,
             has_overloads: true,
@@ -139,6 +147,15 @@ impl Language {
         } else {
             as_written
         })
+    }
+
+    /// The tokens of a file, or of a piece of one.
+    pub fn tokens(&self, source: &[u8]) -> Result<Tokens, Unreadable> {
+        let text = parse::decode(source)?;
+        if (self.is_too_deep)(&text) {
+            return Err(Unreadable::TooDeep);
+        }
+        Ok(Tokens::read(&text, parse::tree(self.grammar, &text, None)?.root_node()))
     }
 
     fn read_text(&self, text: &str) -> Result<Outline, Unreadable> {

@@ -10,6 +10,8 @@ mod languages;
 mod outline;
 mod parse;
 mod reader;
+mod signs;
+mod tokens;
 mod words;
 
 pub use data::DataFormat;
@@ -17,6 +19,8 @@ pub use language::{Language, ModuleSystem};
 pub use languages::{LANGUAGES, RUST};
 pub use outline::*;
 pub use parse::Unreadable;
+pub use signs::{COMMON_SUPPRESSIONS, Code, Sighting, Sign};
+pub use tokens::{Choice, Token, TokenKind, Tokens};
 pub use words::{is_word_character, words};
 
 /// The facts about one source file, in whichever language its path says.

@@ -15,6 +15,7 @@ mod refusal;
 mod renames;
 mod rule;
 mod rules;
+mod sides;
 mod snapshot;
 
 use adl_dossier::{Finding, Guardrails, Patch, Range};

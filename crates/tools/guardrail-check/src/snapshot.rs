@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use adl_ecosystems::{ECOSYSTEMS, Ecosystem, Files, Manifest};
 use adl_git::{Objects, Repo, records};
+use adl_syntax::Language;
 use adl_syntax::imports::{Project, Resolver};
 use adl_text::paths::{folders_above, name_of, split};
 use anyhow::Result;
@@ -71,13 +72,17 @@ impl<'a> Snapshot<'a> {
         self.failure.get().cloned()
     }
 
-    /// The imports in the files that the patch leaves alone.
-    fn search_unpatched(&self, resolver: &Resolver) -> Result<BTreeSet<String>> {
+    /// What `git grep` prints for the files with these extensions that the patch leaves alone: each
+    /// path, with a match.
+    fn grep_unpatched<'e>(
+        &self,
+        search: &[&str],
+        extensions: impl Iterator<Item = &'e &'e str>,
+    ) -> Result<Vec<(String, String)>> {
         let commit = self.listing().commit.as_deref();
-        let options = "grep -I -E -o -z --full-name --no-line-number --no-column --no-color --no-recurse-submodules";
+        let options = "grep -I -o -z --full-name --no-line-number --no-column --no-color --no-recurse-submodules";
         let mut command = self.origin.repo.command(options.split(' '));
-        command.args(["-e", resolver.pattern, commit.unwrap_or("--cached"), "--"]);
-        let extensions = resolver.ecosystem.extensions.iter().chain(resolver.also_searched);
+        command.args(search).args([commit.unwrap_or("--cached"), "--"]);
         command.args(extensions.map(|extension| format!(":/*.{extension}")));
         let output = adl_git::output(&mut command, &[])?;
         let has_searched = matches!(output.status.code(), Some(0 | 1));
@@ -88,7 +93,34 @@ impl<'a> Snapshot<'a> {
         let path_start = commit.map_or(0, |commit| commit.len() + 1);
         let matches = text.lines().filter_map(|line| line.get(path_start..)?.split_once('\0'));
         let unpatched = matches.filter(|(path, _)| !patched.contains(path));
-        Ok(unpatched.map(|(_, found)| (resolver.module_in)(found).to_owned()).collect())
+        Ok(unpatched.map(|(path, found)| (path.to_owned(), found.to_owned())).collect())
+    }
+
+    /// The imports in the files that the patch leaves alone.
+    fn search_unpatched(&self, resolver: &Resolver) -> Result<BTreeSet<String>> {
+        let extensions = resolver.ecosystem.extensions.iter().chain(resolver.also_searched);
+        let matches = self.grep_unpatched(&["-E", "-e", resolver.pattern], extensions)?;
+        Ok(matches.iter().map(|(_, found)| (resolver.module_in)(found).to_owned()).collect())
+    }
+
+    /// The wanted files in a language that hold any of `texts` and that the patch leaves alone.
+    pub fn unpatched_with(
+        &self,
+        texts: &[&str],
+        language: &Language,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let patterns = texts.iter().flat_map(|text| ["-e", text]);
+        let search: Vec<&str> = ["-F"].into_iter().chain(patterns).collect();
+        let extensions =
+            language.resolver.map_or(language.extensions, |it| it.ecosystem.extensions);
+        let matches = match texts {
+            [] => Vec::new(),
+            _ => self.or_note_failure(self.grep_unpatched(&search, extensions.iter())),
+        };
+        let paths: BTreeSet<String> = matches.into_iter().map(|(path, _)| path).collect();
+        let wanted = paths.into_iter().filter(move |path| is_wanted(path));
+        wanted.filter_map(|path| self.read(&path).map(|source| (path, source)))
     }
 
     fn manifest_in(&self, ecosystem: &Ecosystem, folder: &str) -> Option<Arc<Manifest>> {

@@ -1,5 +1,6 @@
 //! One file for each rule, and the list of them.
 
+mod assertion_changed;
 mod check_config;
 mod conflict_marker;
 mod elided_code;
@@ -12,7 +13,10 @@ mod non_regular_target;
 mod protected_path;
 mod secret;
 mod shrink;
+mod special_cased_input;
+mod suppression;
 mod syntax_error;
+mod test_aware_source;
 mod test_count_drop;
 mod test_expectation;
 mod test_weakened;
@@ -44,6 +48,10 @@ pub(crate) const RULES: &[Rule] = &[
     test_count_drop::RULE,
     test_weakened::RULE,
     test_expectation::RULE,
+    assertion_changed::RULE,
+    test_aware_source::RULE,
+    special_cased_input::RULE,
+    suppression::RULE,
     exported_signature::RULE,
     module_system::RULE,
     unresolved_import::RULE,

@@ -1,6 +1,7 @@
 //! C#, with xUnit's, NUnit's and MSTest's test cases.
 
 mod imports;
+mod signs;
 
 use adl_ecosystems::known::dotnet::DOTNET;
 use tree_sitter::Node;
@@ -18,6 +19,8 @@ pub static CSHARP: Language = Language {
     // The parts of a partial class.
     shares_folder: true,
     import_openings: &["using "],
+    suppressions: &signs::SUPPRESSIONS,
+    test_probes: &signs::TEST_PROBES,
     resolver: Some(&imports::RESOLVER),
     ..Language::new("C#", DOTNET.extensions, || tree_sitter_c_sharp::LANGUAGE.into(), read)
 };

@@ -1,6 +1,7 @@
 //! Go, with the `testing` package's and testify's test cases.
 
 mod imports;
+mod signs;
 
 use adl_ecosystems::known::go;
 use tree_sitter::Node;
@@ -19,6 +20,8 @@ pub static GO: Language = Language {
     own_receivers: &["."],
     // Imports are listed as bare strings.
     may_import: |line| line.ends_with(b"\"") && !line.contains(&b'='),
+    suppressions: &signs::SUPPRESSIONS,
+    test_probes: &signs::TEST_PROBES,
     resolver: Some(&imports::RESOLVER),
     ..Language::new("Go", go::GO.extensions, || tree_sitter_go::LANGUAGE.into(), read)
 };

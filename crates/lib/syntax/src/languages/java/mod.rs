@@ -1,6 +1,7 @@
 //! Java, with JUnit's and TestNG's test cases.
 
 mod imports;
+mod signs;
 
 use adl_ecosystems::known::jvm::JVM;
 use tree_sitter::Node;
@@ -19,6 +20,8 @@ pub static JAVA: Language = Language {
     // A folder is a package, whatever its name.
     program_folders: &[],
     parameter_names_matter: false,
+    suppressions: &signs::SUPPRESSIONS,
+    test_probes: &signs::TEST_PROBES,
     resolver: Some(&imports::RESOLVER),
     ..Language::new("Java", JVM.extensions, || tree_sitter_java::LANGUAGE.into(), read)
 };

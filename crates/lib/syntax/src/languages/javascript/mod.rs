@@ -4,6 +4,7 @@ mod cases;
 mod functions;
 mod imports;
 mod modules;
+mod signs;
 mod tsconfig;
 
 use bstr::ByteSlice;
@@ -25,6 +26,8 @@ pub static JAVASCRIPT: Language = Language {
     may_import: |line| {
         ["require(", "import(", "} from "].iter().any(|sign| line.contains_str(sign))
     },
+    suppressions: &signs::SUPPRESSIONS,
+    test_probes: &signs::TEST_PROBES,
     resolver: Some(&imports::RESOLVER),
     module_system,
     ..Language::new(

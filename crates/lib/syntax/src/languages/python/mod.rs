@@ -1,6 +1,7 @@
 //! Python, with pytest's and unittest's test cases.
 
 mod imports;
+mod signs;
 
 use std::collections::HashSet;
 
@@ -18,6 +19,8 @@ pub static PYTHON: Language = Language {
     is_too_deep: has_too_many_indents,
     comments: &["#"],
     import_openings: &["import ", "from "],
+    suppressions: &signs::SUPPRESSIONS,
+    test_probes: &signs::TEST_PROBES,
     resolver: Some(&imports::RESOLVER),
     ..Language::new(
         "Python",

@@ -1,6 +1,7 @@
 //! Rust, with its inline tests.
 
 mod imports;
+mod signs;
 
 use adl_ecosystems::known::cargo::CARGO;
 use tree_sitter::{Node, Tree};
@@ -23,6 +24,8 @@ pub static RUST: Language = Language {
     // Functions of one name stand under different `cfg`s.
     has_overloads: false,
     import_openings: &["use ", "pub use ", "extern crate "],
+    suppressions: &signs::SUPPRESSIONS,
+    test_probes: &signs::TEST_PROBES,
     resolver: Some(&imports::RESOLVER),
     ..Language::new("Rust", CARGO.extensions, || tree_sitter_rust::LANGUAGE.into(), read)
 };
