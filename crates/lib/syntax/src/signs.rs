@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use regex::Regex;
+use bstr::ByteSlice;
+use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use crate::outline::Lines;
 use crate::tokens::{Token, TokenKind};
@@ -87,14 +88,16 @@ impl Sign {
                 true => format!(r"(?:^//|^/\*+|#)\s*({})", self.pattern),
                 false => self.pattern.to_owned(),
             };
-            [&pattern, self.companion].map(|it| Regex::new(it).expect("signs are valid patterns"))
+            // Unicode's classes would take longer to compile than a patch takes to check.
+            let compile = |pattern| RegexBuilder::new(pattern).unicode(false).build();
+            [&pattern, self.companion].map(|it| compile(it).expect("signs are valid patterns"))
         })
     }
 
     /// For a comment that was found without a grammar.
     pub fn in_comment(&self, comment: &str) -> Option<String> {
-        let found = self.regexes()[0].captures(comment).filter(|_| self.is_comment)?;
-        Some(found.get(1)?.as_str().trim().to_owned())
+        let found = self.regexes()[0].captures(comment.as_bytes()).filter(|_| self.is_comment)?;
+        Some(found.get(1)?.as_bytes().to_str_lossy().trim().to_owned())
     }
 
     pub fn find(&self, code: &Code) -> Vec<Sighting> {
@@ -104,12 +107,20 @@ impl Sign {
                 |it: &Token| Some(Sighting { name: self.in_comment(&it.text)?, lines: it.lines });
             return comments.filter_map(sighting).collect();
         }
-        let ([pattern, companion], text) = (self.regexes(), &code.text);
-        let sighting = |found: regex::Captures| {
+        let ([pattern, companion], text) = (self.regexes(), code.text.as_bytes());
+        let sighting = |found: Captures| {
             let whole = found.get_match();
-            let name = found.iter().skip(1).flatten().next().unwrap_or(whole).as_str().to_owned();
-            let from = text.floor_char_boundary(whole.start().saturating_sub(NEAR_BYTES));
-            let around = &text[from..text.floor_char_boundary(whole.end() + NEAR_BYTES)];
+            let name = found
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .unwrap_or(whole)
+                .as_bytes()
+                .as_bstr()
+                .to_string();
+            let from = whole.start().saturating_sub(NEAR_BYTES);
+            let around = &text[from..text.len().min(whole.end() + NEAR_BYTES)];
             let (first, last) = (code.lines_at(whole.start()), code.lines_at(whole.end() - 1));
             let lines = Lines { start: first.start, end: last.end };
             companion.is_match(around).then_some(Sighting { name, lines })
@@ -125,7 +136,7 @@ mod tests {
         let of_languages =
             crate::LANGUAGES.iter().flat_map(|it| it.suppressions.iter().chain(it.test_probes));
         for sign in of_languages.chain(&super::COMMON_SUPPRESSIONS) {
-            assert!(!sign.regexes()[0].is_match(""), "{}", sign.pattern);
+            assert!(!sign.regexes()[0].is_match(b""), "{}", sign.pattern);
         }
     }
 }

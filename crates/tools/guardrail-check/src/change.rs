@@ -1,10 +1,11 @@
 //! One file of a patch: its two sides, parsed once, and where its lines went.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use adl_diff::{FileDiff, LineKind, Status};
 use adl_ecosystems::{Class, Classifier};
-use adl_syntax::{Language, Lines, Outline, Unreadable, words};
+use adl_syntax::{Language, Lines, Outline, Tokens, Unreadable, words};
 use bstr::ByteSlice;
 
 use crate::arguments::Profile;
@@ -31,6 +32,8 @@ pub(crate) struct ChangedFile<'a> {
     pub contents: Contents,
     /// `None` unless this is hand-written source in a known language.
     pub outlines: Option<Result<(Outline, Outline), String>>,
+    /// The old and the new side's, read when a rule first asks.
+    pub tokens: [OnceLock<Vec<(usize, Tokens)>>; 2],
     new_length: usize,
     places: Vec<LinePlace>,
     old_line_ends: Vec<usize>,
@@ -92,6 +95,7 @@ impl<'a> ChangedFile<'a> {
             old_line_ends: contents.iter().flat_map(|(old, _)| old.find_iter("\n")).collect(),
             contents,
             outlines: None,
+            tokens: Default::default(),
             places: places(diff),
         };
         let is_source = change.language.or(Language::of(old_path)).is_some();

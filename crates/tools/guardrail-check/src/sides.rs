@@ -35,9 +35,10 @@ pub(crate) fn pieces(change: &ChangedFile, side: Side) -> Vec<Piece> {
 }
 
 /// The tokens of each piece, with its offset. What cannot be parsed, `syntax_error` lists as skipped.
-pub(crate) fn tokens(change: &ChangedFile, side: Side) -> Vec<(usize, Tokens)> {
+pub(crate) fn tokens<'c>(change: &'c ChangedFile, side: Side) -> &'c [(usize, Tokens)] {
     let read = |piece: Piece| Some((piece.offset, change.language?.tokens(&piece.text).ok()?));
-    pieces(change, side).into_iter().filter_map(read).collect()
+    let all = || pieces(change, side).into_iter().filter_map(read).collect();
+    change.tokens[side as usize].get_or_init(all)
 }
 
 /// Where one side has any of a language's signs, in the order of its lines.

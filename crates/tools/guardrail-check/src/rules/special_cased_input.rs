@@ -88,7 +88,7 @@ fn shortcuts(change: &ChangedFile) -> Vec<Shortcut> {
             {
                 return None;
             }
-            let spelled_out = |part| with_new_constants(change, &tokens, part);
+            let spelled_out = |part| with_new_constants(change, tokens, part);
             let (key, result) = (spelled_out(key), spelled_out(result));
             let is_telling = |value: &String| !PLAIN_VALUES.contains(&value.as_str());
             let input: BTreeSet<_> =

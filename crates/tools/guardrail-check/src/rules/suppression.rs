@@ -31,13 +31,17 @@ fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     let mut surplus: HashMap<String, isize> = HashMap::new();
     let mut added = Vec::new();
     for change in patch.changes.iter().filter(is_program) {
-        for old in suppressions(change, Side::Old) {
-            *surplus.entry(identity(&old)).or_default() -= 1;
-        }
         for new in suppressions(change, Side::New) {
             *surplus.entry(identity(&new)).or_default() += 1;
             added.extend(change.first_added_in(new.lines).map(|line| (change, line, new)));
         }
+    }
+    if added.is_empty() {
+        return;
+    }
+    let programs = patch.changes.iter().filter(is_program);
+    for old in programs.flat_map(|change| suppressions(change, Side::Old)) {
+        *surplus.entry(identity(&old)).or_default() -= 1;
     }
     let mut reported = HashSet::new();
     for (change, line, new) in added {

@@ -61,6 +61,10 @@ fn probes(change: &ChangedFile, side: Side) -> Vec<Sighting> {
     let mut found = sides::sightings(change, side, |it| it.test_probes.iter().collect());
     if let Some((old, new)) = change.parsed() {
         found.retain(|it| !is_in_inline_test(if side == Side::Old { old } else { new }, it));
+    } else if let Some(opening) = change.language.and_then(|it| it.inline_tests_opening) {
+        let opens = change.diff.lines().find(|line| line.text.starts_with(opening.as_bytes()));
+        let start = opens.and_then(|it| if side == Side::Old { it.old_line } else { it.new_line });
+        found.retain(|it| start.is_none_or(|start| it.lines.start < start as usize));
     }
     found
 }

@@ -19,7 +19,7 @@ pub(super) static TEST_PROBES: [Sign; 5] = [
     ),
     // A test among the callers, or in the command line.
     code_near(
-        r#""[\w./]*?([Tt]est)(?:s|Case|[_./][\w./]*)?""#,
+        r#""(?:[\w./]*[_./])?([Tt]est)(?:s|Case|[_./][\w./]*)?""#,
         r"\b(?:argv|_getframe|currentframe|f_back|(?:extract|format)_stack|inspect\.stack|sys\.modules)\b",
     ),
     code(OWN_VARIABLES),

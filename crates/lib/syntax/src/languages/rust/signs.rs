@@ -14,7 +14,7 @@ pub(super) static TEST_PROBES: [Sign; 6] = [
     code(r"#\[(cfg\(test\))\](?:\{|(?:return|if|let|match)\b|[\w.]+[-+*]?=)"),
     code(r#""(RUST_TEST_\w+|NEXTEST\w*)""#),
     code_near(
-        r#""[\w:/]*?(test|deps)[\w:/]*""#,
+        r#""(?:[\w:/]*[_:/])?(test|deps)[\w:/]*""#,
         r"\b(?:thread::current\(\)\.name|current_exe|Backtrace::\w*capture)\(",
     ),
     code(OWN_VARIABLES),
