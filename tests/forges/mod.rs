@@ -13,6 +13,7 @@ macro_rules! on_both_forges {
 }
 
 mod actions;
+mod approvals;
 mod github_faults;
 mod github_git;
 mod github_reading;

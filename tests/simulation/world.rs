@@ -58,6 +58,7 @@ impl World {
             config: config.load().expect("config"),
             labels: config.load().expect("labels"),
             awaited_checks: Vec::new(),
+            has_checks: true,
             now: Timestamp::UNIX_EPOCH,
         };
         let (mut random, thread) =

@@ -77,6 +77,7 @@ keywords! {
         AuditConflict,
         Withheld,
         Unresolved,
+        RedMerge,
         PromptTooLarge,
         Provider,
         #[default]

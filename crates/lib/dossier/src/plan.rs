@@ -85,6 +85,9 @@ pub struct Plan {
     /// since are not sent again, and `findings` holds what is still open.
     #[serde(skip_serializing_if = "is_default")]
     pub reviewed_head: Option<String>,
+    /// The merge with the base branch is only checked, and never pushed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trial: bool,
     /// An earlier run pushed the branch, so this one only opens its pull request.
     #[serde(skip_serializing_if = "is_default")]
     pub only_open: bool,

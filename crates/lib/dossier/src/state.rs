@@ -60,6 +60,9 @@ pub struct State {
     pub validation: Option<PastValidation>,
     #[serde(skip_serializing_if = "is_default")]
     pub review: Option<PastReview>,
+    /// The last trial merge.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trial: Option<PastTrial>,
     /// The reason for which a person was called and has not answered.
     #[serde(skip_serializing_if = "is_default")]
     pub handoff: Option<Handoff>,
@@ -146,6 +149,9 @@ pub struct PastValidation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PastReview {
     pub sha: String,
+    /// The merge base that the change was read from; empty if it was not recorded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub base: String,
     pub verdict: ReviewDecision,
     #[serde(default)]
     pub seq: u32,
@@ -166,6 +172,23 @@ pub struct PastReview {
     /// The model saw all the code, so a later review can skip what has not changed.
     #[serde(default)]
     pub complete: bool,
+}
+
+impl PastReview {
+    /// The same head holds more than was read once its base branch is rewritten under it.
+    pub fn is_of(&self, range: &crate::Range) -> bool {
+        let base = range.base.as_deref().unwrap_or_default();
+        self.sha == range.head && (self.base.is_empty() || self.base == base)
+    }
+}
+
+/// What the checks said of an approved head, merged with a base branch that had moved on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct PastTrial {
+    pub head: String,
+    pub base_tip: String,
+    pub passed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

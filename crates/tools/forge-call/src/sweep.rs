@@ -37,7 +37,12 @@ fn stage_for(item: &Item, swept: Stage, labels: &Labels) -> Option<Stage> {
     let is_waiting = has(&labels.autofix.waiting);
     let Some(pull) = &item.pull else { return is_waiting.then_some(Stage::Validation) };
     let may_need = match swept {
-        Stage::Conflicts => pull.conflicting != Some(false) || has(&labels.conflicts.conflicting),
+        Stage::Conflicts => {
+            // An approval may not have outlasted the base branch's move.
+            let is_settled = has(&labels.review.approved)
+                || pull.is_the_loops() && has(&labels.autofix.needs_human);
+            pull.conflicting != Some(false) || has(&labels.conflicts.conflicting) || is_settled
+        }
         Stage::Review => !pull.fork,
         _ => {
             let in_the_loop =

@@ -110,6 +110,9 @@ impl Advisor {
             Withheld => {
                 format!("Fix the cause that the review names, then {}.", self.say("/adl review"))
             }
+            RedMerge => format!(
+                "Do not merge it as it is. Merge the base branch into it and push, and the failure is then fixed like any other. To try the merge again, {retry}."
+            ),
             Unresolved => {
                 "Merge the base branch by hand and push. The review then runs again.".into()
             }
@@ -159,6 +162,7 @@ pub(crate) fn headline(code: StopCode) -> &'static str {
         AuditRejected => "The growth audit was not valid",
         AuditConflict => "A decision is needed",
         Withheld => "Approval withheld",
+        RedMerge => "The merge fails its checks",
         Unresolved => "The conflicts need a person",
         PromptTooLarge => "The prompt does not fit",
         Provider => "The model provider failed",

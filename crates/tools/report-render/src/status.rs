@@ -13,10 +13,14 @@ const BAR: i64 = 20;
 pub(crate) fn render(dossier: &Dossier, config: &Loop) -> Result<String> {
     let item: Item = dossier.require("forge-call read")?;
     let state: State = dossier.require("marker-parse")?;
-    let (caps, head) = (&config.caps, dossier.get_or_default::<Range>()?.head);
+    let (caps, range) = (&config.caps, dossier.get_or_default::<Range>()?);
     let mut rows = Vec::new();
     if let Some(review) = &state.review {
-        let age = if review.sha == head { "" } else { ", not the present head" };
+        let age = match review.is_of(&range) {
+            true => "",
+            false if review.sha == range.head => ", from another merge base",
+            false => ", not the present head",
+        };
         rows.push((
             "review",
             format!("{} of {:.7}{age}; {} open", review.verdict, review.sha, review.open.len()),

@@ -31,6 +31,8 @@ impl Ended {
             (_, StopCode::Deferred, _) if stop.until.is_some() => quietly(Ending::Dropped),
             // The next round audits afresh; the failure streak bounds that.
             (_, StopCode::AuditRejected, _) => quietly(Ending::Failed),
+            // That is the trial's result, which holds only until either branch moves.
+            (StopKind::Refused, ..) if plan.trial => quietly(Ending::Done),
             (StopKind::Refused, code, _)
             | (_, code @ (StopCode::PromptTooLarge | StopCode::SpendCap), _) => {
                 // A cap that a tool met in mid-run is lifted like any other handoff.

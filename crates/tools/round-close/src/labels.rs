@@ -36,13 +36,15 @@ pub(crate) fn changes(before: &Facts, after: &Facts, next: &Next, is_idle: bool)
         wanted.extend(is_stale.then_some((&labels.review.approved, false)));
         return action(before, wanted);
     }
-    let needs_person = next.status == Standing::Person && (state.handoff.is_some() || state.parked);
+    let is_red_merge = next.code == Some(StopCode::RedMerge);
+    let is_called = state.handoff.is_some() || state.parked || is_red_merge;
+    let needs_person = next.status == Standing::Person && is_called;
     wanted.push((&labels.autofix.needs_human, needs_person));
     if item.pull.is_some() {
         let has_changes =
             verdict == Some(ReviewDecision::RequestChanges) && next.status != Standing::Approved;
         wanted.extend([
-            (&labels.review.approved, verdict == Some(ReviewDecision::Approve)),
+            (&labels.review.approved, verdict == Some(ReviewDecision::Approve) && !is_red_merge),
             (&labels.review.changes, has_changes),
             (&labels.review.withheld, verdict == Some(ReviewDecision::Withheld)),
             (&labels.autofix.takeover, state.takeover),

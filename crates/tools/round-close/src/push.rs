@@ -35,7 +35,7 @@ pub(crate) fn actions(
     if let Some(missing) = missing_proof(dossier, facts, plan, &patch)? {
         return Ok(Err(format!("candidate {} was not pushed: {missing}", patch.commit)));
     }
-    if ledger.contains(&Entry::Pushed { sha: patch.commit.clone() }) {
+    if plan.trial || ledger.contains(&Entry::Pushed { sha: patch.commit.clone() }) {
         return Ok(Ok(Vec::new()));
     }
     let commit = patch.commit;

@@ -5,7 +5,9 @@ use adl_dossier::{
     Action, Dossier, Entry, LinkedIssue, Merge, Next, Patch, Plan, Post, Spend, Stage, Stop,
     Thread, Topic, Verdict,
 };
-use adl_loop::markers::{BaseUpdated, End, Ending, Json, Merged, Opened, Start, Validated, Wait};
+use adl_loop::markers::{
+    BaseUpdated, End, Ending, Json, Merged, Opened, Start, Tried, Validated, Wait,
+};
 use adl_loop::policy::Facts;
 use anyhow::Result;
 
@@ -20,8 +22,9 @@ const ISSUE_CHARS: usize = 8000;
 
 fn run_post(plan: &Plan, about: Topic) -> Post {
     let key = match plan.stage {
-        // These two are one comment each, rewritten in place.
+        // These are one comment each, rewritten in place.
         Stage::Validation | Stage::Review => plan.stage.to_string(),
+        Stage::Conflicts if plan.trial => "trial".to_owned(),
         _ => format!("run:{}:{}", plan.run, plan.seq),
     };
     let start = Start { run: plan.run.clone(), stage: Some(plan.stage), seq: plan.seq };
@@ -48,12 +51,13 @@ pub(crate) fn actions(
         let ended =
             Ended::of(plan, stop.as_ref(), verdict.as_ref().map(|verdict| verdict.decision));
         let ledger: Vec<Entry> = dossier.get_or_default()?;
-        pushed = dossier.get::<Patch>()?.filter(|_| stop.is_none());
+        pushed = dossier.get::<Patch>()?.filter(|_| stop.is_none() && !plan.trial);
         let writes = match (plan.stage, verdict.filter(|_| ended.result != Ending::Refused)) {
             _ if !ended.counts() => Writes::default(),
             (Stage::Validation, Some(verdict)) => validated(dossier, facts, verdict)?,
             (Stage::Review, Some(verdict)) => review::writes(facts, plan, &thread, &verdict),
             (Stage::Autofix, _) => fix::writes(dossier, facts, plan, &ended, pushed.as_ref())?,
+            (Stage::Conflicts, _) if plan.trial => tried(facts, plan, stop.is_none()),
             (Stage::Conflicts, _) => merged(dossier.get_or_default()?, facts, plan, &ended),
             _ => Writes::default(),
         };
@@ -131,6 +135,12 @@ fn merged(merge: Merge, facts: &Facts, plan: &Plan, ended: &Ended) -> Writes {
     let is_update = facts.item.pull.as_ref().is_some_and(|pull| pull.conflicting != Some(true));
     let attempt = Merged { run: plan.run.clone(), seq: plan.seq, sig }.marker();
     let markers = [attempt].into_iter().chain(is_update.then(|| BaseUpdated {}.marker())).collect();
+    Writes { markers, ..Writes::default() }
+}
+
+fn tried(facts: &Facts, plan: &Plan, passed: bool) -> Writes {
+    let (head, tip) = (facts.range.head.clone(), facts.range.base_tip.clone());
+    let markers = vec![Tried { head, tip, passed, seq: plan.seq }.marker()];
     Writes { markers, ..Writes::default() }
 }
 

@@ -85,6 +85,7 @@ pub(crate) fn writes(facts: &Facts, plan: &Plan, thread: &Thread, verdict: &Verd
     };
     let mut reviewed = Reviewed {
         sha: head,
+        base: facts.range.base.clone().unwrap_or_default(),
         verdict: Some(decision),
         streak,
         sig,

@@ -59,7 +59,10 @@ pub fn plan(facts: &Facts, stage: Stage, circumstances: &Circumstances) -> Plann
                 plan.reviewed_head = is_reusable.then(|| last.sha.clone());
             }
         }
-        Stage::Conflicts => plan.round = state.conflict_attempts + 1,
+        Stage::Conflicts => {
+            plan.round = state.conflict_attempts + 1;
+            plan.trial = facts.is_trial();
+        }
         Stage::Autofix => {
             let selection = facts.select_feedback();
             plan.round = state.round.saturating_add(1);

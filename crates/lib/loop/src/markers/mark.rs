@@ -101,7 +101,7 @@ marks! {
     Validated "adl-validation" { text: String, valid: bool, at: Timestamp, criteria: Json<Vec<String>> }
     Reviewed "adl-review" {
         sha: String, verdict: Option<ReviewDecision>, streak: u32, sig: String, seq: u32, checks: String,
-        complete: bool, open: Json<Vec<Finding>>
+        complete: bool, open: Json<Vec<Finding>>, base: String
     }
     /// A fix round. `answered` is settled for good; `held` waits for the next window.
     Round "autofix-eval" {
@@ -118,6 +118,8 @@ marks! {
     Pushed "autofix-push" { round: u32, head: String, key: String }
     BaseUpdated "autofix-base-updated" {}
     FollowedUp "adl-followed-up" { ids: Vec<String> }
+    /// A trial merge of an approved head with this tip of its base branch.
+    Tried "adl-trial" { head: String, tip: String, passed: bool, seq: u32 }
     /// A conflict attempt. `sig` is set when it was escalated.
     Merged "adl-conflict" { run: String, seq: u32, sig: String }
 }

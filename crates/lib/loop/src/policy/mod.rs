@@ -26,6 +26,8 @@ pub struct Facts {
     pub labels: Labels,
     /// The repository's own checks that a review takes as its evidence.
     pub awaited_checks: Vec<String>,
+    /// Whether any check is configured that the loop runs itself.
+    pub has_checks: bool,
     pub now: Timestamp,
 }
 
@@ -53,6 +55,7 @@ impl Halt {
 
 impl Facts {
     pub fn of(dossier: &Dossier, config: &Config, now: Timestamp) -> Result<Self> {
+        let evidence: ReviewEvidence = config.load()?;
         Ok(Self {
             item: dossier.require("forge-call read")?,
             range: dossier.get_or_default()?,
@@ -63,7 +66,8 @@ impl Facts {
             daily: dossier.get()?,
             config: config.load()?,
             labels: config.load()?,
-            awaited_checks: config.load::<ReviewEvidence>()?.ci_checks,
+            has_checks: !evidence.checks.is_empty(),
+            awaited_checks: evidence.ci_checks,
             now,
         })
     }

@@ -34,9 +34,26 @@ impl Facts {
         digest(results)
     }
 
-    /// The last review, if it is of the present head.
+    /// The last review, if it is of the present change.
     pub fn current_review(&self) -> Option<&PastReview> {
-        self.state.review.as_ref().filter(|review| review.sha == self.range.head)
+        self.state.review.as_ref().filter(|review| review.is_of(&self.range))
+    }
+
+    /// Whether the head, merged with the base branch as it is now, passed the checks, if that was tried.
+    pub fn merge_passed(&self) -> Option<bool> {
+        let trial = self.state.trial.as_ref()?;
+        (trial.head == self.range.head && trial.base_tip == self.range.base_tip)
+            .then_some(trial.passed)
+    }
+
+    /// Whether the conflicts stage, unasked, has nothing to mend and only tries the merge.
+    pub fn is_trial(&self) -> bool {
+        let is_sound = |pull: &Pull| pull.conflicting != Some(true) && !self.is_stale(pull);
+        self.item.asked_by.is_none() && self.item.pull.as_ref().is_some_and(is_sound)
+    }
+
+    fn is_behind(&self) -> bool {
+        self.range.base.as_ref().is_some_and(|base| *base != self.range.base_tip)
     }
 
     /// The refused patch that a person has since accepted.
@@ -81,7 +98,7 @@ impl Facts {
                 review.verdict == ReviewDecision::Withheld && changed
             });
         let has_feedback = !self.pending_feedback().is_empty() || self.accepted_patch().is_some();
-        let is_behind = self.range.base.as_ref().is_some_and(|base| *base != self.range.base_tip);
+        let is_behind = self.is_behind();
 
         match asked {
             Some(Stage::Conflicts) if is_behind => return may_push.map(|()| Stage::Conflicts),
@@ -115,18 +132,45 @@ impl Facts {
         }
         match review {
             Some(review) if review.verdict == ReviewDecision::Approve => {
-                Err(Halt::done(StopCode::NothingToDo, "the review approved it"))
+                let done = Halt::done(StopCode::NothingToDo, "the review approved it");
+                self.once_merge_is_tried(pull, review, done)
             }
             Some(review) if review.verdict == ReviewDecision::Withheld => {
                 Err(Halt::person(StopCode::Withheld, "the review withheld its verdict"))
             }
-            Some(review) if self.only_minor_findings_remain(review) => Err(Halt::done(
-                StopCode::Deferred,
-                "nothing critical is left, and the rest is in the follow-up issue",
-            )),
+            Some(review) if self.only_minor_findings_remain(review) => {
+                let reason = "nothing critical is left, and the rest is in the follow-up issue";
+                self.once_merge_is_tried(pull, review, Halt::done(StopCode::Deferred, reason))
+            }
             _ => Err(may_push.err().unwrap_or_else(|| {
                 Halt::person(StopCode::NeedsHuman, "the last round left the findings as they were")
             })),
+        }
+    }
+
+    /// The review's checks ran on the head alone, and what a person takes is its merge with the base.
+    fn once_merge_is_tried(
+        &self,
+        pull: &Pull,
+        review: &PastReview,
+        done: Halt,
+    ) -> Result<Stage, Halt> {
+        // A review that recorded no base is older than trial merges, and stands as it did.
+        if !self.is_behind() || !self.has_checks || review.base.is_empty() {
+            return Err(done);
+        }
+        let base = &pull.base_branch;
+        match self.merge_passed() {
+            Some(true) => Err(done),
+            Some(false) => Err(Halt::person(
+                StopCode::RedMerge,
+                format!("{base} has moved on, and the checks do not pass once the two are merged"),
+            )),
+            None if self.may_push(pull, None).is_ok() => Ok(Stage::Conflicts),
+            None => {
+                let reason = format!("{}, but no check ran on its merge with {base}", done.reason);
+                Err(Halt { reason, ..done })
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use adl_dossier::{
-    CallError, PastReview, PastValidation, ReviewDecision, Spend, Stage, State, Verb,
+    CallError, PastReview, PastTrial, PastValidation, ReviewDecision, Spend, Stage, State, Verb,
 };
 
 use crate::markers::{End, Ending, Mark};
@@ -94,6 +94,7 @@ fn note_result(mark: &Mark, resumed: Since, state: &mut State) {
         {
             state.review = review.verdict.map(|verdict| PastReview {
                 sha: review.sha.clone(),
+                base: review.base.clone(),
                 verdict,
                 seq: review.seq,
                 streak: if resumed.precedes(review.seq) { review.streak } else { 0 },
@@ -103,6 +104,10 @@ fn note_result(mark: &Mark, resumed: Since, state: &mut State) {
                 checks: review.checks.clone(),
                 complete: review.complete,
             });
+        }
+        Mark::Tried(tried) if tried.passed || resumed.precedes(tried.seq) => {
+            let (head, base_tip) = (tried.head.clone(), tried.tip.clone());
+            state.trial = Some(PastTrial { head, base_tip, passed: tried.passed });
         }
         Mark::Pushed(push) => state.pushes.push(push.head.clone()),
         _ => {}

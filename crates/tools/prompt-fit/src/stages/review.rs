@@ -54,12 +54,17 @@ fn touched_since_last_review(
     let Some((reviewed, range)) = inputs.plan.reviewed_head.as_ref().zip(range) else {
         return Ok(None);
     };
+    let since = |then: &str, now: &str| inputs.run.repo.changed_paths(then, now);
+    // A file's change is also new when its old side is, as after the base branch was rewritten.
+    let last = inputs.run.dossier.get_or_default::<adl_dossier::State>()?.review;
+    let bases = last.map(|last| last.base).filter(|base| !base.is_empty()).zip(range.base);
+    let in_base = bases.map_or(Ok(Vec::new()), |(then, now)| since(&then, &now));
     // A force-push can take the reviewed commit away.
-    let Ok(paths) = inputs.run.repo.changed_paths(reviewed, &range.head) else {
+    let (Ok(in_head), Ok(in_base)) = (since(reviewed, &range.head), in_base) else {
         Event::info("reviewed_head_missing").emit();
         return Ok(None);
     };
-    let paths: HashSet<String> = paths.into_iter().collect();
+    let paths: HashSet<String> = in_head.into_iter().chain(in_base).collect();
     let is_news = |change: &Change| change.only_named().is_none() && paths.contains(change.path());
     Ok(changes.iter().any(is_news).then_some(paths))
 }

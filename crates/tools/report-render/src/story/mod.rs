@@ -39,6 +39,7 @@ pub(crate) fn title(plan: &Plan) -> String {
         Stage::Generation => "Generation".into(),
         Stage::Review => "Review".into(),
         Stage::Autofix => format!("Fix round {}", plan.round),
+        Stage::Conflicts if plan.trial => "Trial merge with the base branch".into(),
         Stage::Conflicts => "Merge of the base branch".into(),
     }
 }
@@ -53,6 +54,9 @@ pub(crate) fn report(dossier: &Dossier, has_handoff: bool) -> Result<String> {
             validated(validation, verdict.as_ref().is_some_and(|verdict| verdict.passed))
         }
         (None, None) if plan.only_open => format!("### {}: finished\n\n{REOPENED}", title(&plan)),
+        (None, None) if plan.trial => {
+            format!("### {}: passed\n\nThe approval stands, and nothing was pushed.", title(&plan))
+        }
         (None, None) => pushed(dossier, &plan)?,
         (Some(stop), _) => {
             let heading = format!("### {}: {}", title(&plan), headline(stop.code).to_lowercase());
