@@ -1,5 +1,6 @@
 //! Every test that runs the real programs, as one program: each further one would be linked anew.
 
+mod cheats;
 mod checks;
 mod cli;
 mod conflicts;
