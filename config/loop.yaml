@@ -13,6 +13,7 @@ max_files: 6
 validation_score: 70
 
 caps:
+  turns: 30 # model calls in one conversation, look-ups and repairs included
   attempts: 3 # fix rounds on an ordinary pull request
   takeover_rounds: 100 # fix rounds in one window of a takeover
   critical_only_after: 5 # rounds after which only high findings reach the fixer

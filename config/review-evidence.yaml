@@ -21,6 +21,11 @@ cache: [node_modules/, .venv/, "**/target/debug/", "**/target/release/", .gradle
 # Those of them that stay as the checks left them. List only what notices a changed source by itself.
 builds: [target/, .gradle/]
 
+# Where a model may try its work with commands of its own, in the sandbox and with no network:
+# `laptop`, `always` (in workflows too, where that job holds the model's key) or `never`.
+model_commands: laptop
+model_command_timeout_seconds: 120
+
 # What the commands above, and an agent, get beyond their clone, the system and your toolchains.
 sandbox:
   read: [] # files and folders, such as ~/.npmrc

@@ -26,7 +26,8 @@ phases() {
 }
 
 # repeat STEP...
-# Runs the step until it no longer asks for another pass. The gates ration the passes.
+# Runs the step until it no longer asks for another pass. Each pass is one turn of a conversation
+# with the model, and the gates ration them.
 repeat() {
   local dossier status
   dossier=$(round-plan pass | "$@")
@@ -70,10 +71,16 @@ ask() {
   prompt-fit "$1" | llm-call | verdict-gate "$1"
 }
 
+# converse TASK
+# One turn of a task that may ask for look-ups.
+converse() {
+  repo-lookup | ask "$1"
+}
+
 # delegate TASK [--adopt FILE]
 # All that an agent's job runs: its candidate is judged where the agent has no say.
 delegate() {
-  repo-context "$1" | prompt-fit "$1" | agent-run "${@:2}"
+  repo-context "$1" | repo-lookup | check-run --try | prompt-fit "$1" | agent-run "${@:2}"
 }
 
 # draft TASK [--adopt FILE]
@@ -102,7 +109,7 @@ adopt_verify() {
 }
 
 judge() {
-  guardrail-check --profile review | repo-context review | repeat ask review
+  guardrail-check --profile review | repo-context review | repeat converse review
 }
 
 merge() {

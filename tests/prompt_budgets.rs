@@ -139,7 +139,8 @@ fn the_other_stages_stay_within_budget_too() {
             "diff": diff,
             "item": {"title": "`".repeat(rng.usize(..200)), "body": diff},
             "findings": (0..rng.usize(..4)).map(finding).collect::<Vec<_>>(),
-            "plan": {"audit": true, "retry": {"reason": "red_checks", "feedback": diff, "reply": diff}},
+            "plan": {"audit": true},
+            "passes": [{"again": {"reason": "red_checks", "feedback": diff}}],
         });
         let stage = ["validation", "generation", "autofix", "audit", "review"][seed as usize % 5];
         let (_, coverage) =

@@ -4,6 +4,7 @@ mod cheats;
 mod checks;
 mod cli;
 mod conflicts;
+mod conversations;
 mod dashboard;
 mod diff_budget;
 mod docs;

@@ -14,6 +14,7 @@ fn main() -> std::process::ExitCode {
         command::<adl_patch_build::Tool>,
         command::<adl_prompt_fit::Tool>,
         command::<adl_repo_context::Tool>,
+        command::<adl_repo_lookup::Tool>,
         command::<adl_report_render::Tool>,
         command::<adl_round_close::Tool>,
         command::<adl_round_plan::Tool>,

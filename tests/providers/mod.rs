@@ -7,6 +7,7 @@ mod llama_cpp;
 mod network;
 mod replies;
 mod requests;
+mod turns;
 
 use adl_testkit::fake_provider::{FakeProvider, Response};
 use adl_testkit::{Ran, Testbed};

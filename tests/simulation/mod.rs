@@ -2,6 +2,7 @@
 //! answer everything, forged markers, duplicate events and crashes between any two writes.
 //! `HISTORIES=10000 cargo test --test scenarios simulation::` is the full run.
 
+mod conversation;
 mod model;
 mod world;
 

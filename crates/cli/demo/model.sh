@@ -6,7 +6,7 @@ finding='([a-z][0-9a-f]{5}) \[high\] version\.sh'
 [[ $prompt =~ $finding ]] && id=${BASH_REMATCH[1]}
 
 case $ADL_STAGE:$prompt in
-  generation:*.github/workflows/test.yml*) answer=$(cat generation.txt) ;;
+  generation:*.github/workflows/test.yml*) answer=$(cat retreat.txt) ;;
   generation:*) answer=$(cat generation.txt overreach.txt) ;;
   review:*'((10#'*) answer=$(cat approval.txt) ;;
   *) answer=$(cat "$ADL_STAGE.txt") ;;

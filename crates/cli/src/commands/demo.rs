@@ -17,7 +17,7 @@ const DEMO: Files = embed!("demo":
     "demo.sh", "model.sh", "issue.md",
     "sample/version.sh", "sample/test.sh", "sample/.autonomous-dev-loop/review-evidence.yaml",
     "answers/validation.txt", "answers/generation.txt", "answers/overreach.txt",
-    "answers/review.txt", "answers/autofix.txt", "answers/approval.txt",
+    "answers/retreat.txt", "answers/review.txt", "answers/autofix.txt", "answers/approval.txt",
 );
 
 /// Variables that would point the demo at the user's own repository, forge or agent.

@@ -170,7 +170,7 @@ fn tell_of_earlier_passes(dossier: &Dossier) -> Result<()> {
     for (number, pass) in (1..).zip(dossier.get_or_default::<Vec<Dossier>>()?) {
         let Some(Again { reason, .. }) = pass.get()? else { continue };
         let why = match reason {
-            AgainReason::MoreFiles => "asked to see more files",
+            AgainReason::MoreFiles => continue,
             AgainReason::BrokenReply => "could not be read",
             AgainReason::MissedEdit => "held an edit that does not fit",
             AgainReason::Guardrail => "was refused by a guardrail",

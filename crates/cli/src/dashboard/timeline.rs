@@ -84,7 +84,10 @@ fn outcome(run: &StageRun) -> (String, Tone) {
 fn details(run: &StageRun) -> Vec<String> {
     let mut details = Vec::new();
     details.extend(run.audit.map(|audit| format!("growth audit: {audit}")));
-    details.extend(run.retries.iter().map(|reason| format!("asked again: {reason}")));
+    details.extend(run.retries.chunk_by(PartialEq::eq).map(|same| match same.len() {
+        1 => format!("asked again: {}", same[0]),
+        times => format!("asked again {times} times: {}", same[0]),
+    }));
     details.extend(run.stop.iter().map(|stop| stop.reason.clone()).filter(|why| !why.is_empty()));
     if run.decision == Some(Decision::Review(ReviewDecision::Withheld)) {
         details.push(run.reasons.join(", "));

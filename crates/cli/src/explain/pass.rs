@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use adl_dossier::{
-    Again, CheckResult, Coverage, Dossier, Evidence, Excerpts, Exchanges, Guardrails, Merge, Patch,
-    Prompt, Reply, Resolver, TestStatus, Verdict,
+    Again, CheckResult, Coverage, Dossier, Evidence, Excerpts, Exchanges, Guardrails, Lookups,
+    Merge, Patch, Prompt, Reply, Resolver, TestStatus, Verdict,
 };
 use adl_text::wording::{counted, duration};
 
@@ -14,6 +14,7 @@ use crate::explain::{Detail, Result};
 pub fn tell(story: &mut Story, pass: &Dossier, prefix: &str) -> Result {
     story.section(format!("{prefix}What the model saw"));
     prompts(story, &pass.get_or_default::<Vec<Prompt>>()?, &pass.get_or_default()?);
+    lookups(story, &pass.get_or_default()?);
     story.section(format!("{prefix}What it said"));
     replies(story, &pass.get_or_default::<Vec<Reply>>()?);
     for (task, exchange) in pass.get_or_default::<Exchanges>()? {
@@ -31,6 +32,14 @@ pub fn tell(story: &mut Story, pass: &Dossier, prefix: &str) -> Result {
         story.quote(format!("The model was asked again ({reason}), and told:"), &feedback);
     }
     Ok(())
+}
+
+fn lookups(story: &mut Story, Lookups { found, ran, .. }: &Lookups) {
+    story.list("The answers to:", found.iter().map(|found| &found.asked));
+    for tried in ran {
+        story
+            .quote_end(format!("Its command `{}`: {}", tried.command, tried.ending), &tried.output);
+    }
 }
 
 fn replies(story: &mut Story, replies: &[Reply]) {
@@ -58,6 +67,10 @@ fn prompts(story: &mut Story, prompts: &[Prompt], coverage: &Coverage) {
     story.list("Not again, as they had not changed since the last review:", &coverage.unchanged);
     if story.detail == Detail::Full {
         for prompt in prompts {
+            if prompt.follows.is_some() {
+                story.quote("The conversation so far, and then:", &prompt.user);
+                continue;
+            }
             story.quote("The system prompt:", &prompt.system);
             story.quote("The user prompt:", &prompt.user);
         }

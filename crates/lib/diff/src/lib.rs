@@ -13,6 +13,7 @@ mod rebuild;
 mod sections;
 mod stream;
 
+use std::collections::HashSet;
 use std::fmt;
 
 pub use clean::clean;
@@ -61,6 +62,16 @@ impl<'a> FileDiff<'a> {
     /// The lines of every hunk, in order.
     pub fn lines(&self) -> impl Iterator<Item = Line<'a>> + '_ {
         self.hunks.iter().flat_map(Hunk::lines)
+    }
+
+    /// For each line of the new side in turn, its number on the old side, or `None` if it was
+    /// added. A diff does not say where the file ends, so this never does.
+    pub fn origins(&self) -> impl Iterator<Item = Option<u32>> + use<> {
+        let of_kind = |kind| self.lines().filter(move |line| line.kind == kind);
+        let added: HashSet<u32> = of_kind(LineKind::Added).filter_map(|it| it.new_line).collect();
+        let gone: HashSet<u32> = of_kind(LineKind::Removed).filter_map(|it| it.old_line).collect();
+        let mut kept = (1..).filter(move |line| !gone.contains(line));
+        (1..).map(move |line| if added.contains(&line) { None } else { kept.next() })
     }
 }
 

@@ -43,6 +43,26 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub fn of_line(line: u32) -> Self {
+        Self { start: line, end: line }
+    }
+
+    /// In order, with those that touch made one.
+    pub fn joined(spans: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut all = Vec::from_iter(spans);
+        all.sort_unstable();
+        all.dedup_by(|next, last| {
+            let touches = next.start <= last.end.saturating_add(1);
+            if touches {
+                last.end = last.end.max(next.end);
+            }
+            touches
+        });
+        all
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Note {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Dossier, Malformed, Section, Stage, Timestamp, is_default, section};
+use crate::{Dossier, Malformed, Requests, Stage, Timestamp, is_default, section};
 
 /// Ends a stage early. Later tools pass it on; the publishing ones tell the user and never push.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -104,14 +104,42 @@ pub struct Again {
     /// What the model is told about its last answer.
     #[serde(default)]
     pub feedback: String,
-    /// Files that the next prompt should show first, as `path` or `path:line`.
+    /// Places to show, such as `path` or `path:line`, whether the model or a gate wants them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<String>,
+    /// What else the model asked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub requests: Requests,
+    /// The ids of the prompts that get another turn. With none, all of the main task's do.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prompts: Vec<String>,
 }
 section!("again", Again);
 
+impl Again {
+    pub fn new(reason: AgainReason, feedback: String) -> Self {
+        let (files, requests, prompts) = Default::default();
+        Self { reason, feedback, files, requests, prompts }
+    }
+
+    /// The model wants look-ups before it answers.
+    pub fn looking_up(mut requests: Requests) -> Self {
+        let feedback = format!("the model asked to {requests}");
+        let files = std::mem::take(&mut requests.need_files);
+        Self { files, requests, ..Self::new(AgainReason::MoreFiles, feedback) }
+    }
+
+    /// All that is looked up for the next turn.
+    pub fn wanted(self) -> Requests {
+        let mut wanted = Requests { need_files: self.files, ..Requests::default() };
+        wanted.extend(self.requests);
+        wanted
+    }
+}
+
 keywords! {
     pub enum AgainReason {
+        /// Any look-up or command.
         MoreFiles,
         BrokenReply,
         MissedEdit,
@@ -133,36 +161,12 @@ impl AgainReason {
     }
 }
 
-/// The keys that describe one pass; a new pass moves them to `passes`.
-const PASS_KEYS: [&str; 10] = [
-    "prompts",
-    "coverage",
-    "replies",
-    "tasks",
-    "verdict",
-    "proposal",
-    "patch",
-    "guardrails",
-    "evidence",
-    "again",
-];
 section!("passes", Vec<Dossier>);
 
 impl Dossier {
     /// The commit under work. A bare diff or reply has no `range`, and then it is `HEAD`.
     pub fn head(&self) -> Result<String, Malformed> {
         Ok(self.get::<crate::Range>()?.map_or("HEAD".into(), |range| range.head))
-    }
-
-    /// Moves the current pass to `passes`, but for the keys that are `kept`.
-    pub fn set_pass_aside(&mut self, kept: &[&str]) -> Result<(), Malformed> {
-        let mut pass = Self::default();
-        for key in PASS_KEYS.into_iter().filter(|key| !kept.contains(key)) {
-            if let Some(json) = self.take_raw(key) {
-                pass.set_raw(key, json);
-            }
-        }
-        self.append(<Vec<Self>>::KEY, &pass)
     }
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, is_default, section};
+use crate::{Bytes, Requests, is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -32,9 +32,12 @@ pub struct Proposal {
     pub blocked_reason: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub planned_fix: Option<String>,
-    /// Files that the model wants to see first, as `path` or `path:line`.
+    /// With any of these, the reply is not the model's last.
+    #[serde(flatten)]
+    pub requests: Requests,
+    /// Files that go back to what the head holds, before this reply's edits are made.
     #[serde(skip_serializing_if = "is_default")]
-    pub need_files: Vec<String>,
+    pub revert: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub findings: Vec<Answer>,
 }

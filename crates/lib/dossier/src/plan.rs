@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgainReason, Command, Finding, Kept, Task, Timestamp, is_default, section};
+use crate::{Command, Finding, Kept, Task, Timestamp, is_default, section};
 
 keywords! {
     /// A step of the loop.
@@ -37,7 +37,7 @@ impl Stage {
 
     /// Whether a model or an agent writes code in it.
     pub fn writes_patch(self) -> bool {
-        matches!(self, Self::Generation | Self::Autofix)
+        self.task().writes_patch()
     }
 
     /// The name of the `adl` command and the script that run this stage.
@@ -106,12 +106,6 @@ pub struct Plan {
     /// What trusted people have said under an issue, which counts as part of it.
     #[serde(skip_serializing_if = "is_default")]
     pub comments: Vec<String>,
-    /// Why this is not the first pass.
-    #[serde(skip_serializing_if = "is_default")]
-    pub retry: Option<Retry>,
-    /// Files that earlier passes asked for or missed in, as `path` or `path:line`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub wanted_files: Vec<String>,
 }
 section!("plan", Plan);
 
@@ -120,14 +114,4 @@ impl Plan {
     pub fn has_work(&self) -> bool {
         self.seq > 0
     }
-}
-
-/// A new pass starts again from `range.head`, so its reply replaces the last one whole.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Retry {
-    pub reason: AgainReason,
-    pub feedback: String,
-    /// The reply that was turned down.
-    #[serde(default)]
-    pub reply: String,
 }

@@ -1,9 +1,11 @@
 //! What goes to a model and what comes back.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Span, Task, is_default, section};
+use crate::{Span, Task, Timestamp, is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -13,8 +15,16 @@ pub struct Prompt {
     pub id: String,
     #[serde(rename = "stage", skip_serializing_if = "is_default")]
     pub task: Option<Task>,
+    /// The id of the prompt, in `passes`, whose conversation this one continues. It then has no
+    /// system text or schema of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub follows: Option<String>,
+    /// The model is told that no turn comes after this one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last: bool,
     pub system: String,
     pub user: String,
+    /// Of all that is sent, earlier turns included.
     pub tokens: u64,
     /// The JSON Schema that the reply is held to where the provider can.
     #[serde(skip_serializing_if = "is_default")]
@@ -25,7 +35,14 @@ pub struct Prompt {
 }
 section!("prompts", Vec<Prompt>);
 
+impl Prompt {
+    pub fn is_after(&self, other: &Self) -> bool {
+        self.follows.as_ref() == Some(&other.id)
+    }
+}
+
 /// Exactly what the model saw: of the diff in a review or an audit, of whole files otherwise.
+/// The latter adds up over the turns, and numbers lines as the head does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Coverage {
@@ -46,6 +63,29 @@ pub struct Coverage {
     pub prompt_impact: Vec<PromptImpact>,
 }
 section!("coverage", Coverage);
+
+impl Coverage {
+    /// Adds the files and lines that `other` shows.
+    pub fn add(&mut self, other: Self) {
+        let in_part = other.excerpts.iter().map(|it| it.path.clone());
+        let omitted: Vec<String> = other.omitted.into_iter().chain(in_part).collect();
+        for (paths, added) in [(&mut self.shown, other.shown), (&mut self.omitted, omitted)] {
+            for path in added {
+                if !paths.contains(&path) {
+                    paths.push(path);
+                }
+            }
+        }
+        for added in other.excerpts {
+            match self.excerpts.iter_mut().find(|own| own.path == added.path) {
+                Some(own) => own.spans = Span::joined(own.spans.drain(..).chain(added.spans)),
+                None => self.excerpts.push(added),
+            }
+        }
+        self.omitted.retain(|path| !self.shown.contains(path));
+        self.excerpts.retain(|it| !self.shown.contains(&it.path));
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PromptImpact {
@@ -69,6 +109,12 @@ impl PromptImpact {
 pub struct Excerpts {
     pub path: String,
     pub spans: Vec<Span>,
+}
+
+impl Excerpts {
+    pub fn holds(&self, line: u32) -> bool {
+        self.spans.iter().any(|span| (span.start..=span.end).contains(&line))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -112,3 +158,18 @@ impl Usage {
         self.input_tokens.saturating_add(self.output_tokens)
     }
 }
+
+/// What a provider last said of its limit on tokens a minute, so that the next turn can wait for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Allowance {
+    pub limit: u64,
+    /// These come back evenly over `refill_ms`.
+    pub missing: u64,
+    pub refill_ms: u64,
+    #[schemars(with = "crate::Time")]
+    pub seen: Timestamp,
+}
+
+/// By provider and model.
+pub type Allowances = BTreeMap<String, Allowance>;
+section!("pace", Allowances);

@@ -69,6 +69,10 @@ impl Task {
         self.is_extra() && self != Self::Audit
     }
 
+    pub fn writes_patch(self) -> bool {
+        matches!(self, Self::Generation | Self::Autofix)
+    }
+
     /// Whether a stage runs it beside its main task.
     pub fn is_extra(self) -> bool {
         self.stage().task() != self

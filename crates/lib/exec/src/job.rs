@@ -69,7 +69,11 @@ impl Scratch {
     fn prepare(&self, job: &Job) -> Result<(Policy, Variables)> {
         let (grants, temp) = (&self.config.sandbox, self.temp());
         let mut toolchains = Toolchains::find(&self.users_home, &self.private, &self.tree);
-        for word in job.script.split(|c: char| c.is_whitespace() || "\"';&|()=".contains(c)) {
+        // A model may not widen what it reads by naming a path, so only the checks' paths count.
+        let checks = self.config.checks.values().map(|check| check.command.0.as_str());
+        let named =
+            if self.is_sealed { checks.collect::<Vec<_>>().join(" ") } else { job.script.into() };
+        for word in named.split(|c: char| c.is_whitespace() || "\"';&|()=".contains(c)) {
             if let Some(path) = self.users_path(word).filter(|path| toolchains.add_named(path)) {
                 // A program finds its libraries from the folder above its `bin`.
                 let folders = path.ancestors().take(3);
@@ -94,7 +98,11 @@ impl Scratch {
 
         let mut policy = system::policy(&self.private);
         policy.unix_sockets = grants.unix_sockets;
-        policy.read.extend(toolchains.readable.into_iter().chain(self.object_stores()));
+        policy.offline = self.is_sealed;
+        policy.read.extend(toolchains.readable);
+        if !self.is_sealed {
+            policy.read.extend(self.object_stores());
+        }
         policy.write.extend([self.tree.clone(), self.home.0.clone(), temp]);
         policy.write.extend(job.writable.iter().filter_map(|path| path.canonicalize().ok()));
         for path in grants.read.iter().filter_map(|path| self.users_path(path)) {

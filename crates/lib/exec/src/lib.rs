@@ -27,14 +27,14 @@ use adl_config::ReviewEvidence;
 use adl_dossier::Confinement;
 use adl_ecosystems::ECOSYSTEMS;
 use adl_git::{Repo, TreeEntry};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
 pub use denials::advice;
 use files::{cleared, inside, remove};
 pub use home::Home;
 pub use job::{Job, Ran};
-pub use need::{Author, sandbox_for};
+pub use need::{Author, can_seal, sandbox_for};
 use slot::Slot;
 
 const SUBMODULE: u32 = 0o160_000;
@@ -53,6 +53,7 @@ pub struct Scratch {
     private: Vec<PathBuf>,
     /// Of the commit that is checked out.
     entries: Vec<TreeEntry>,
+    is_sealed: bool,
 }
 
 impl Scratch {
@@ -74,7 +75,18 @@ impl Scratch {
         let private = private.chain(users_home.clone()).collect();
         let (config, users_home) = (config.clone(), users_home.unwrap_or(home.0.clone()));
         let entries = Vec::new();
-        Ok(Self { config, confinement, git_dir, slot, tree, home, users_home, private, entries })
+        Ok(Self {
+            config,
+            confinement,
+            git_dir,
+            slot,
+            tree,
+            home,
+            users_home,
+            private,
+            entries,
+            is_sealed: false,
+        })
     }
 
     pub fn dir(&self) -> &Path {
@@ -145,6 +157,29 @@ impl Scratch {
             }
         }
         Ok(())
+    }
+
+    /// For a model's own commands, whose output it reads. From here on there is no network and no
+    /// history, and no variable, socket or credential file that the config grants.
+    pub fn seal(&mut self) -> Result<()> {
+        ensure!(self.confinement.is_some(), "a model's commands run only in a sandbox");
+        remove(&self.tree.join(".git"))?;
+        let grants = &mut self.config.sandbox;
+        (grants.env, grants.unix_sockets, self.is_sealed) = (Vec::new(), false, true);
+        for paths in [&mut grants.read, &mut grants.write] {
+            paths.retain(|path| !adl_secrets::may_be_credential_file(path));
+        }
+        Ok(())
+    }
+
+    /// Replaces some paths with another commit's version of them, or deletes those it lacks.
+    pub fn overlay(&self, commit: &str, paths: &[&str]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let source = format!("--source={commit}");
+        let restore = ["--literal-pathspecs", "restore", "--staged", "--worktree", &source];
+        self.git(&[&restore[..], &PATHS_ON_STDIN].concat(), paths.join("\0").as_bytes()).map(drop)
     }
 
     /// Stores everything that is not ignored as a tree of the user's repository. Untracked paths

@@ -28,6 +28,11 @@ impl Author {
     }
 }
 
+/// Whether a clone can be [sealed](crate::Scratch::seal) on this machine.
+pub fn can_seal() -> bool {
+    matches!(sandbox_for(Author::User), Ok(Some(_))) && crate::sandbox::can_go_offline()
+}
+
 /// The sandbox that this author's code gets. It is an error if it needs one and there is none.
 pub fn sandbox_for(author: Author) -> Result<Option<Confinement>> {
     let is_needed = match variable("ADL_SANDBOX").map(|word| word.to_lowercase()).as_deref() {

@@ -5,6 +5,7 @@ mod json;
 mod line_ends;
 mod patch;
 mod reasoning;
+mod requests;
 mod spans;
 mod word;
 
@@ -13,4 +14,5 @@ pub use json::{Header, json_header, json_object};
 pub use line_ends::with_line_feeds;
 pub use patch::{Change, Edit, MAX_EDITS, PatchError, PatchReply, patch_reply};
 pub use reasoning::without_reasoning;
+pub use requests::requests;
 pub use word::word;

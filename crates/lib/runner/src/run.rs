@@ -4,16 +4,13 @@ use std::cell::OnceCell;
 use std::io::Read;
 use std::path::Path;
 
-use adl_config::{Config, ConfigFile};
-use adl_dossier::{Again, AgainReason, Dossier, Stop, StopCode, StopKind};
+use adl_config::{Config, ConfigFile, Loop};
+use adl_dossier::{Again, AgainReason, Dossier, Prompt, Stop, StopCode, StopKind};
 use adl_git::Repo;
 use adl_host::Event;
 use anyhow::Result;
 
 use crate::{Gate, read_file, unreadable};
-
-/// How often each reason may ask for another pass in one run.
-const ALLOWANCE: usize = 1;
 
 pub struct Run {
     pub dossier: Dossier,
@@ -99,26 +96,42 @@ impl Run {
         self.stop(Stop::new(StopKind::Error, code, format!("{error:#}")));
     }
 
+    /// Look-ups may go on until the last turn. Repairs are rationed too.
     pub fn may_ask_again(&self, reason: AgainReason) -> Result<bool> {
-        let mut used = 0;
-        for pass in self.dossier.get_or_default::<Vec<Dossier>>()? {
-            used += usize::from(pass.get::<Again>()?.is_some_and(|again| again.reason == reason));
+        let mut earlier = Vec::new();
+        for pass in self.dossier.passes()? {
+            earlier.extend(pass.get::<Again>()?.map(|again| again.reason));
         }
-        Ok(used < ALLOWANCE)
+        let in_a_row = earlier.iter().rev().take_while(|it| **it == reason).count();
+        let is_within_ration = match reason {
+            AgainReason::MoreFiles => true,
+            // A slip says little of the next reply, so a long conversation may have several.
+            AgainReason::BrokenReply => in_a_row < 1,
+            AgainReason::MissedEdit => in_a_row < 2,
+            AgainReason::Guardrail | AgainReason::RedChecks => !earlier.contains(&reason),
+        };
+        let was_last = self.dossier.get_or_default::<Vec<Prompt>>()?.iter().any(|it| it.last);
+        let has_turns =
+            earlier.is_empty() || earlier.len() + 1 < self.load::<Loop>()?.caps.turns as usize;
+        Ok(is_within_ration && has_turns && !was_last)
     }
 
-    /// A gate says no: asks for another pass while the reason's allowance lasts, else refuses.
+    /// A gate says no: asks for another pass while the reason's ration lasts, else refuses.
     pub fn again(
         &mut self,
         reason: AgainReason,
         feedback: String,
         files: Vec<String>,
     ) -> Result<Gate> {
-        if !self.may_ask_again(reason)? {
-            return Ok(self.refuse(reason.stop_code(), feedback));
+        self.ask_for(Again { files, ..Again::new(reason, feedback) })
+    }
+
+    pub fn ask_for(&mut self, again: Again) -> Result<Gate> {
+        if !self.may_ask_again(again.reason)? {
+            return Ok(self.refuse(again.reason.stop_code(), again.feedback));
         }
-        Event::info("again").with("reason", reason).emit();
-        self.dossier.set(&Again { reason, feedback, files });
+        Event::info("again").with("reason", again.reason).emit();
+        self.dossier.set(&again);
         Ok(Gate::Refused)
     }
 }

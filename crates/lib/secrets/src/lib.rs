@@ -129,6 +129,19 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     (clean + &text[done..]).into()
 }
 
+/// The same, but a key of several lines leaves as many, so that every line keeps its number.
+pub fn redact_keeping_lines(text: &str) -> String {
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for secret in find(text.as_bytes()) {
+        masked += text.get(done..secret.at.start).unwrap_or_default();
+        let lines = text.get(done.max(secret.at.start)..secret.at.end).unwrap_or_default().lines();
+        masked += &lines.map(|_| REDACTED).collect::<Vec<_>>().join("\n");
+        done = done.max(secret.at.end);
+    }
+    masked += &text[done..];
+    redact(&masked).into_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

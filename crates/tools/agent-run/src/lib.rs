@@ -143,7 +143,7 @@ fn hand_on(
     proposal: Proposal,
     patch: Option<Patch>,
 ) -> Result<Gate> {
-    let proposal = Proposal { need_files: Vec::new(), ..proposal };
+    let proposal = Proposal { requests: Default::default(), revert: Vec::new(), ..proposal };
     let Call { provider, model, usage, .. } = call;
     let text = serde_json::to_string(&proposal)?;
     run.dossier.set(&vec![Reply { text, provider, model, usage, prompt: prompt.id.clone() }]);

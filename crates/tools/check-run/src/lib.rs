@@ -20,6 +20,7 @@ mod seen;
 mod subject;
 mod suite;
 mod test_file;
+mod trial;
 
 use adl_config::ReviewEvidence;
 use adl_dossier::{CheckResult, CheckRun, Dossier, Entry, Evidence, Plan, TestStatus};
@@ -47,6 +48,9 @@ pub struct Tool {
     /// Run the checks even if their results for these files are kept
     #[arg(long)]
     fresh: bool,
+    /// Run the commands that the model asked for in the last turn instead, with no network
+    #[arg(long = "try", conflicts_with = "format")]
+    trial: bool,
     #[command(flatten)]
     listing: list::Listing,
 }
@@ -55,6 +59,9 @@ impl adl_runner::Tool for Tool {
     fn run(&self, run: &mut Run) -> Result<Gate> {
         let config: ReviewEvidence = run.load()?;
         let forbidden = run.dossier.get_or_default::<Plan>()?.checks_forbidden;
+        if self.trial {
+            return trial::commands(run, &config);
+        }
         if self.format {
             return if forbidden { Ok(Gate::Passed) } else { format::candidate(run, &config) };
         }

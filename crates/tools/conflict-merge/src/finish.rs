@@ -1,6 +1,6 @@
 //! `conflict-merge finish`: puts the model's hunks in place, if they keep to the rules.
 
-use adl_dossier::{AgainReason, Merge, Plan, Prompt, Reply};
+use adl_dossier::{AgainReason, Merge, Prompt, Reply};
 use adl_git::{Objects, Repo};
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::{Context, Result};
@@ -49,7 +49,7 @@ pub(crate) fn run(run: &mut Run) -> Result<Gate> {
         }
     }
     let problems = conclude::problems(&merge);
-    if !problems.is_empty() && !is_unsure && run.dossier.get_or_default::<Plan>()?.retry.is_none() {
+    if !problems.is_empty() && !is_unsure && run.dossier.passes()?.is_empty() {
         run.dossier.set(&merge);
         return run.again(AgainReason::BrokenReply, problems, Vec::new());
     }

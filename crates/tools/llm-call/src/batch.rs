@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use adl_dossier::{Call, Prompt, Reply};
+use adl_dossier::{Call, Reply, Transcript};
 
 use crate::caller::Caller;
 use crate::failure::Failure;
@@ -18,7 +18,7 @@ pub(crate) struct Outcome {
 /// sent share it instead of being paid for.
 pub(crate) fn ask_all(
     caller: &Caller,
-    prompts: &[&Prompt],
+    prompts: &[&Transcript],
     concurrency: usize,
     is_final: impl Fn(&Failure) -> bool + Sync,
 ) -> Vec<Outcome> {

@@ -4,7 +4,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use adl_config::{Model, Prices, Provider};
-use adl_dossier::{Call, Prompt, Reply, Spend, Timestamp, Usage};
+use adl_dossier::{Call, Reply, Spend, Timestamp, Transcript, Usage};
 use adl_tokens::Tokenizer;
 
 use crate::command;
@@ -30,28 +30,22 @@ pub(crate) struct Caller<'a> {
     /// `None` for the `command` provider.
     server: Option<Result<Server, Failure>>,
     tokenizer: Tokenizer,
-    pace: Pace,
+    pace: &'a Pace,
 }
 
 impl<'a> Caller<'a> {
-    pub fn new(model: &'a Model, terms: &'a Terms) -> Self {
+    pub fn new(model: &'a Model, terms: &'a Terms, pace: &'a Pace) -> Self {
         let misconfigured = |error| Failure::new(Cause::BadSetup, format!("{error:#}"));
         let is_remote = model.provider != Provider::Command;
         let server = is_remote.then(|| Server::new(model.provider).map_err(misconfigured));
-        Self {
-            model,
-            terms,
-            server,
-            tokenizer: Tokenizer::of_model(&model.name),
-            pace: Pace::default(),
-        }
+        Self { model, terms, server, tokenizer: Tokenizer::of_model(&model.name), pace }
     }
 
     /// Adds every attempt to `calls`, whatever comes of it.
-    pub fn ask(&self, prompt: &Prompt, calls: &mut Vec<Call>) -> Result<Reply, Failure> {
+    pub fn ask(&self, transcript: &Transcript, calls: &mut Vec<Call>) -> Result<Reply, Failure> {
         let deadline = Instant::now() + self.model.deadline;
-        let input = count(self.tokenizer, prompt);
-        let schema = prompt.schema.as_ref().map(ToString::to_string).unwrap_or_default();
+        let input = count(self.tokenizer, transcript);
+        let schema = transcript.prompt.schema.as_ref().map(ToString::to_string).unwrap_or_default();
         let schema = self.tokenizer.count(&schema) as u64;
         self.check_fit(input, schema)?;
         let worst = Tokens { input, output: self.model.max_tokens, ..Tokens::default() };
@@ -60,7 +54,7 @@ impl<'a> Caller<'a> {
         loop {
             self.wait_for_turn(input + self.model.beside_prompt(schema), deadline)?;
             self.terms.wallet.reserve(worst)?;
-            let (call, outcome) = self.attempt(prompt, input, deadline);
+            let (call, outcome) = self.attempt(transcript, input, deadline);
             self.terms.wallet.settle(worst, call.usage.into());
             calls.push(call);
             let Err(failure) = outcome else { return outcome };
@@ -116,7 +110,7 @@ impl<'a> Caller<'a> {
 
     fn attempt(
         &self,
-        prompt: &Prompt,
+        transcript: &Transcript,
         input: u64,
         deadline: Instant,
     ) -> (Call, Result<Reply, Failure>) {
@@ -127,13 +121,13 @@ impl<'a> Caller<'a> {
         let delivered = match &self.server {
             Some(Err(failure)) => Err(failure.clone()),
             Some(Ok(server)) => {
-                server.complete(self.model, prompt, timeout, &mut completion, |h| {
+                server.complete(self.model, transcript, timeout, &mut completion, |h| {
                     self.pace.observe(h)
                 })
             }
-            None => command::complete(self.model, prompt, timeout, &mut completion),
+            None => command::complete(self.model, transcript, timeout, &mut completion),
         };
-        let verdict = delivered.and_then(|()| self.judge(prompt, &completion));
+        let verdict = delivered.and_then(|()| self.judge(transcript, &completion));
         let cause = verdict.as_ref().err().map(|failure| failure.cause);
 
         let is_billed = completion.tokens.is_some() || cause.is_some_and(Cause::may_be_billed);
@@ -162,17 +156,17 @@ impl<'a> Caller<'a> {
             provider: call.provider.clone(),
             model: call.model.clone(),
             usage: call.usage,
-            prompt: prompt.id.clone(),
+            prompt: transcript.prompt.id.clone(),
         });
         crate::events::response(&call);
         (call, reply)
     }
 
     /// Whether an answer that arrived whole can be used.
-    fn judge(&self, prompt: &Prompt, completion: &Completion) -> Result<(), Failure> {
+    fn judge(&self, transcript: &Transcript, completion: &Completion) -> Result<(), Failure> {
         let read = completion.tokens.unwrap_or_default().input;
         if self.model.provider == Provider::Openai && read > 0 {
-            let sent = count(Tokenizer::O200k, prompt);
+            let sent = count(Tokenizer::O200k, transcript);
             if read.saturating_add(UNREMARKABLE_SHORTFALL) < sent && read < sent * 2 / 3 {
                 let message =
                     format!("the server cut the prompt: it read {read} tokens of about {sent}");
@@ -200,8 +194,9 @@ impl<'a> Caller<'a> {
     }
 }
 
-fn count(tokenizer: Tokenizer, prompt: &Prompt) -> u64 {
-    (tokenizer.count(&prompt.system) + tokenizer.count(&prompt.user)) as u64
+fn count(tokenizer: Tokenizer, transcript: &Transcript) -> u64 {
+    let messages = transcript.messages().map(|(_, text)| tokenizer.count(text));
+    (tokenizer.count(&transcript.prompt.system) + messages.sum::<usize>()) as u64
 }
 
 /// A rate limit that names a time past the deadline is a spent quota: the work can wait for it.

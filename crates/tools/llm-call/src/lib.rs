@@ -15,13 +15,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use adl_config::{Model, Models, Prices, Provider};
-use adl_dossier::{Entry, Plan, Prompt, Reply, Spend, Stop, StopCode, Task};
+use adl_dossier::{
+    Allowances, Entry, Plan, Prompt, Reply, Spend, Stop, StopCode, Task, Transcript,
+};
 use adl_runner::{Gate, Input, Run, unreadable};
 use anyhow::{Result, anyhow};
 use clap::Parser;
 
 use caller::{Caller, Terms};
 use failure::Failure;
+use pace::Pace;
 use spend::Wallet;
 
 /// Send the dossier's prompts to a model provider, and add its replies
@@ -73,13 +76,18 @@ impl Tool {
             }
             None => (self.prompts(run, plan.is_some())?, run.dossier.get_or_default()?),
         };
-        let prompts = redacted(prompts)?;
+        let transcripts = prompts.iter().map(|prompt| redacted(run.dossier.transcript(prompt)?));
+        let transcripts: Vec<Transcript> = transcripts.collect::<Result<_>>()?;
         let reply_to = |prompt: &Prompt| {
             earlier.iter().find(|reply| !prompt.id.is_empty() && reply.prompt == prompt.id)
         };
-        let mut jobs: Vec<Job> = prompts
+        let mut jobs: Vec<Job> = transcripts
             .iter()
-            .map(|prompt| Job { prompt, reply: reply_to(prompt).cloned(), failures: Vec::new() })
+            .map(|transcript| Job {
+                transcript,
+                reply: reply_to(&transcript.prompt).cloned(),
+                failures: Vec::new(),
+            })
             .collect();
         if jobs.iter().all(|job| job.reply.is_some()) {
             return Ok(Gate::Passed);
@@ -122,7 +130,7 @@ impl Tool {
 }
 
 struct Job<'a> {
-    prompt: &'a Prompt,
+    transcript: &'a Transcript,
     reply: Option<Reply>,
     failures: Vec<(&'a Model, Failure)>,
 }
@@ -136,10 +144,18 @@ fn ask<'a>(
     is_last: bool,
 ) -> Result<()> {
     let open: Vec<&mut Job> = jobs.iter_mut().filter(|job| job.reply.is_none()).collect();
-    let prompts: Vec<&Prompt> = open.iter().map(|job| job.prompt).collect();
+    let prompts: Vec<&Transcript> = open.iter().map(|job| job.transcript).collect();
     let is_final = |failure: &Failure| is_last || !failure.cause.lies_with_the_prompt();
+    // Each turn is a process of its own, so what is known of the rate limit travels in the dossier.
+    let mut allowances: Allowances = run.dossier.get_or_default()?;
+    let name = format!("{} {}", model.provider, model.name);
+    let pace = Pace::from(allowances.remove(&name));
     let outcomes =
-        batch::ask_all(&Caller::new(model, terms), &prompts, model.concurrency, is_final);
+        batch::ask_all(&Caller::new(model, terms, &pace), &prompts, model.concurrency, is_final);
+    if let Some(allowance) = pace.allowance() {
+        allowances.insert(name, allowance);
+        run.dossier.set(&allowances);
+    }
     for (job, outcome) in open.into_iter().zip(outcomes) {
         for call in outcome.calls {
             run.dossier.record(&Entry::Call(call))?;
@@ -153,15 +169,16 @@ fn ask<'a>(
 }
 
 /// Redacted here whatever made them, since this is the last step before they leave.
-fn redacted(mut prompts: Vec<Prompt>) -> Result<Vec<Prompt>> {
-    for prompt in &mut prompts {
-        if prompt.user.trim().is_empty() {
-            return Err(unreadable("a prompt is empty, so nothing was sent"));
-        }
-        prompt.system = adl_secrets::redact(&prompt.system).into_owned();
-        prompt.user = adl_secrets::redact(&prompt.user).into_owned();
+fn redacted(mut transcript: Transcript) -> Result<Transcript> {
+    let Transcript { prompt, earlier } = &mut transcript;
+    if prompt.user.trim().is_empty() {
+        return Err(unreadable("a prompt is empty, so nothing was sent"));
     }
-    Ok(prompts)
+    let earlier = earlier.iter_mut().flat_map(|turn| [&mut turn.user, &mut turn.reply]);
+    for text in earlier.chain([&mut prompt.system, &mut prompt.user]) {
+        *text = adl_secrets::redact(text).into_owned();
+    }
+    Ok(transcript)
 }
 
 impl Tool {

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use adl_dossier::Allowance;
 use adl_http::header::HeaderMap;
 use adl_http::header_text;
 use jiff::{SignedDuration, Timestamp};
@@ -18,16 +19,14 @@ struct State {
     /// A 429 to one call holds them all.
     held_until: Option<Instant>,
     allowance: Option<Allowance>,
+    /// By calls that started since the allowance was seen.
+    claimed: u64,
 }
 
-/// Tokens a minute. What is missing comes back evenly over `refill`.
-struct Allowance {
-    limit: u64,
-    missing: u64,
-    refill: Duration,
-    seen: Instant,
-    /// Claimed by calls that started since.
-    claimed: u64,
+impl From<Option<Allowance>> for Pace {
+    fn from(allowance: Option<Allowance>) -> Self {
+        Self(Mutex::new(State { allowance, ..State::default() }))
+    }
 }
 
 impl Pace {
@@ -36,8 +35,9 @@ impl Pace {
     }
 
     pub fn observe(&self, headers: &HeaderMap) {
-        if let Some(allowance) = Allowance::of(headers) {
-            self.state().allowance = Some(allowance);
+        if let Some(allowance) = allowance_in(headers) {
+            let mut state = self.state();
+            (state.allowance, state.claimed) = (Some(allowance), 0);
         }
     }
 
@@ -54,32 +54,36 @@ impl Pace {
     /// Claims `tokens`, and says how long to wait before spending them.
     pub fn claim(&self, tokens: u64) -> Duration {
         let mut state = self.state();
-        let refilled = state.allowance.as_mut().map(|known| {
-            known.claimed = known.claimed.saturating_add(tokens);
-            let short = known.claimed.saturating_sub(known.limit - known.missing);
+        state.claimed = state.claimed.saturating_add(tokens);
+        let refilled = state.allowance.as_ref().map(|known| {
+            let short = state.claimed.saturating_sub(known.limit.saturating_sub(known.missing));
             let share = (short as f64 / known.missing.max(1) as f64).min(1.0);
-            known.seen + known.refill.mul_f64(share)
+            let refill = Duration::from_millis(known.refill_ms).min(LONGEST_REFILL);
+            let since = Timestamp::now().duration_since(known.seen).try_into().unwrap_or_default();
+            refill.mul_f64(share).saturating_sub(since)
         });
-        let start = refilled.max(state.held_until);
-        start.map_or(Duration::ZERO, |start| start.saturating_duration_since(Instant::now()))
+        let held = state.held_until.map(|until| until.saturating_duration_since(Instant::now()));
+        refilled.max(held).unwrap_or_default()
+    }
+
+    pub fn allowance(&self) -> Option<Allowance> {
+        self.state().allowance.clone()
     }
 }
 
-impl Allowance {
-    fn of(headers: &HeaderMap) -> Option<Self> {
-        let header = |part: &str| {
-            header_text(headers, &format!("x-ratelimit-{part}-tokens"))
-                .or_else(|| header_text(headers, &format!("anthropic-ratelimit-tokens-{part}")))
-        };
-        let limit: u64 = header("limit")?.parse().ok().filter(|&limit| limit > 0)?;
-        let missing = limit.saturating_sub(header("remaining")?.parse().ok()?);
-        // A span such as `1m7.5s`, or from Anthropic a time.
-        let reset = header("reset")?;
-        let until = || Some(reset.parse::<Timestamp>().ok()?.duration_since(Timestamp::now()));
-        let refill = reset.parse::<SignedDuration>().ok().or_else(until)?;
-        let refill = Duration::try_from(refill).unwrap_or_default().min(LONGEST_REFILL);
-        Some(Self { limit, missing, refill, seen: Instant::now(), claimed: 0 })
-    }
+fn allowance_in(headers: &HeaderMap) -> Option<Allowance> {
+    let header = |part: &str| {
+        header_text(headers, &format!("x-ratelimit-{part}-tokens"))
+            .or_else(|| header_text(headers, &format!("anthropic-ratelimit-tokens-{part}")))
+    };
+    let limit: u64 = header("limit")?.parse().ok().filter(|&limit| limit > 0)?;
+    let missing = limit.saturating_sub(header("remaining")?.parse().ok()?);
+    // A span such as `1m7.5s`, or from Anthropic a time.
+    let reset = header("reset")?;
+    let until = || Some(reset.parse::<Timestamp>().ok()?.duration_since(Timestamp::now()));
+    let refill = reset.parse::<SignedDuration>().ok().or_else(until)?;
+    let refill = Duration::try_from(refill).unwrap_or_default().min(LONGEST_REFILL);
+    Some(Allowance { limit, missing, refill_ms: refill.as_millis() as u64, seen: Timestamp::now() })
 }
 
 #[cfg(test)]

@@ -10,13 +10,18 @@ use crate::Files;
 /// Fast-import commits onto a ref. This one is reset before the end, so it is never written.
 const SCRATCH_REF: &str = "refs/adl/unwritten";
 
-pub fn write(repo: &Repo, base: &str, files: &Files, summary: &str) -> Result<String> {
+/// One commit on `base`, which holds what `start` does but for `files`.
+pub fn write(repo: &Repo, base: &str, start: &str, files: &Files, summary: &str) -> Result<String> {
     let (message, time) =
         (adl_git::candidate::message(summary), adl_host::now().as_second().max(0));
     let mut script = Vec::new();
     writeln!(script, "feature done\ncommit {SCRATCH_REF}\nmark :1")?;
     writeln!(script, "committer {} <{}> {time} +0000", AUTHOR.0, AUTHOR.1)?;
     writeln!(script, "data {}\n{message}\nfrom {base}", message.len())?;
+    if start != base {
+        let tree = repo.text(["rev-parse", "--verify", &format!("{start}^{{tree}}")])?;
+        writeln!(script, "M 040000 {tree} \"\"")?;
+    }
     // In path order, so a file is deleted before a folder takes its name.
     for (path, file) in files {
         let path = path.replace('"', "\\\"");

@@ -2,6 +2,7 @@
 //! branches stay as they are.
 
 mod commit;
+mod earlier;
 pub mod edit;
 mod paths;
 mod resolve;
@@ -9,8 +10,8 @@ mod resolve;
 use std::path::PathBuf;
 
 use adl_dossier::{
-    AgainReason, Bytes, Coverage, Dossier, Entry, Guardrails, Patch, Plan, Proposal, Range, Reply,
-    StopCode,
+    Again, AgainReason, Bytes, Coverage, Dossier, Entry, Guardrails, Patch, Plan, Proposal, Range,
+    Reply, StopCode,
 };
 use adl_git::{Tree, candidate};
 use adl_host::Event;
@@ -100,34 +101,46 @@ impl Tool {
             let reason = proposal.blocked_reason.as_ref().unwrap_or(&proposal.summary);
             return Ok(run.refuse(StopCode::Blocked, reason));
         }
-        if edits.is_empty() {
+        let last = run.dossier.last_built()?.map(|(patch, _)| patch.commit);
+        if edits.is_empty() && last.is_none() && proposal.requests.is_empty() {
             return Ok(run.refuse(StopCode::NoChanges, "the reply holds no edits"));
         }
-        let range = run.dossier.get::<Range>()?;
-        let mut base = Tree::open(&run.repo, &run.dossier.head()?)?;
-        let coverage = run.dossier.get::<Coverage>()?;
-        let base_tip = range.as_ref().map_or("", |range| &range.base_tip);
-        let files =
-            match resolve::resolve(&run.repo, &mut base, base_tip, edits, coverage.as_ref())? {
-                Ok(files) if files.is_empty() => {
-                    return self.miss(
-                        run,
-                        "The edits leave every file as it is.".into(),
-                        Vec::new(),
-                    );
-                }
-                Ok(files) => files,
-                Err(problems) => {
-                    let wanted =
-                        problems.iter().take(TOLD).filter_map(Problem::wanted_file).collect();
-                    return self.miss(run, feedback(&problems), wanted);
-                }
-            };
-        let commit = commit::write(&run.repo, &base.commit, &files, &proposal.summary)?;
+        // The gate has filled in what earlier turns said, and taken out what no turn is left for.
+        let Proposal { summary, revert, requests, .. } = run.dossier.get_or_default()?;
+        let mut head = Tree::open(&run.repo, &run.dossier.head()?)?;
+        let (start, so_far) = match last {
+            Some(last) => {
+                let start = earlier::reverted(&run.repo, &mut head, &last, &revert)?;
+                let so_far = run.repo.diff(&head.commit, &start)?;
+                (start, so_far)
+            }
+            None => (head.commit.clone(), Vec::new()),
+        };
+        let edited = adl_diff::parse(&so_far)?;
+        let coverage = run.dossier.get::<Coverage>()?.map(|it| earlier::seen_since(it, &edited));
+        let base_tip = run.dossier.get_or_default::<Range>()?.base_tip;
+        let files = match resolve::resolve(
+            &run.repo,
+            &mut Tree::open(&run.repo, &start)?,
+            [&head.commit, &base_tip],
+            &earlier::allowing_remakes(edits, &edited),
+            coverage.as_ref(),
+        )? {
+            Ok(files) => files,
+            Err(problems) => {
+                let wanted = problems.iter().take(TOLD).filter_map(Problem::wanted_file).collect();
+                return self.miss(run, feedback(&problems), wanted);
+            }
+        };
+        let commit = commit::write(&run.repo, &head.commit, &start, &files, &summary)?;
+        let diff = Bytes(run.repo.diff(&head.commit, &commit)?);
+        let is_final = requests.is_empty() || self.reply.is_some();
+        if diff.0.is_empty() && is_final {
+            return self.miss(run, "The edits leave every file as it is.".into(), Vec::new());
+        }
         record(run, Ok(&commit))?;
-        let diff = Bytes(run.repo.diff(&base.commit, &commit)?);
-        run.dossier.set(&Patch { base: base.commit, commit, diff, ..Patch::default() });
-        Ok(Gate::Passed)
+        run.dossier.set(&Patch { base: head.commit, commit, diff, ..Patch::default() });
+        if is_final { Ok(Gate::Passed) } else { run.ask_for(Again::looking_up(requests)) }
     }
 
     fn miss(&self, run: &mut Run, feedback: String, wanted: Vec<String>) -> Result<Gate> {
@@ -173,8 +186,9 @@ fn record(run: &mut Run, attempt: Result<&str, &str>) -> Result<()> {
 }
 
 fn feedback(problems: &[Problem]) -> String {
-    let mut text =
-        String::from("No edit was made. Every block is matched against the original file.");
+    let mut text = String::from(
+        "No edit was made. Every block is matched against the file as it was before this reply.",
+    );
     for Problem { path, text: problem, .. } in problems.iter().take(TOLD) {
         text += &format!("\n\n{}: {problem}", adl_text::escape::clip(path, 200));
     }

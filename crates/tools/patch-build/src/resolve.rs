@@ -38,7 +38,7 @@ impl Problem {
 pub fn resolve(
     repo: &Repo,
     base: &mut Tree,
-    base_tip: &str,
+    also_hiding: [&str; 2],
     edits: &[Edit],
     coverage: Option<&Coverage>,
 ) -> Result<Result<Files, Vec<Problem>>> {
@@ -47,7 +47,8 @@ pub fn resolve(
         by_path.entry(&edit.path).or_default().push(&edit.change);
     }
     let (mut files, mut problems) = (Files::new(), Vec::new());
-    let attributes = repo.attributes(&[&base.commit, base_tip], by_path.keys().copied())?;
+    let attributes =
+        repo.attributes(&[&base.commit, also_hiding[0], also_hiding[1]], by_path.keys().copied())?;
     for (path, mut changes) in by_path {
         changes.dedup();
         let outcome = match paths::unsafe_because(path) {
@@ -162,8 +163,13 @@ fn edited(
         ([Change::Create(_)], _) => {
             return Err(unseen("it exists already, and an empty SEARCH only creates a file"));
         }
-        _ if shown.is_some_and(<[_]>::is_empty) => {
-            return Err(unseen("it was not shown, so it cannot be edited"));
+        (_, replacements) if shown.is_some_and(<[_]>::is_empty) => {
+            // Of a long file, the next turn has to show the part that was meant.
+            let misses = replacements.and_then(|all| edit::replace(old, &all, shown).err());
+            let line = misses.iter().flatten().find_map(|miss| missed(path, miss).line);
+            let mut problems = unseen("it was not shown, so it cannot be edited");
+            problems[0].line = line;
+            return Err(problems);
         }
         ([Change::Whole(_)], _) if shown.is_some() => {
             return Err(unseen(

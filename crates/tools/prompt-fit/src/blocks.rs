@@ -150,7 +150,7 @@ impl Section for Blocks {
 }
 
 /// The most that any one block may take if all are to fit in `room`.
-fn even_share(costs: &[usize], mut room: usize) -> usize {
+pub(crate) fn even_share(costs: &[usize], mut room: usize) -> usize {
     let mut ascending = costs.to_vec();
     ascending.sort_unstable();
     for (done, cost) in ascending.into_iter().enumerate() {

@@ -108,7 +108,7 @@ impl File {
         let mut spans = Vec::new();
         for (rank, &excerpt) in self.excerpts.iter().take(most).enumerate() {
             let excerpt = if rank == 0 { self.narrowed(excerpt, room, tokenizer) } else { excerpt };
-            let joined = joined(&spans, excerpt);
+            let joined = Span::joined(spans.iter().copied().chain([excerpt]));
             if let Some(tokens) = cost(&View::Excerpts(joined.clone()), room) {
                 best = Some((View::Excerpts(joined.clone()), tokens));
                 spans = joined;
@@ -132,20 +132,6 @@ impl File {
         }
         kept
     }
-}
-
-/// `spans` and `added` in order, with those that touch made one.
-fn joined(spans: &[Span], added: Span) -> Vec<Span> {
-    let mut all = [spans, &[added]].concat();
-    all.sort_unstable();
-    all.dedup_by(|next, last| {
-        let touches = next.start <= last.end.saturating_add(1);
-        if touches {
-            last.end = last.end.max(next.end);
-        }
-        touches
-    });
-    all
 }
 
 #[derive(Clone, PartialEq)]

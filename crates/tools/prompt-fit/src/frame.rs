@@ -7,12 +7,13 @@ use adl_dossier::{Coverage, Prompt, Task};
 use adl_host::Event;
 use adl_tokens::Tokenizer;
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::allot::{Slot, allot};
 use crate::placeholders::fill;
 use crate::templates::Templates;
 
+#[derive(Clone)]
 pub(crate) struct Frame<'a> {
     pub tokenizer: Tokenizer,
     pub budget: usize,
@@ -46,11 +47,16 @@ impl<'a> Frame<'a> {
         values: &[(&str, String)],
     ) -> Result<Self> {
         let tokenizer = Tokenizer::of_model(&model.name);
-        let schema: Option<Value> = templates
+        let mut schema: Option<Value> = templates
             .schema
             .map(serde_json::from_str)
             .transpose()
             .context("the reply schema is not JSON")?;
+        if let Some(schema) = schema.as_mut().filter(|_| templates.lookups.is_some()) {
+            for name in ["need_files", "search", "references"] {
+                schema["properties"][name] = json!({"type": "array", "items": {"type": "string"}});
+            }
+        }
         let schema_tokens =
             schema.as_ref().map_or(0, |schema| tokenizer.count(&schema.to_string()));
         let system = templates.system(values);
@@ -111,7 +117,7 @@ impl<'a> Frame<'a> {
             user,
             tokens: tokens as u64,
             schema: self.schema.clone(),
-            paths: Vec::new(),
+            ..Prompt::default()
         }
     }
 

@@ -6,15 +6,17 @@ mod changes;
 mod files;
 mod frame;
 mod impact;
+mod lookups;
 mod parts;
 mod placeholders;
 mod sections;
 mod stages;
 mod templates;
+mod turn;
 mod untrusted;
 
-use adl_config::{Loop, Models, ProtectedPaths};
-use adl_dossier::{Lesson, Plan, StopCode, Task};
+use adl_config::{Loop, Models, ProtectedPaths, ReviewEvidence};
+use adl_dossier::{Lesson, Lookups, Plan, StopCode, Task};
 use adl_loop::permissions;
 use adl_runner::{Gate, Input, Run};
 use anyhow::{Result, anyhow};
@@ -26,6 +28,8 @@ use templates::{Templates, built_in};
 
 /// The guardrails know the rest of a longer list of protected paths.
 const MOST_NAMED_PATHS: usize = 30;
+/// In a smaller prompt the diff needs all the room.
+const ROOM_FOR_REVIEW_LOOKUPS: usize = 16_000;
 
 /// Fill a task's prompt within a token budget, and record what it shows
 #[derive(Parser)]
@@ -60,10 +64,15 @@ impl adl_runner::Tool for Tool {
         let is_agent = plan.as_ref().is_some_and(|plan| plan.agent);
         let templates = Templates::of(self.task, built_in).for_agent(is_agent);
         let mut frame = Frame::new(&model, &templates, &self.rules(run)?)?;
+        let budget = self.max_input_tokens.map_or(frame.budget, |tokens| tokens as usize);
+        let is_roomy_review = self.task == Task::Review && budget >= ROOM_FOR_REVIEW_LOOKUPS;
+        if is_roomy_review && run.dossier.has::<Lookups>() {
+            frame = Frame::new(&model, &templates.with_review_lookups(), &[])?;
+        }
         frame.budget = self.max_input_tokens.map_or(frame.budget, |tokens| tokens as usize);
 
         let (plan, context) = (&plan.unwrap_or_default(), run.dossier.get_or_default()?);
-        match stages::fit(&Inputs {
+        match turn::fit(&Inputs {
             run,
             models: &models,
             model: &model,
@@ -122,6 +131,19 @@ impl Tool {
                 own.chain([adl_ecosystems::protected::FLOOR_SUMMARY.to_owned()]).collect(),
             ),
             ("lessons", lessons),
+            ("run", offer_to_run(run)?),
         ])
     }
+}
+
+/// Nothing, unless `check-run --try` has found that a model's commands can run here.
+fn offer_to_run(run: &Run) -> Result<String> {
+    if !run.dossier.get_or_default::<Lookups>()?.may_run {
+        return Ok(String::new());
+    }
+    let config: ReviewEvidence = run.load()?;
+    let commands = config.checks.values().map(|check| check.command.0.trim());
+    let checks = commands.map(|line| format!("\nA check runs: {}", untrusted::label(line)));
+    let seconds = config.model_command_timeout_seconds.to_string();
+    Ok(placeholders::fill(templates::RUN, &[("seconds", seconds), ("checks", checks.collect())]))
 }

@@ -114,19 +114,3 @@ pub(crate) fn guardrails(dossier: &Dossier) -> Result<Blocks> {
     let guardrails: Guardrails = dossier.get_or_default()?;
     Ok(findings("Guardrail findings:", &guardrails.findings, false))
 }
-
-/// Why the last answer was turned down.
-pub(crate) fn feedback(plan: &Plan) -> Blocks {
-    let caption = "Your last answer was not used, and nothing of it was applied. Write a whole new one, given this:";
-    Blocks::even(
-        "",
-        plan.retry.iter().map(|retry| Block::new(caption, code(&retry.feedback), Cut::Log)),
-    )
-}
-
-pub(crate) fn rejected_reply(plan: &Plan) -> Blocks {
-    let rejected = plan.retry.iter().filter(|retry| !retry.reply.trim().is_empty());
-    Blocks::ranked(
-        rejected.map(|retry| Block::new("Your last answer:", code(&retry.reply), Cut::Lines)),
-    )
-}

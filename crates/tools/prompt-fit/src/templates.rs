@@ -13,6 +13,8 @@ macro_rules! embedded {
 /// What the generation and autofix prompts share, as `{{patch_rules}}`.
 const PATCH_RULES: &str = "patch-rules.md";
 const AGENT_RULES: &str = include_str!("../prompts/agent-rules.md");
+const REVIEW_LOOKUPS: &str = include_str!("../prompts/review-lookups.md");
+pub(crate) const RUN: &str = include_str!("../prompts/run.md");
 
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = &embedded![
@@ -36,6 +38,8 @@ pub(crate) struct Templates<'a> {
     patch_rules: &'a str,
     pub user: &'a str,
     pub schema: Option<&'a str>,
+    /// The offer of look-ups to a reviewer, whose schema then has room for them.
+    pub lookups: Option<&'a str>,
 }
 
 impl<'a> Templates<'a> {
@@ -46,6 +50,7 @@ impl<'a> Templates<'a> {
             patch_rules: file(PATCH_RULES).unwrap_or_default(),
             user: own("user.md").unwrap_or_default(),
             schema: own("schema.json"),
+            lookups: None,
         }
     }
 
@@ -54,8 +59,13 @@ impl<'a> Templates<'a> {
         if is_agent { Self { patch_rules: AGENT_RULES, ..self } } else { self }
     }
 
+    pub fn with_review_lookups(self) -> Self {
+        Self { lookups: Some(REVIEW_LOOKUPS), ..self }
+    }
+
     pub fn system(&self, values: &[(&str, String)]) -> String {
         let patch_rules = ("patch_rules", fill(self.patch_rules, values));
-        fill(self.system, &[values, &[patch_rules]].concat())
+        let lookups = ("lookups", self.lookups.unwrap_or_default().to_owned());
+        fill(self.system, &[values, &[patch_rules, lookups]].concat())
     }
 }

@@ -34,16 +34,7 @@ fn spelled_out(text: &str) -> Cow<'_, str> {
 
 /// Code or program output, with each invisible character spelled out and every line in its place.
 pub(crate) fn code(text: &str) -> String {
-    let text = text.replace("\r\n", "\n");
-    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
-    for secret in adl_secrets::find(text.as_bytes()) {
-        masked += text.get(done..secret.at.start).unwrap_or_default();
-        let lines = text.get(done.max(secret.at.start)..secret.at.end).unwrap_or_default().lines();
-        masked += &lines.map(|_| adl_secrets::REDACTED).collect::<Vec<_>>().join("\n");
-        done = done.max(secret.at.end);
-    }
-    masked += &text[done..];
-    spelled_out(&adl_secrets::redact(&masked)).into_owned()
+    spelled_out(&adl_secrets::redact_keeping_lines(&text.replace("\r\n", "\n"))).into_owned()
 }
 
 /// A path, a name or a title, on one line.

@@ -32,6 +32,10 @@ impl adl_runner::Tool for Tool {
     }
 
     fn run(&self, run: &mut Run) -> Result<Gate> {
+        // A later turn of a conversation gets what it asks for from `repo-lookup`.
+        if run.dossier.has::<Context>() && run.dossier.asked_again()?.is_some() {
+            return Ok(Gate::Passed);
+        }
         let head = run.dossier.head()?;
         let context: Context = match self.task {
             Task::Generation => patch::for_issue(run, &head)?,

@@ -1,21 +1,18 @@
-//! Starts another pass: the last one moves to `passes`, and its lesson goes into the plan.
+//! Starts another turn: the last one moves to `passes`, where the next tools find what it asked for.
 
-use adl_dossier::{Again, Dossier, Evidence, Guardrails, Patch, Plan, Reply, Retry, Section};
+use adl_dossier::{Again, Dossier, Evidence, Guardrails, Patch, Plan, Section};
 use anyhow::Result;
 
 pub(crate) fn start(dossier: &mut Dossier) -> Result<()> {
     let Some(again) = dossier.get::<Again>()? else { return Ok(()) };
-    let replies: Vec<Reply> = dossier.get_or_default()?;
-    let reply = replies.into_iter().map(|reply| reply.text).collect::<Vec<_>>().join("\n");
-    let mut plan: Plan = dossier.get_or_default()?;
-    plan.resumed = false;
-    plan.wanted_files.extend(again.files);
-    plan.retry = Some(Retry { reason: again.reason, feedback: again.feedback, reply });
-
+    if !again.prompts.is_empty() {
+        return Ok(dossier.set_prompts_aside(&again.prompts)?);
+    }
     // With no candidate these describe the head, which the next pass judges too.
     let kept: &[&str] =
         if dossier.has::<Patch>() { &[] } else { &[Guardrails::KEY, Evidence::KEY] };
     dossier.set_pass_aside(kept)?;
-    dossier.set(&plan);
+    let plan: Plan = dossier.get_or_default()?;
+    dossier.set(&Plan { resumed: false, ..plan });
     Ok(())
 }

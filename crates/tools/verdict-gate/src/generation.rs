@@ -1,15 +1,15 @@
 //! Whether a patch reply is a patch at all. The repository's facts outrank the model's words.
 
 use adl_dossier::{
-    AgainReason, Answer, Context, Decision, Disposition, Finding, GenerationDecision, Item, Patch,
-    Plan, Proposal, Reason, Source, Stage, StopCode, Task, Verdict,
+    Again, AgainReason, Answer, Context, Decision, Disposition, Finding, GenerationDecision, Item,
+    Patch, Plan, Proposal, Reason, Source, Stage, StopCode, Task, Verdict,
 };
 use adl_replies::{Change, PatchReply};
 use adl_runner::{Gate, Run};
 use anyhow::Result;
 
 use crate::outcome;
-use crate::reply::{ask_again, broken, only_reply};
+use crate::reply::{broken, only_reply};
 
 const ASKS_FOR_CODE: [&str; 3] = ["bug", "feature", "enhancement"];
 
@@ -32,13 +32,24 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         Ok(reply) => reply,
         Err(error) => return broken(run, Reason::new(error.code(), error.to_string())),
     };
-    let touched = touched(run, &reply)?;
     let mut proposal = reply.proposal.clone();
+    let has_edits =
+        run.dossier.has::<Patch>() || !reply.edits.is_empty() || !proposal.revert.is_empty();
+    if has_edits && !run.may_ask_again(AgainReason::MoreFiles)? {
+        // No turn is left for the answers, so the edits are judged as they are.
+        proposal.requests = Default::default();
+    }
+    let is_final = proposal.requests.is_empty();
+    let mut touched = touched(run, &reply)?;
+    if let Some((patch, pass)) = run.dossier.last_built()? {
+        touched.extend(touched_by(&patch)?);
+        carry_over(&mut proposal, pass.get_or_default()?);
+    }
     let findings: Vec<Finding> = run.dossier.get_or_default()?;
-    if proposal.findings.is_empty() && !touched.is_empty() {
+    if is_final && proposal.findings.is_empty() && !touched.is_empty() {
         proposal.findings = findings.iter().filter_map(attempted).collect();
     }
-    let is_note = is_only_a_note(run, &touched)?;
+    let is_note = is_final && is_only_a_note(run, &touched)?;
     if is_note && proposal.planned_fix.is_none() {
         proposal.planned_fix = reply.edits.iter().find_map(|edit| match &edit.change {
             Change::Create(text) | Change::Whole(text) => Some(text.clone()),
@@ -48,8 +59,7 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     run.dossier.set(&proposal);
 
     let stated = proposal.blocked_reason.clone().filter(|reason| !reason.trim().is_empty());
-    let gives_only_a_reason =
-        stated.is_some() && touched.is_empty() && proposal.need_files.is_empty();
+    let gives_only_a_reason = stated.is_some() && !has_edits && is_final;
     if proposal.blocked || gives_only_a_reason {
         let reason = stated.unwrap_or_else(|| "the model gave no reason".into());
         return Ok(blocked(run, "model", reason));
@@ -58,33 +68,50 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
         let reason = "the issue asks for code, and the patch is only a note";
         return Ok(blocked(run, "notes_only", reason.into()));
     }
-    if touched.is_empty() && !proposal.need_files.is_empty() {
-        let asked = format!("the model asked to see {}", proposal.need_files.join(", "));
-        let reason = Reason::new("more_files", asked);
-        return ask_again(run, AgainReason::MoreFiles, reason, proposal.need_files);
+    if !is_final && !has_edits {
+        let again = Again::looking_up(proposal.requests);
+        let reason = Reason::new("more_files", &again.feedback);
+        run.dossier.set(&Verdict::new(Decision::Rejected, vec![reason]));
+        return run.ask_for(again);
     }
     // Checked here too, before the checks are paid for.
     let mut problems = outcome::unanswered(&findings, &proposal.findings);
     if touched.is_empty() {
         problems.extend(claims_without_edits(&proposal, &findings));
     }
-    if !problems.is_empty() {
+    if is_final && !problems.is_empty() {
         return broken(run, Reason::of(problems[0].code.clone(), crate::reply::details(&problems)));
     }
-    if touched.is_empty() {
+    if is_final && touched.is_empty() {
         return outcome::without_changes(run, &proposal);
     }
     run.dossier.set(&Verdict::new(Decision::Generation(GenerationDecision::Proposed), Vec::new()));
     Ok(Gate::Passed)
 }
 
+/// A reply that finishes earlier edits need not say again what was said with them.
+fn carry_over(proposal: &mut Proposal, earlier: Proposal) {
+    if proposal.summary.trim().is_empty() {
+        proposal.summary = earlier.summary;
+    }
+    for answer in earlier.findings {
+        if proposal.findings.iter().all(|own| own.id != answer.id) {
+            proposal.findings.push(answer);
+        }
+    }
+}
+
+fn touched_by(patch: &Patch) -> Result<Vec<Touched>> {
+    let file = |file: adl_diff::FileDiff<'_>| Touched {
+        path: file.path().into(),
+        is_new: file.old_path.is_none(),
+    };
+    Ok(adl_diff::parse(&patch.diff.0)?.into_iter().map(file).collect())
+}
+
 fn touched(run: &Run, reply: &PatchReply) -> Result<Vec<Touched>> {
     if let Some(patch) = run.dossier.get::<Patch>()? {
-        let file = |file: adl_diff::FileDiff<'_>| Touched {
-            path: file.path().into(),
-            is_new: file.old_path.is_none(),
-        };
-        return Ok(adl_diff::parse(&patch.diff.0)?.into_iter().map(file).collect());
+        return touched_by(&patch);
     }
     let edit = |edit: &adl_replies::Edit| Touched {
         path: edit.path.clone(),

@@ -34,7 +34,7 @@ const EXAMPLE: &str = "Example:\n  verdict-gate review --reply answer.md --jq .v
 enum Contract {
     /// Whether an issue is ready to be worked on
     Validation,
-    /// Whether a reply is a patch, a request for files, or blocked
+    /// Whether a reply is a patch, a request for look-ups, or blocked
     Generation,
     /// Whether the change is approved, and which findings stand
     Review,

@@ -20,18 +20,9 @@ pub(crate) fn only_reply(run: &Run, task: Task) -> Result<String> {
 }
 
 pub(crate) fn broken(run: &mut Run, reason: Reason) -> Result<Gate> {
-    ask_again(run, AgainReason::BrokenReply, reason, Vec::new())
-}
-
-pub(crate) fn ask_again(
-    run: &mut Run,
-    why: AgainReason,
-    reason: Reason,
-    files: Vec<String>,
-) -> Result<Gate> {
     let feedback = reason.detail.clone();
     run.dossier.set(&Verdict::new(Decision::Rejected, vec![reason]));
-    run.again(why, feedback, files)
+    run.again(AgainReason::BrokenReply, feedback, Vec::new())
 }
 
 /// The reasons as the recorded cause of a stop.

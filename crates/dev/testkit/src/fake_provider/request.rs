@@ -42,7 +42,8 @@ impl Request {
     /// The o200k size of the prompt, with its schema and framing.
     pub fn prompt_tokens(&self) -> usize {
         let schema = self.body.pointer("/response_format/json_schema/schema").map(Value::to_string);
-        let texts = [self.system(), self.user(), schema.unwrap_or_default()];
+        let replies = self.messages_from("assistant");
+        let texts = [self.system(), self.user(), replies, schema.unwrap_or_default()];
         FRAMING_TOKENS + texts.iter().map(|text| Tokenizer::O200k.count(text)).sum::<usize>()
     }
 

@@ -27,6 +27,7 @@ pub enum FixScope {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Caps {
+    pub turns: u32,
     pub attempts: u32,
     pub takeover_rounds: u32,
     pub critical_only_after: u32,
@@ -47,6 +48,7 @@ impl ConfigFile for Loop {
 
     fn check(&self) -> Result<(), Invalid> {
         require(self.validation_score <= 100, "validation_score", "must be from 0 to 100")?;
+        require(self.caps.turns > 1, "caps.turns", "must be 2 or more")?;
         require(self.max_files > 0, "max_files", "must be 1 or more")
     }
 }

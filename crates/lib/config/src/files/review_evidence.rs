@@ -17,7 +17,18 @@ pub struct ReviewEvidence {
     pub format_timeout_seconds: u32,
     pub cache: Vec<String>,
     pub builds: Vec<String>,
+    pub model_commands: ModelCommands,
+    pub model_command_timeout_seconds: u32,
     pub sandbox: Grants,
+}
+
+/// Where a model may run commands of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelCommands {
+    Laptop,
+    Always,
+    Never,
 }
 
 /// What commands get beyond the sandbox's defaults.
@@ -106,6 +117,7 @@ impl ConfigFile for ReviewEvidence {
                 &format!("checks may not have {name}, which is the forge's or adl's own"),
             )?;
         }
+        timeout("model_command_timeout_seconds", self.model_command_timeout_seconds)?;
         timeout("setup_timeout_seconds", self.setup_timeout_seconds)?;
         timeout("format_timeout_seconds", self.format_timeout_seconds)
     }

@@ -14,7 +14,7 @@ use landlock::{
 };
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 use seccompiler::SeccompCmpArgLen::Dword;
-use seccompiler::SeccompCmpOp::{Eq, MaskedEq};
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
 use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
 
 use crate::sandbox::Policy;
@@ -51,6 +51,16 @@ pub fn probe() -> Result<Confinement> {
     trial.join().unwrap_or_else(|_| bail!("trying Landlock failed"))
 }
 
+/// Whether a policy can forbid the network here, found by trying in a thread.
+pub fn can_go_offline() -> bool {
+    let trial = std::thread::spawn(|| {
+        let is_refused = |error: std::io::Error| error.raw_os_error() == Some(libc::ENETDOWN);
+        confine(&Policy { offline: true, ..Policy::default() }).is_ok()
+            && std::net::UdpSocket::bind("127.0.0.1:0").is_err_and(is_refused)
+    });
+    trial.join().unwrap_or(false)
+}
+
 fn confine(policy: &Policy) -> Result<ABI> {
     let (mut rights, mut scope) =
         (AccessFs::from_all(KNOWS_SOCKETS), BitFlags::from(Scope::Signal));
@@ -74,8 +84,14 @@ fn confine(policy: &Policy) -> Result<ABI> {
     // Root could else read other processes' environments. No program can win them back.
     let none = CapabilitySet::empty();
     set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
-    // Files are confined all the same, and the probe reports that sockets are not.
-    let _ = refuse_system_calls(policy.unix_sockets || abi >= KNOWS_SOCKETS);
+    // If this fails, files are confined all the same, and the probe reports that sockets are not.
+    let refused = refuse_system_calls(policy.unix_sockets || abi >= KNOWS_SOCKETS);
+    if policy.offline {
+        refused?;
+        let is_not_unix = SeccompCondition::new(0, Dword, Ne, libc::AF_UNIX as u64)?;
+        let sockets = [(libc::SYS_socket, vec![SeccompRule::new(vec![is_not_unix])?])];
+        refuse(sockets.into(), libc::ENETDOWN)?;
+    }
     Ok(abi)
 }
 

@@ -21,7 +21,7 @@ use clap::{Args, CommandFactory, Parser};
 use linux as system;
 #[cfg(not(target_os = "linux"))]
 use seatbelt as system;
-pub use system::probe;
+pub use system::{can_go_offline, probe};
 
 /// The shell's status for a command that cannot be run.
 const CANNOT_RUN: u8 = 126;
@@ -42,6 +42,9 @@ pub struct Policy {
     /// Allow every Unix socket, and so every service on this machine that listens on one
     #[arg(long)]
     pub unix_sockets: bool,
+    /// Allow no network, not even this machine's own addresses
+    #[arg(long, conflicts_with_all = ["unix_sockets", "unconfined"])]
+    pub offline: bool,
 }
 
 impl Policy {
@@ -60,6 +63,7 @@ impl Policy {
             arguments.extend(paths.iter().flat_map(|path| [flag.into(), path.into()]));
         }
         arguments.extend(self.unix_sockets.then(|| "--unix-sockets".into()));
+        arguments.extend(self.offline.then(|| "--offline".into()));
         arguments
     }
 }

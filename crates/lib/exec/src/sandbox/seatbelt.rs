@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::sandbox::Policy;
 
-/// The services are those for users, logs, names, time zones and certificates; not the keychain.
+/// The services are those for users, logs, names and time zones; not the keychain.
 const BASE: &str = r#"(version 1)
 (deny default)
 (allow process-exec process-fork sysctl-read file-read-metadata pseudo-tty)
@@ -17,8 +17,6 @@ const BASE: &str = r#"(version 1)
 (allow signal process-info* (target same-sandbox))
 (allow file-read-data (literal "/"))
 (allow file-read* file-write* file-ioctl (regex #"^/dev/(ttys[0-9]+|fd/[0-9]+)$"))
-(allow network-bind network-inbound (local ip "*:*"))
-(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow mach-lookup
   (global-name "com.apple.FSEvents")
   (global-name "com.apple.SystemConfiguration.DNSConfiguration")
@@ -28,8 +26,13 @@ const BASE: &str = r#"(version 1)
   (global-name "com.apple.system.logger")
   (global-name "com.apple.system.notification_center")
   (global-name "com.apple.system.opendirectoryd.libinfo")
-  (global-name "com.apple.system.opendirectoryd.membership")
-  (global-name "com.apple.trustd.agent"))
+  (global-name "com.apple.system.opendirectoryd.membership"))
+"#;
+
+/// The service that checks certificates fetches addresses that they name.
+const NETWORK: &str = r#"(allow network-bind network-inbound (local ip "*:*"))
+(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
+(allow mach-lookup (global-name "com.apple.trustd.agent"))
 "#;
 
 pub(crate) fn confined(policy: &Policy, program: &OsStr) -> Result<Command> {
@@ -56,6 +59,11 @@ pub fn probe() -> Result<Confinement> {
     Ok(Confinement { by: "Seatbelt".into(), enforced })
 }
 
+/// The profile denies all that it does not allow, the network included.
+pub fn can_go_offline() -> bool {
+    probe().is_ok()
+}
+
 /// Paths are passed as parameters, so that no name can be read as part of the profile.
 fn arguments(policy: &Policy) -> Vec<OsString> {
     let rules = [
@@ -73,6 +81,9 @@ fn arguments(policy: &Policy) -> Vec<OsString> {
             arguments.push(parameter);
         }
     }
+    if !policy.offline {
+        profile += NETWORK;
+    }
     if policy.unix_sockets {
         profile += "(allow network*)\n";
     }
@@ -89,5 +100,5 @@ fn a_path_is_a_parameter_and_never_part_of_the_profile() {
     assert_eq!(arguments[..3], ["-DP0=/usr", &format!("-DP1={hostile}"), "-p"]);
     let rules = "(allow file-read* file-map-executable (subpath (param \"P0\")))\n\
                  (allow file* (subpath (param \"P1\")))\n";
-    assert_eq!(arguments[3], *format!("{BASE}{rules}"));
+    assert_eq!(arguments[3], *format!("{BASE}{rules}{NETWORK}"));
 }

@@ -4,6 +4,7 @@ use adl_dossier::{Answer, Proposal};
 use serde::Deserialize;
 
 use super::{Change, Edit};
+use crate::requests::{self, Texts, listed};
 
 #[derive(Default, Deserialize)]
 #[serde(try_from = "Written")]
@@ -18,7 +19,9 @@ struct Written {
     blocked: Option<bool>,
     blocked_reason: Option<String>,
     planned_fix: Option<String>,
-    need_files: Option<Vec<String>>,
+    #[serde(flatten)]
+    requests: requests::Written,
+    revert: Option<Texts>,
     findings: Option<Vec<WrittenAnswer>>,
     changes: Option<Vec<WholeFile>>,
 }
@@ -58,7 +61,8 @@ impl TryFrom<Written> for Header {
             blocked: written.blocked.unwrap_or_default(),
             blocked_reason: stated(written.blocked_reason),
             planned_fix: stated(written.planned_fix),
-            need_files: written.need_files.unwrap_or_default(),
+            requests: written.requests.into(),
+            revert: listed(written.revert),
             findings: findings.collect::<Result<_, _>>()?,
         };
         let edit = |file: WholeFile| Edit {

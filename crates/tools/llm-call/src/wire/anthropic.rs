@@ -1,7 +1,7 @@
 //! Anthropic's Messages API.
 
 use adl_config::Model;
-use adl_dossier::Prompt;
+use adl_dossier::{Role, Transcript};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,18 +25,26 @@ pub(super) fn headers(
     headers
 }
 
-pub(super) fn request(model: &Model, prompt: &Prompt, server_side_fallback: bool) -> Value {
+pub(super) fn request(model: &Model, transcript: &Transcript, server_side_fallback: bool) -> Value {
     let mut body = json!({"model": model.name, "max_tokens": model.max_tokens});
-    // The system prompt is the text that every call of a stage shares, so the cache ends there.
-    if !prompt.system.is_empty() {
-        let cache = json!({"type": "ephemeral"});
-        body["system"] = json!([{"type": "text", "text": prompt.system, "cache_control": cache}]);
+    // The system prompt is the text that every call of a stage shares.
+    let cache = json!({"type": "ephemeral"});
+    if !transcript.prompt.system.is_empty() {
+        body["system"] =
+            json!([{"type": "text", "text": transcript.prompt.system, "cache_control": cache}]);
     }
-    body["messages"] = json!([{"role": "user", "content": prompt.user}]);
+    let message = |(role, text): (Role, &str)| json!({"role": role.to_string(), "content": text});
+    body["messages"] = transcript.messages().map(message).collect();
+    // Writing to the cache costs more than plain input, so only where another turn is likely.
+    let Transcript { prompt, earlier } = transcript;
+    if !earlier.is_empty() || model.task.writes_patch() {
+        body["messages"][2 * earlier.len()]["content"] =
+            json!([{"type": "text", "text": prompt.user, "cache_control": cache}]);
+    }
     if let Some(effort) = &model.effort {
         body["output_config"]["effort"] = effort.as_str().into();
     }
-    if let Some(schema) = prompt.schema.as_ref().filter(|_| model.json_schema) {
+    if let Some(schema) = transcript.prompt.schema.as_ref().filter(|_| model.json_schema) {
         body["output_config"]["format"] =
             json!({"type": "json_schema", "schema": schema::strict(schema)});
     }
@@ -207,7 +215,7 @@ mod tests {
         let models: Models = Config::default().load().unwrap();
         let model = models.model(Provider::Anthropic, Task::Review).unwrap();
         for wanted in [true, false] {
-            let in_body = request(&model, &Prompt::default(), wanted)["fallbacks"] == "default";
+            let in_body = request(&model, &Transcript::default(), wanted)["fallbacks"] == "default";
             let in_header = headers(None, wanted).iter().any(|(name, _)| *name == "anthropic-beta");
             assert_eq!((in_body, in_header), (wanted, wanted));
         }

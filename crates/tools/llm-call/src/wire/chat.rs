@@ -1,7 +1,7 @@
 //! Chat completions, as Groq, OpenAI and the servers that imitate it speak them.
 
 use adl_config::Model;
-use adl_dossier::Prompt;
+use adl_dossier::Transcript;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -11,9 +11,11 @@ use crate::completion::{Completion, Tokens};
 use crate::failure::{Cause, Failure};
 
 /// Optional fields are sent only when they are configured, since some models reject them.
-pub(super) fn request(model: &Model, prompt: &Prompt) -> Value {
-    let messages: Vec<Value> = [("system", &prompt.system), ("user", &prompt.user)]
+pub(super) fn request(model: &Model, transcript: &Transcript) -> Value {
+    let turns = transcript.messages().map(|(role, text)| (role.to_string(), text));
+    let messages: Vec<Value> = [("system".to_owned(), transcript.prompt.system.as_str())]
         .into_iter()
+        .chain(turns)
         .filter(|(_, content)| !content.is_empty())
         .map(|(role, content)| json!({"role": role, "content": content}))
         .collect();
@@ -25,7 +27,7 @@ pub(super) fn request(model: &Model, prompt: &Prompt) -> Value {
     if let Some(effort) = &model.effort {
         body["reasoning_effort"] = effort.as_str().into();
     }
-    if let Some(schema) = prompt.schema.as_ref().filter(|_| model.json_schema) {
+    if let Some(schema) = transcript.prompt.schema.as_ref().filter(|_| model.json_schema) {
         let schema = json!({"name": "reply", "strict": true, "schema": schema::strict(schema)});
         body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
     }

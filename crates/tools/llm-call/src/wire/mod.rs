@@ -10,7 +10,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::time::Duration;
 
 use adl_config::{Model, Provider};
-use adl_dossier::Prompt;
+use adl_dossier::Transcript;
 use adl_http::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use adl_http::{Client, Response, Url};
 use anyhow::{Result, anyhow};
@@ -68,12 +68,12 @@ impl Server {
     pub fn complete(
         &self,
         model: &Model,
-        prompt: &Prompt,
+        transcript: &Transcript,
         timeout: Duration,
         completion: &mut Completion,
         on_headers: impl FnOnce(&HeaderMap),
     ) -> Result<(), Failure> {
-        let result = self.exchange(model, prompt, timeout, completion, on_headers);
+        let result = self.exchange(model, transcript, timeout, completion, on_headers);
         // Servers do echo a key. A stand-in such as `anything` is also an ordinary word in a reply.
         let Some(key) = self.key.as_deref().filter(|key| key.len() >= 8) else { return result };
         let hide = |text: &str| text.replace(key, adl_secrets::REDACTED);
@@ -86,14 +86,14 @@ impl Server {
     fn exchange(
         &self,
         model: &Model,
-        prompt: &Prompt,
+        transcript: &Transcript,
         timeout: Duration,
         completion: &mut Completion,
         on_headers: impl FnOnce(&HeaderMap),
     ) -> Result<(), Failure> {
         let body = match model.provider {
-            Provider::Anthropic => anthropic::request(model, prompt, self.server_side_fallback),
-            _ => chat::request(model, prompt),
+            Provider::Anthropic => anthropic::request(model, transcript, self.server_side_fallback),
+            _ => chat::request(model, transcript),
         };
         let request = self.client.post(self.url.clone()).headers(self.headers.clone());
         let sent = request.body(body.to_string()).timeout(timeout).send();

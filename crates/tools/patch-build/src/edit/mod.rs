@@ -3,6 +3,7 @@
 mod indent;
 mod locate;
 mod nearest;
+mod numbers;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -72,7 +73,11 @@ pub fn replace(
         if misses.len() == MOST_MISSES {
             break;
         }
-        let found = finder.find(&text::lines(search), &text::lines(replace));
+        let (search, replace) = (text::lines(search), text::lines(replace));
+        let found = finder.find(&search, &replace).or_else(|miss| {
+            let (search, replace) = numbers::removed(&search, &replace).ok_or(miss)?;
+            finder.find(&search, &replace)
+        });
         match found.and_then(|(range, new)| Ok((range.clone(), text.splice(range, &new)?))) {
             Ok(edit) if claimed.contains(&edit) => {}
             // Two versions of one block are second thoughts, even if they change different lines.

@@ -12,7 +12,7 @@ use crate::changes::{Change, with_changes};
 use crate::sections;
 use crate::untrusted::label;
 
-pub(super) fn fit(Inputs { run, frame, plan, .. }: &Inputs) -> Result<(Prompt, Coverage)> {
+pub(super) fn fit(Inputs { run, frame, .. }: &Inputs) -> Result<(Prompt, Coverage)> {
     let state: State = run.dossier.get_or_default()?;
     let mut origins: Vec<Finding> = run.dossier.get_or_default()?;
     let mut ids: HashSet<String> = origins.iter().map(|finding| finding.id.clone()).collect();
@@ -20,7 +20,6 @@ pub(super) fn fit(Inputs { run, frame, plan, .. }: &Inputs) -> Result<(Prompt, C
     let growth = growth(&run.dossier.get_or_default()?, &state);
     with_changes(run, |changes| {
         let slots = [
-            Slot::new("retry", 0.08, sections::feedback(plan)),
             Slot::new("hunks", 0.57, Blocks::even("Hunks:", hunks(&changes))),
             Slot::new(
                 "findings",
@@ -28,7 +27,6 @@ pub(super) fn fit(Inputs { run, frame, plan, .. }: &Inputs) -> Result<(Prompt, C
                 sections::findings("Findings, past and present:", &origins, false),
             ),
             Slot::new("item", 0.15, sections::item(&run.dossier)?),
-            Slot::new("retry", 0.0, sections::rejected_reply(plan)),
         ];
         let (prompt, fitted) = frame.fit(&[("growth", growth)], &slots)?;
         let cut: HashSet<&str> = fitted.omitted.iter().map(String::as_str).collect();

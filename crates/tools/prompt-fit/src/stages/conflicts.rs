@@ -10,7 +10,7 @@ use crate::frame::TooLarge;
 use crate::sections;
 use crate::untrusted::{code, fenced, label};
 
-pub(super) fn fit(Inputs { run, frame, plan, .. }: &Inputs) -> Result<(Vec<Prompt>, Coverage)> {
+pub(super) fn fit(Inputs { run, frame, .. }: &Inputs) -> Result<(Vec<Prompt>, Coverage)> {
     let merge: Merge = run.dossier.require("conflict-merge")?;
     let subjects = |caption: &str, subjects: &[String]| {
         let lines: String = subjects.iter().map(|subject| label(subject) + "\n").collect();
@@ -21,7 +21,6 @@ pub(super) fn fit(Inputs { run, frame, plan, .. }: &Inputs) -> Result<(Vec<Promp
         subjects("Their commits:", &merge.their_subjects),
     ];
     let slots = [
-        Slot::new("retry", 0.4, sections::feedback(plan)),
         Slot::new("subjects", 0.3, Blocks::even("", subjects.into_iter().flatten())),
         Slot::new("item", 0.3, sections::item(&run.dossier)?),
     ];

@@ -38,13 +38,11 @@ pub(crate) fn fit(inputs: &Inputs) -> Result<(Vec<Prompt>, Option<Coverage>)> {
     }
 }
 
-fn validation(Inputs { run, frame, plan, context, .. }: &Inputs) -> Result<(Prompt, Coverage)> {
+fn validation(Inputs { run, frame, context, .. }: &Inputs) -> Result<(Prompt, Coverage)> {
     run.dossier.require::<Item>("forge-call read")?;
     let slots = [
-        Slot::new("retry", 0.1, sections::feedback(plan)),
         Slot::new("item", 0.7, sections::item(&run.dossier)?),
         Slot::new("notes", 0.2, sections::notes(context, true)),
-        Slot::new("retry", 0.0, sections::rejected_reply(plan)),
         Slot::new("notes", 0.0, sections::notes(context, false)),
     ];
     Ok(frame.fit(&[], &slots)?)

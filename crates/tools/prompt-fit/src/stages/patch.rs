@@ -20,11 +20,9 @@ pub(super) fn generation(
 ) -> Result<(Prompt, Coverage)> {
     run.dossier.require::<Item>("forge-call read")?;
     let slots = [
-        Slot::new("retry", 0.12, sections::feedback(plan)),
         Slot::new("item", 0.2, sections::item(&run.dossier)?),
         Slot::new("notes", 0.08, sections::notes(context, true)),
         Slot::new("files", 0.45, files(run, plan, context)?),
-        Slot::new("retry", 0.1, sections::rejected_reply(plan)),
         Slot::new("notes", 0.0, sections::notes(context, false)),
         Slot::new("paths", 0.05, paths(plan, context)),
     ];
@@ -42,13 +40,11 @@ pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
         Vec::new()
     };
     let slots = [
-        Slot::new("retry", rest(0.14), sections::feedback(plan)),
         Slot::new("audit", rest(0.07), drift(run.dossier.get()?)),
         Slot::new("findings", feedback, sections::findings("Findings to answer:", &findings, true)),
         Slot::new("notes", rest(0.08), sections::notes(context, true)),
         Slot::new("files", rest(0.48), files(run, plan, context)?),
         Slot::new("item", rest(0.12), sections::item(&run.dossier)?),
-        Slot::new("retry", rest(0.11), sections::rejected_reply(plan)),
         Slot::new(
             "diff",
             diff,

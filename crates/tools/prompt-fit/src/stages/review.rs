@@ -135,12 +135,11 @@ impl Review<'_> {
     }
 
     fn repeated(&self) -> Result<Vec<Slot<'static>>> {
-        let Inputs { run, plan, context, .. } = self.inputs;
+        let Inputs { run, context, .. } = self.inputs;
         let earlier: Vec<Finding> = run.dossier.get_or_default()?;
         let impact = (!self.impact.is_empty())
             .then(|| Block::new("Prompt budget impact:", self.impact.clone(), Cut::Lines));
         Ok(vec![
-            Slot::new("retry", 0.1, sections::feedback(plan)),
             Slot::new("findings", 0.15, sections::findings("Earlier findings:", &earlier, false)),
             Slot::new("item", 0.3, sections::item(&run.dossier)?),
             Slot::new("notes", 0.25, sections::notes(context, true)),
@@ -161,7 +160,7 @@ impl Review<'_> {
     }
 
     fn prompt(&self, packing: &Packing, number: usize, part: &Part) -> Result<Prompt> {
-        let Inputs { frame, plan, context, .. } = self.inputs;
+        let Inputs { frame, context, .. } = self.inputs;
         let list = self.list(|index| {
             let why = if packing.has_whole(index) { "in another part" } else { "no room" };
             (!part.shown.contains_key(&index)).then_some(why)
@@ -170,7 +169,6 @@ impl Review<'_> {
         let mut slots = self.repeated()?;
         slots.iter_mut().for_each(|slot| slot.share *= 1.0 - 2.0 * LIST_SHARE);
         slots.push(Slot::new("diff", 2.0 * LIST_SHARE, Blocks::even("", list)));
-        slots.push(Slot::new("retry", 0.0, sections::rejected_reply(plan)));
         if packing.is_whole() {
             slots.push(Slot::new("notes", 0.0, sections::notes(context, false)));
         }

@@ -29,8 +29,7 @@ pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let body = [item.body].into_iter().chain(comments).collect::<Vec<_>>().join("\n\n");
     let text = format!("{}\n{body}", item.title);
     let tree = Tree::of(&run.repo, head, run.load::<GrowthRules>()?.classifier()?)?;
-    let mut places = wanted(run, &tree)?;
-    places.extend(named::places(&tree, &text));
+    let places = named::places(&tree, &text);
     let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &body)?;
     let protected = run.load::<ProtectedPaths>()?.all();
     let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
@@ -48,8 +47,7 @@ pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
     let join = |part: fn(&Finding) -> String| findings.iter().map(part).collect::<String>();
     let titles = join(|finding| format!("{}\n", finding.message));
     let details = join(|finding| format!("{}\n{}\n", finding.detail, finding.remedy));
-    let mut places = wanted(run, &tree)?;
-    places.extend(findings.iter().flat_map(cited));
+    let mut places: Vec<Place> = findings.iter().flat_map(cited).collect();
     places.extend(named::places(&tree, &format!("{titles}{details}")));
     places.extend(hunks(&tree, &changed));
     places.retain(|place| tree.get(&place.path).is_some());
@@ -58,12 +56,6 @@ pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
     let all_located = findings.iter().all(|finding| tree.get(&finding.path).is_some());
     let ranked = if all_located { 0 } else { RANKED_FOR_A_FIX };
     Ok(choose(&tree, &ranking, &places, ranked, &run.load::<ProtectedPaths>()?.all()))
-}
-
-/// What earlier passes of this run asked for.
-fn wanted(run: &Run, tree: &Tree) -> Result<Vec<Place>> {
-    let requests = run.dossier.get_or_default::<Plan>()?.wanted_files;
-    Ok(requests.iter().flat_map(|request| named::requested(tree, request)).collect())
 }
 
 fn cited(finding: &Finding) -> impl Iterator<Item = Place> {

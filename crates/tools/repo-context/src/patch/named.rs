@@ -47,22 +47,6 @@ pub fn places(tree: &Tree, text: &str) -> Vec<Place> {
     places
 }
 
-/// What a model asks for as `path`, `path:line` or `path:Name`.
-pub fn requested(tree: &Tree, request: &str) -> Vec<Place> {
-    let (path, part) =
-        request.split_once(':').filter(|_| tree.get(request).is_none()).unwrap_or((request, ""));
-    if tree.get(path).is_none() {
-        return places(tree, request);
-    }
-    let name = part.trim_matches([':', ' ', '(', ')']).replace("::", ".");
-    let text = tree.text(path).filter(|_| !name.is_empty() && number(part).is_none());
-    let outline = text.and_then(|text| adl_syntax::outline(path, &text).ok()).unwrap_or_default();
-    let named = outline.definitions.iter().filter(|d| d.name == name || d.qualified_name() == name);
-    let spans = named.map(|d| Span { start: d.lines.start as u32, end: d.lines.end as u32 });
-    let definitions = spans.map(|lines| Place { path: path.to_owned(), lines: Some(lines) });
-    definitions.chain([Place::at(path, number(part))]).collect()
-}
-
 /// The paths that an issue needs, when every one of them is protected.
 pub fn unwritable(tree: &Tree, text: &str, is_protected: impl Fn(&str) -> bool) -> Vec<String> {
     let index = Index::of(tree);

@@ -11,7 +11,8 @@ mod proof;
 mod risks;
 
 use adl_dossier::{
-    AgainReason, Decision, Dossier, Finding, Plan, Prompt, Reply, Review, Source, Verdict,
+    Again, AgainReason, Decision, Dossier, Finding, Lookups, Plan, Prompt, Reply, Requests, Review,
+    Source, Verdict,
 };
 use adl_runner::{Gate, Run, unreadable};
 use anyhow::Result;
@@ -26,15 +27,33 @@ pub(crate) fn judge(run: &mut Run) -> Result<Gate> {
     let (answers, unreadable_reply) = answers(&run.dossier)?;
     let verdict = verdict(run, &answers, unreadable_reply.as_deref())?;
     run.dossier.set(&verdict);
-    // Only a stage has a loop to answer `again`, and a second broken reply ends in a verdict.
-    let has_a_pass = run.dossier.has::<Plan>() && run.may_ask_again(AgainReason::BrokenReply)?;
-    match unreadable_reply {
-        Some(problem) if has_a_pass => {
-            let feedback = format!("{problem}. Answer again, briefly, with the one JSON object.");
-            run.again(AgainReason::BrokenReply, feedback, Vec::new())
-        }
+    // Only a stage has a loop to answer `again`. With no turn left, the verdict stands.
+    let has_a_loop = run.dossier.has::<Plan>() || run.dossier.has::<Lookups>();
+    match unreadable_reply.map(|problem| next_turn(&run.dossier, &problem)).transpose()? {
+        Some(again) if has_a_loop && run.may_ask_again(again.reason)? => run.ask_for(again),
         _ => Ok(Gate::passed_if(verdict.passed)),
     }
+}
+
+/// For the parts whose reply is broken, else for those that ask for look-ups.
+fn next_turn(dossier: &Dossier, problem: &str) -> Result<Again> {
+    let (mut broken, mut asking, mut requests) = (Vec::new(), Vec::new(), Requests::default());
+    let mut problem = problem.to_owned();
+    for reply in dossier.get_or_default::<Vec<Reply>>()? {
+        if let Some(asked) = adl_replies::requests(&reply.text) {
+            requests.extend(asked);
+            asking.push(reply.prompt);
+        } else if let Err(why) = answer::read(&reply.text) {
+            problem = why;
+            broken.push(reply.prompt);
+        }
+    }
+    let named = |ids: Vec<String>| ids.into_iter().filter(|id| !id.is_empty()).collect();
+    if broken.is_empty() && !asking.is_empty() {
+        return Ok(Again { prompts: named(asking), ..Again::looking_up(requests) });
+    }
+    let feedback = format!("{problem}. Answer again, briefly, with the one JSON object.");
+    Ok(Again { prompts: named(broken), ..Again::new(AgainReason::BrokenReply, feedback) })
 }
 
 fn verdict(run: &Run, answers: &[ReviewReply], unreadable_reply: Option<&str>) -> Result<Verdict> {
@@ -98,7 +117,12 @@ fn answers(dossier: &Dossier) -> Result<(Vec<ReviewReply>, Option<String>)> {
     };
     let (mut answers, mut problem) = (Vec::new(), None);
     for reply in &replies {
-        match answer::read(&reply.text) {
+        // A schema makes a model that asks give a verdict too, which it does not mean.
+        let read = match adl_replies::requests(&reply.text) {
+            Some(_) => Err("the reply asks for look-ups in place of an answer".to_owned()),
+            None => answer::read(&reply.text),
+        };
+        match read {
             Ok(answer) => answers.push(answer),
             Err(why) => problem = problem.or(Some(why)),
         }
