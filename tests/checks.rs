@@ -2,7 +2,7 @@
 
 use adl_testkit::Testbed;
 
-const STATUS: &str = "echo '{}' | check-run --jq .evidence.status";
+const STATUS: &str = "echo '{}' | check-run --fresh --jq .evidence.status";
 
 fn with_check(check: &str) -> Testbed {
     let bed = adl_testkit::testbed!();
@@ -36,7 +36,7 @@ fn what_a_check_does_to_its_clone_is_gone_by_the_next_run() {
     let bed = with_check(&format!("{{command: 'git status -s; grep -x good a || exit; {spoil}'}}"));
     bed.write("a", "good\n");
     bed.commit();
-    let twice = "for _ in 1 2; do echo '{}' | check-run --jq '.evidence.checks[] | [.result, .flaky]'; done";
+    let twice = "for _ in 1 2; do echo '{}' | check-run --fresh --jq '.evidence.checks[] | [.result, .flaky]'; done";
     assert_eq!(
         bed.ok(&format!("{twice}; test ! -e ~/out/ran")),
         "[\"pass\",null]\n[\"pass\",null]"

@@ -31,7 +31,10 @@ fn shop(config: &str) -> Testbed {
     ]);
     bed.write("../home/model", MODEL);
     bed.set("ADL_LLM_COMMAND", "~/model");
-    bed.write("../home/replies/else", r#"{"valid": true, "score": 90, "blockers": [], "warnings": [], "suggested_ac": []}"#);
+    bed.write(
+        "../home/replies/else",
+        r#"{"valid": true, "score": 90, "blockers": [], "warnings": [], "suggested_ac": []}"#,
+    );
     bed.ok("mkdir ~/sent; adl issue 'Customers pay too much' --body 'Discounts add up.'");
     bed
 }

@@ -20,7 +20,8 @@ fn one_branch_cannot_change_the_packages_that_another_is_checked_with() {
             commit_check(&place, trick, INSTALL);
             assert_eq!(place.ok(STATUS), "pass", "{trick}");
             commit_check(&place, broken, INSTALL);
-            let verdict = "echo '{}' | check-run --jq '.evidence.checks[] | [.result, .flaky]'";
+            let verdict =
+                "echo '{}' | check-run --fresh --jq '.evidence.checks[] | [.result, .flaky]'";
             assert_eq!(place.ok(verdict), "[\"fail\",null]", "{trick}");
         });
     }

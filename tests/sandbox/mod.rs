@@ -11,9 +11,9 @@ mod processes;
 
 use adl_testkit::Testbed;
 
-const STATUS: &str = "echo '{}' | check-run --jq .evidence.status";
-const OUTPUT: &str = "echo '{}' | check-run --jq '.evidence.checks[] | .stdout + .stderr'";
-const PROBLEM: &str = "echo '{}' | check-run --jq '.evidence | .status, .problem'";
+const STATUS: &str = "echo '{}' | check-run --fresh --jq .evidence.status";
+const OUTPUT: &str = "echo '{}' | check-run --fresh --jq '.evidence.checks[] | .stdout + .stderr'";
+const PROBLEM: &str = "echo '{}' | check-run --fresh --jq '.evidence | .status, .problem'";
 const CONFIG: &str = ".autonomous-dev-loop/review-evidence.yaml";
 
 /// Does nothing on a machine that has no sandbox.
