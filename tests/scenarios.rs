@@ -21,6 +21,7 @@ mod proof;
 mod providers;
 mod records;
 mod rounds;
+mod runners;
 mod sandbox;
 mod simulation;
 mod stored;

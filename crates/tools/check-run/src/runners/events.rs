@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::folder::{self, Folder};
+use super::files;
+use super::folder::Folder;
 use super::results::{Outcome, Session, TestResult};
 
 #[derive(Deserialize)]
@@ -26,7 +27,7 @@ enum Event {
 }
 
 pub(super) fn read(folder: &Folder) -> Vec<Session> {
-    let texts = folder.records().into_iter().map(|path| folder::read(&path).unwrap_or_default());
+    let texts = folder.records().into_iter().map(|path| files::read(&path).unwrap_or_default());
     texts.map(|text| session(folder, &text)).collect()
 }
 

@@ -6,15 +6,14 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use adl_exec::Scratch;
+use adl_exec::{Home, Scratch};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::files;
 use super::results::Wanted;
 
 const NAME: &str = "adl-tests";
-/// A larger record counts as unreadable, and so its run as unfinished.
-const LARGEST_RECORD: u64 = 256 << 20;
 
 #[derive(Clone, Serialize)]
 pub(super) struct Folder<'a> {
@@ -23,6 +22,8 @@ pub(super) struct Folder<'a> {
     /// Whose records these are.
     #[serde(skip)]
     runner: &'a str,
+    #[serde(skip)]
+    home: &'a Home,
     root: PathBuf,
     #[serde(flatten)]
     pub wanted: Wanted<'a>,
@@ -30,7 +31,7 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// Nothing of an earlier run stays.
-    pub fn new(scratch: &Scratch, wanted: Wanted<'a>) -> Result<Self> {
+    pub fn new(scratch: &'a Scratch, wanted: Wanted<'a>) -> Result<Self> {
         let dir = scratch.temp().canonicalize()?.join(NAME);
         match fs::symlink_metadata(&dir) {
             Ok(found) if found.is_dir() => fs::remove_dir_all(&dir)?,
@@ -38,7 +39,12 @@ impl<'a> Folder<'a> {
             Err(_) => {}
         }
         fs::create_dir_all(dir.join("bin"))?;
-        let folder = Self { dir, runner: "", root: scratch.dir().canonicalize()?, wanted };
+        let root = scratch.dir().canonicalize()?;
+        let folder = Self { dir, runner: "", home: scratch.home(), root, wanted };
+        folder.write("root", &folder.root.to_string_lossy())?;
+        if wanted.keep_going {
+            folder.write("keep-going", "")?;
+        }
         folder.write("wanted.json", &serde_json::to_string(&folder)?)?;
         folder.write("wrapper.sh", include_str!("hooks/wrapper.sh"))?;
         folder.write("rearm.sh", include_str!("hooks/rearm.sh"))?;
@@ -61,11 +67,43 @@ impl<'a> Folder<'a> {
         &self.root
     }
 
-    pub fn write(&self, name: &str, content: &str) -> Result<()> {
+    pub fn write(&self, name: &str, content: &str) -> Result<PathBuf> {
         let path = self.dir.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&self.dir))?;
         fs::write(&path, content)?;
-        Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
+        Ok(path)
+    }
+
+    /// Gives the line of bash that puts this script in front of the program.
+    pub fn wrap(&self, program: &str, script: &str) -> Result<String> {
+        self.write(&format!("{program}.sh"), script)?;
+        Ok(format!("wrap {program}.sh {program}\n"))
+    }
+
+    /// Starts a file of the private home with this text, and keeps what `setup` wrote there.
+    pub fn prepend_in_home(&self, name: &str, text: &str) -> Result<()> {
+        let old = self.home.read(name.as_ref()).unwrap_or_default();
+        match old.starts_with(text.as_bytes()) {
+            true => Ok(()),
+            false => self.home.write(name.as_ref(), &[text.as_bytes(), b"\n", &old].concat()),
+        }
+    }
+
+    /// Every file in the clone, as the repository names it.
+    pub fn files(&self) -> impl Iterator<Item = String> {
+        files::below(&self.root).into_iter().filter_map(|path| self.relative(path))
+    }
+
+    /// The text of a file in the clone. It is empty if it cannot be read.
+    pub fn source(&self, file: &str) -> String {
+        files::read(&self.root.join(file)).unwrap_or_default()
+    }
+
+    /// The names of the tests that a file in the clone declares.
+    pub fn cases_in(&self, file: &str) -> Vec<String> {
+        let outline = adl_syntax::outline(file, self.source(file).as_bytes()).unwrap_or_default();
+        outline.tests.into_iter().map(|test| test.name).collect()
     }
 
     /// The command, after the lines that switch the hooks on. Its own line numbers stay.
@@ -78,7 +116,7 @@ impl<'a> Folder<'a> {
 
     /// What each start of this runner left.
     pub fn records(&self) -> Vec<PathBuf> {
-        entries(&self.records_dir())
+        files::entries(&self.records_dir())
     }
 
     /// An absolute path as the repository names it, if it is in the clone.
@@ -96,26 +134,6 @@ impl<'a> Folder<'a> {
     fn records_dir(&self) -> PathBuf {
         self.dir.join("records").join(self.runner)
     }
-}
-
-/// In order, and none behind a link.
-pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listed = is_direct(folder).then(|| fs::read_dir(folder).ok()).flatten();
-    let mut paths: Vec<PathBuf> =
-        listed.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-/// The text of a regular file that the command may have written. No link is followed.
-pub(super) fn read(path: &Path) -> Option<String> {
-    let found = fs::symlink_metadata(path).ok()?;
-    let is_fit = found.is_file() && found.len() <= LARGEST_RECORD && is_direct(path);
-    Some(adl_text::decode_lossy(&is_fit.then(|| fs::read(path).ok())??).into_owned())
-}
-
-fn is_direct(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real == path)
 }
 
 /// As one word for bash.

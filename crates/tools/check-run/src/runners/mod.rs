@@ -3,10 +3,27 @@
 //! Variables and small programs first on `PATH` make each known runner leave a record in the
 //! temporary folder. `docs/test-runners.md` says how, runner by runner.
 
+mod cargo;
+mod classes;
+mod crates;
+mod ctest;
+mod dotnet;
 mod events;
+mod files;
 mod folder;
+mod go;
+mod gradle;
+mod junit;
+mod maven;
+mod named;
+mod nextest;
+mod node;
+mod phpunit;
 mod python;
+mod record;
 mod results;
+mod rspec;
+mod tap;
 
 use adl_config::Check;
 use adl_exec::{Job, Ran, Scratch};
@@ -22,8 +39,17 @@ type Arm = fn(&Folder) -> Result<String>;
 type Read = fn(&Folder) -> Vec<Session>;
 
 const RUNNERS: &[(&str, Arm, Read)] = &[
-    ("pytest", python::arm_pytest, events::read),
-    ("unittest", python::arm_unittest, events::read),
+    ("cargo", cargo::arm, cargo::read),
+    ("ctest", ctest::arm, ctest::read),
+    ("dotnet", dotnet::arm, dotnet::read),
+    ("go", go::arm, go::read),
+    ("gradle", gradle::arm, gradle::read),
+    ("maven", maven::arm, maven::read),
+    ("nextest", nextest::arm, nextest::read),
+    ("node", node::arm, node::read),
+    ("phpunit", phpunit::arm, phpunit::read),
+    ("python", python::arm, events::read),
+    ("rspec", rspec::arm, events::read),
 ];
 
 /// Runs the check's command once. There is no report if no known runner started.
@@ -36,6 +62,12 @@ pub(crate) fn run(
     let seconds = check.timeout_seconds;
     let run = |script: &str| scratch.run(&Job { script, seconds, output_bytes, ..Job::default() });
     let folder = Folder::new(scratch, wanted).context("cannot prepare the test runners' hooks")?;
+    if let Some(pattern) = &check.report {
+        let before = named::stamps(folder.root(), pattern)?;
+        let ran = run(&check.command.0)?;
+        let session = named::read(&folder, pattern, &before)?;
+        return Ok((ran, results::merge(vec![session], folder.root(), wanted)));
+    }
     let mut lines = String::new();
     for (name, arm, _) in RUNNERS {
         lines += &arm(&folder.of(name)?).with_context(|| format!("cannot prepare for {name}"))?;

@@ -4,29 +4,19 @@ use anyhow::Result;
 
 use super::folder::Folder;
 
-const ARM: &str = r#"export PYTHONPATH=$ADL_TESTS/python${PYTHONPATH:+:$PYTHONPATH}
-wrap rearm.sh python python3 pytest py.test coverage uv poetry pipenv pdm hatch
-"#;
-/// tox starts its commands with few variables but those that it is told to pass.
-const ARM_TOX: &str = r#"export TOX_TESTENV_PASSENV="$TOX_TESTENV_PASSENV ADL_TESTS PYTHONPATH"
-wrap rearm.sh tox
-"#;
+const ARM: &str = r"export PYTHONPATH=$ADL_TESTS/python${PYTHONPATH:+:$PYTHONPATH}
+wrap rearm.sh python python3 pytest py.test coverage uv poetry pipenv pdm hatch tox
+";
+const HOOKS: [(&str, &str); 5] = [
+    ("sitecustomize.py", include_str!("hooks/python/sitecustomize.py")),
+    ("adl_hooks/__init__.py", include_str!("hooks/python/adl_hooks/__init__.py")),
+    ("adl_hooks/session.py", include_str!("hooks/python/adl_hooks/session.py")),
+    ("adl_hooks/for_pytest.py", include_str!("hooks/python/adl_hooks/for_pytest.py")),
+    ("adl_hooks/for_unittest.py", include_str!("hooks/python/adl_hooks/for_unittest.py")),
+];
 
-pub(super) fn arm_pytest(folder: &Folder) -> Result<String> {
-    let hook = include_str!("hooks/python/adl_hooks/for_pytest.py");
-    folder.write("python/adl_hooks/for_pytest.py", hook)?;
-    Ok(ARM_TOX.into())
-}
-
-/// Also writes what both hooks share.
-pub(super) fn arm_unittest(folder: &Folder) -> Result<String> {
-    let files = [
-        ("sitecustomize.py", include_str!("hooks/python/sitecustomize.py")),
-        ("adl_hooks/__init__.py", include_str!("hooks/python/adl_hooks/__init__.py")),
-        ("adl_hooks/session.py", include_str!("hooks/python/adl_hooks/session.py")),
-        ("adl_hooks/for_unittest.py", include_str!("hooks/python/adl_hooks/for_unittest.py")),
-    ];
-    for (name, content) in files {
+pub(super) fn arm(folder: &Folder) -> Result<String> {
+    for (name, content) in HOOKS {
         folder.write(&format!("python/{name}"), content)?;
     }
     Ok(ARM.into())

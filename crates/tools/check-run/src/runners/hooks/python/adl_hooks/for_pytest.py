@@ -24,7 +24,7 @@ def install(module: Any) -> None:
         if not is_armed():
             return prepare(*args, **named)
         # Before any conftest.py is imported, since that may end the process.
-        session = Session(None if os.environ.pop(WORKER, None) else "pytest")
+        session = Session(keeps_record=not os.environ.pop(WORKER, None))
 
         def get_config_with_plugin(*args: Any, **named: Any) -> Any:
             module.get_config = get_config

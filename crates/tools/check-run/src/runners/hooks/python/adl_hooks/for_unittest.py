@@ -96,7 +96,7 @@ def cases(suite: Any) -> Iterator[Any]:
 
 class Recorder:
     def __init__(self) -> None:
-        self.session = Session("unittest")
+        self.session = Session()
         self.is_finished = self.has_unloaded = False
         # By id, described before any test can change the folder or the modules.
         self.known: dict[str, tuple[str | None, str, str]] = {}

@@ -19,8 +19,8 @@ def is_armed() -> bool:
 class Session:
     """While it lasts, the hooks are off for every runner that a test starts."""
 
-    def __init__(self, runner: str | None) -> None:
-        """With no runner's name it keeps no record, as in a worker whose parent does."""
+    def __init__(self, keeps_record: bool = True) -> None:
+        """A worker keeps no record, since its parent does."""
         folder = os.environ["ADL_TESTS"]
         with open(os.path.join(folder, "wanted.json"), encoding="utf-8") as file:
             wanted = load(file)
@@ -30,8 +30,8 @@ class Session:
             path = os.path.join(wanted["root"], pick["file"])
             self.picks.setdefault(path, set()).add(pick["case"])
         self.record: int | None = None
-        if runner:
-            path = os.path.join(folder, "records", runner, os.urandom(8).hex())
+        if keeps_record:
+            path = os.path.join(folder, "records", "python", os.urandom(8).hex())
             self.record = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         if self.picks:
             self.write(event="narrowed")
@@ -58,7 +58,9 @@ class Session:
     def test(self, file: str | None, title: str, case: str, outcome: str, message: str) -> None:
         if len(message) > 2 * LONGEST_MESSAGE:
             message = message[:LONGEST_MESSAGE] + message[-LONGEST_MESSAGE:]
-        self.write(event="test", file=file, title=title, case=case, outcome=outcome, message=message)
+        self.write(
+            event="test", file=file, title=title, case=case, outcome=outcome, message=message
+        )
 
     def end(self, is_finished: bool, kept_going: bool) -> None:
         self.write(event="end", is_finished=is_finished, kept_going=kept_going)
