@@ -275,7 +275,7 @@ fn init_finds_each_ecosystems_commands() {
 #[test]
 fn doctor_tries_the_model_and_the_checks() {
     let bed = sample();
-    bed.run("adl doctor").assert_ends(0, "`bash test.sh` passes on main");
+    bed.run("adl doctor").assert_ends(0, "`bash test.sh` passes on main; only its exit code");
     bed.run("ADL_LLM_COMMAND=false adl doctor").assert_ends(1, "FAIL  model");
     bed.run("ADL_LLM_COMMAND= adl doctor").assert_ends(1, "fix: set ANTHROPIC_API_KEY");
     bed.write("test.sh", "echo it broke; exit 1\n");

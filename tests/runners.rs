@@ -256,6 +256,8 @@ fn outer() {
         "passed src/lib.rs::outer",
         "passed tests/own.rs::main",
     ]);
+    let doctor = bed.run("adl doctor").stdout;
+    assert!(doctor.contains("passes on main; it reports 3 tests, 0 of them skipped"), "{doctor}");
 }
 
 #[test]

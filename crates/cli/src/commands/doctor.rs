@@ -254,7 +254,16 @@ fn checks(launcher: &Launcher) -> Result<Vec<Probe>> {
         let name = format!("check {}", check.name);
         match check.result {
             CheckResult::Pass => {
-                Probe::fine(&name, format!("`{}` passes on {}", check.command, branch.name))
+                let known =
+                    check.tests.as_ref().map_or("only its exit code is known".into(), |it| {
+                        let tests =
+                            adl_text::wording::counted((it.passed + it.skipped) as u64, "test");
+                        format!("it reports {tests}, {} of them skipped", it.skipped)
+                    });
+                Probe::fine(
+                    &name,
+                    format!("`{}` passes on {}; {known}", check.command, branch.name),
+                )
             }
             result => {
                 let output = escape::tail(&check.output(), OUTPUT_SHOWN).into_owned();
