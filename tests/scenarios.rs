@@ -19,6 +19,7 @@ mod patch_build;
 mod prompt_budgets;
 mod proof;
 mod providers;
+mod real_issues;
 mod records;
 mod rounds;
 mod runners;

@@ -5,13 +5,13 @@ use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use adl_exec::signals::{Afterwards, on_interrupt};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 static CAUGHT: AtomicI32 = AtomicI32::new(0);
-static RUNNING: Mutex<Option<Pid>> = Mutex::new(None);
+static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 #[derive(Debug)]
 pub struct Interrupted(i32);
@@ -31,11 +31,11 @@ impl fmt::Display for Interrupted {
 impl std::error::Error for Interrupted {}
 
 /// Stops passing signals on to a script when it is dropped.
-pub struct Watch;
+pub struct Watch(Pid);
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        set_running(None);
+        running().retain(|script| *script != self.0);
     }
 }
 
@@ -47,8 +47,9 @@ pub fn spawn(script: &mut Command) -> io::Result<(Child, Watch)> {
         script.process_group(0);
     }
     let child = script.spawn()?;
-    set_running(Some(Pid::from_child(&child)));
-    Ok((child, Watch))
+    let script = Pid::from_child(&child);
+    running().push(script);
+    Ok((child, Watch(script)))
 }
 
 pub fn check() -> Result<(), Interrupted> {
@@ -58,14 +59,14 @@ pub fn check() -> Result<(), Interrupted> {
     }
 }
 
-fn set_running(script: Option<Pid>) {
-    *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) = script;
+fn running() -> MutexGuard<'static, Vec<Pid>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A second signal ends `adl` too, without tidying up.
 fn end_script(signal: i32) -> Afterwards {
     let is_first = CAUGHT.swap(signal, SeqCst) == 0;
-    if let Some(script) = *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) {
+    for &script in running().iter() {
         // Both fail only when the script has ended already.
         let _ = kill_process_group(script, Signal::TERM)
             .or_else(|_| kill_process(script, Signal::TERM));

@@ -1,5 +1,6 @@
 //! `adl eval`
 
+mod benchmark;
 mod rig;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use crate::{Exit, Options, files, interrupt, provider};
+use benchmark::Benchmark;
 use rig::Rig;
 
 /// Trials in a row that never reach the model, after which the rest are not tried.
@@ -45,13 +47,16 @@ pub struct Eval {
     thresholds: Thresholds,
     #[command(flatten)]
     new_case: NewCase,
+    #[command(flatten)]
+    benchmark: Benchmark,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   adl eval review --repeats 3 --save before.json
   adl eval review --baseline before.json --max-false-approvals 10%
-  adl eval --from dossier.json --expect reject > missed-bug.toml";
+  adl eval --from dossier.json --expect reject > missed-bug.toml
+  adl eval --instances swe-bench-lite.jsonl --sample 24 --jobs 4 --out run";
 
 #[derive(Args)]
 #[command(next_help_heading = "Thresholds, such as 0.9 or 90%; a suite that misses one exits 1")]
@@ -94,6 +99,9 @@ impl Eval {
     pub fn run(self, options: &Options) -> Result<Exit> {
         if let Some(file) = &self.new_case.from {
             return self.new_case.print(file, options);
+        }
+        if let Some(file) = &self.benchmark.instances {
+            return self.benchmark.run(file, &self.cases, self.list, options);
         }
         let mut cases = evals::select(&self.cases)?;
         if self.list {

@@ -118,7 +118,7 @@ impl Place<'_> {
 }
 
 /// A provider command such as `./ask.sh` is meant from where the user stands.
-fn keep_provider_folder(script: &mut Command) -> Result<()> {
+pub fn keep_provider_folder(script: &mut Command) -> Result<()> {
     if let Some(own) = adl_host::variable("ADL_LLM_COMMAND") {
         script.env("ADL_LLM_COMMAND", format!("cd \"$ADL_EVAL_FROM\" || exit\n{own}"));
         script.env("ADL_EVAL_FROM", std::env::current_dir()?);
