@@ -5,6 +5,7 @@
 mod coverage;
 mod diff_budget;
 mod edits;
+mod first_prompt;
 mod fixes;
 mod fuzz;
 mod guardrails;
@@ -28,6 +29,7 @@ enum Bench {
     /// Rebuild real commits from search/replace blocks, and count their tokens against whole files.
     /// The candidates are added to the repositories as loose objects
     Edits(history::History),
+    FirstPrompt(first_prompt::Args),
     Fixes(fixes::Args),
     Fuzz(fuzz::Args),
     PromptFit(prompt_fit::Args),
@@ -42,6 +44,7 @@ fn main() -> Result<()> {
         Bench::Coverage(args) => coverage::run(&args),
         Bench::DiffBudget(args) => diff_budget::run(&args),
         Bench::Edits(args) => edits::run(&args),
+        Bench::FirstPrompt(args) => first_prompt::run(&args),
         Bench::Fixes(args) => fixes::run(&args),
         Bench::Fuzz(args) => fuzz::run(&args),
         Bench::PromptFit(args) => prompt_fit::run(&args),

@@ -14,6 +14,9 @@ pub struct Context {
     pub paths: Vec<String>,
     /// Ready-made blocks of text, most needed first; the last is dropped first.
     pub notes: Vec<Note>,
+    /// What the repository tells its contributors, most needed first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: Vec<Note>,
     /// Paths that the issue names and that no patch may touch, when it names no other.
     #[serde(skip_serializing_if = "is_default")]
     pub unwritable: Vec<String>,
@@ -28,10 +31,30 @@ section!("context", Context);
 pub struct ContextFile {
     pub path: String,
     /// The parts to show when the whole file does not fit, best first.
-    pub excerpts: Vec<Span>,
+    pub excerpts: Vec<Excerpt>,
     /// The file is only a guess, so the rest of it is not worth paying for even when it fits.
     #[serde(skip_serializing_if = "is_default")]
     pub excerpts_only: bool,
+    /// What it defines, in order, to be named where it is not shown.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outline: Vec<Defined>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Excerpt {
+    #[serde(flatten)]
+    pub lines: Span,
+    /// Its place among the excerpts of all files; the lowest gets room first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rank: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Defined {
+    /// `Owner.name`, or the name alone.
+    pub name: String,
+    #[serde(flatten)]
+    pub lines: Span,
 }
 
 /// Lines `start..=end`, counted from 1.

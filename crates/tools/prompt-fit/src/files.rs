@@ -1,15 +1,21 @@
 //! The files that a patch may edit: each whole, as excerpts, or marked withheld.
 
-use adl_dossier::{Coverage, Excerpts, Span};
+use adl_dossier::{ContextFile, Coverage, Defined, Excerpt, Excerpts, Span};
 use adl_tokens::Tokenizer;
 
-use crate::allot::{Fitted, Section};
+use crate::allot::{Fitted, Section, share_of};
 use crate::untrusted::{code, fenced, label};
 
 /// A larger file is shown as excerpts even when it would fit, since every token is paid for.
 const LARGEST_WHOLE_TOKENS: usize = 16_000;
-/// An excerpt's caption and fences, beside its path.
-const EXCERPT_FRAME_TOKENS: usize = 24;
+/// A file this short is not worth cutting.
+const SHORT_FILE_TOKENS: usize = 400;
+/// The part of the room that names the definitions which are not shown.
+const OUTLINE_SHARE: f64 = 0.04;
+/// Files take all of a budget up to this, and half of the rest: later turns need room too.
+const SMALL_BUDGET: usize = 6_000;
+/// Beyond this, the next likeliest code is cheaper to look up than to send with every issue.
+const MOST_GUESSED_TOKENS: usize = 22_000;
 
 pub(crate) struct File {
     path: String,
@@ -19,8 +25,9 @@ pub(crate) struct File {
     offsets: Vec<usize>,
     /// The text is not the file's own bytes, so writing it back whole would damage the file.
     is_altered: bool,
-    excerpts: Vec<Span>,
-    excerpts_only: bool,
+    excerpts: Vec<Excerpt>,
+    is_guess: bool,
+    outline: Vec<Defined>,
 }
 
 impl File {
@@ -31,11 +38,13 @@ impl File {
             offsets: vec![0],
             is_altered: false,
             excerpts: Vec::new(),
-            excerpts_only: false,
+            is_guess: false,
+            outline: Vec::new(),
         }
     }
 
-    pub fn new(path: String, content: &[u8], excerpts: &[Span]) -> Self {
+    pub fn new(wanted: &ContextFile, content: &[u8]) -> Self {
+        let path = wanted.path.clone();
         if content.contains(&0) {
             return Self::withheld(path, "binary");
         }
@@ -49,13 +58,18 @@ impl File {
         });
         let offsets: Vec<usize> = std::iter::once(0).chain(ends).collect();
         let last = offsets.len() as u32 - 1;
-        let within = |span: &Span| Span { start: span.start.max(1), end: span.end.min(last) };
-        let excerpts = excerpts.iter().map(within).filter(|span| span.start <= span.end).collect();
-        Self { path, text: Ok(text), offsets, is_altered, excerpts, excerpts_only: false }
+        let within = |&Excerpt { lines, rank }: &Excerpt| Excerpt {
+            lines: Span { start: lines.start.max(1), end: lines.end.min(last) },
+            rank,
+        };
+        let excerpts = wanted.excerpts.iter().map(within);
+        let excerpts = excerpts.filter(|it| it.lines.start <= it.lines.end).collect();
+        let (is_guess, outline) = (wanted.excerpts_only, wanted.outline.clone());
+        Self { path, text: Ok(text), offsets, is_altered, excerpts, is_guess, outline }
     }
 
-    pub fn only_excerpts(self, excerpts_only: bool) -> Self {
-        Self { excerpts_only, ..self }
+    fn all(&self) -> Span {
+        Span { start: 1, end: self.line_count() }
     }
 
     fn line_count(&self) -> u32 {
@@ -67,127 +81,203 @@ impl File {
         &text[self.offsets[span.start as usize - 1]..self.offsets[span.end as usize]]
     }
 
-    fn render(&self, view: &View) -> String {
+    fn marker(&self) -> String {
         let path = label(&self.path);
-        match (view, &self.text) {
-            (View::Whole, Ok(text)) if self.is_altered => {
-                format!(
-                    "{path} (some characters are masked: edit with blocks only)\n{}",
-                    fenced(text)
-                )
-            }
-            (View::Whole, Ok(text)) => format!("{path}\n{}", fenced(text)),
-            (View::Excerpts(spans), Ok(_)) => {
-                let excerpt = |span: &Span| {
-                    let (total, text) = (self.line_count(), fenced(self.lines(*span)));
-                    format!(
-                        "{path} (excerpt: lines {}-{} of {total})\n{text}",
-                        span.start, span.end
-                    )
-                };
-                spans.iter().map(excerpt).collect()
-            }
-            (_, Ok(_)) => format!("File withheld (no room; {} lines): {path}\n", self.line_count()),
-            (_, Err(why)) => format!("File withheld ({why}): {path}\n"),
+        match self.text {
+            Ok(_) => format!("File withheld (no room; {} lines): {path}\n", self.line_count()),
+            Err(why) => format!("File withheld ({why}): {path}\n"),
         }
     }
 
-    /// The best view that fits in `room`, with at most `most` excerpts.
-    fn view(&self, room: usize, most: usize, tokenizer: Tokenizer) -> Option<(View, usize)> {
-        let text = self.text.as_ref().ok()?;
-        let cost = |view: &View, room| tokenizer.count_within(&self.render(view), room);
-        let whole_room =
-            if self.excerpts.is_empty() { room } else { room.min(LARGEST_WHOLE_TOKENS) };
-        if !self.excerpts_only
-            && tokenizer.count_within(text, whole_room).is_some()
-            && let Some(tokens) = cost(&View::Whole, room)
-        {
-            return Some((View::Whole, tokens));
+    fn caption(&self, span: Span) -> String {
+        let path = label(&self.path);
+        if span == self.all() {
+            let warning = " (some characters are masked: edit with blocks only)";
+            return format!("{path}{}\n", if self.is_altered { warning } else { "" });
         }
-        let mut best: Option<(View, usize)> = None;
-        let mut spans = Vec::new();
-        for (rank, &excerpt) in self.excerpts.iter().take(most).enumerate() {
-            let excerpt = if rank == 0 { self.narrowed(excerpt, room, tokenizer) } else { excerpt };
-            let joined = Span::joined(spans.iter().copied().chain([excerpt]));
-            if let Some(tokens) = cost(&View::Excerpts(joined.clone()), room) {
-                best = Some((View::Excerpts(joined.clone()), tokens));
-                spans = joined;
-            }
-        }
-        best
+        let around = |it: &&Defined| it.lines.start < span.start && span.start <= it.lines.end;
+        let inside =
+            self.outline.iter().rfind(around).map(|it| format!(", in {}", label(&it.name)));
+        let (total, inside) = (self.line_count(), inside.unwrap_or_default());
+        format!("{path} (excerpt: lines {}-{} of {total}{inside})\n", span.start, span.end)
+    }
+}
+
+/// How much of one file is shown so far.
+struct View<'f> {
+    file: &'f File,
+    tokenizer: Tokenizer,
+    /// In order. No two touch.
+    spans: Vec<Span>,
+    /// The tokens of the line that stands for the file while nothing of it is shown.
+    marker: usize,
+}
+
+impl View<'_> {
+    fn is_whole(&self) -> bool {
+        self.spans == [self.file.all()]
     }
 
-    /// As much of the middle of `span` as fits in `room`.
-    fn narrowed(&self, span: Span, room: usize, tokenizer: Tokenizer) -> Span {
+    /// The tokens of an excerpt's caption and fences.
+    fn frame(&self, span: Span) -> usize {
+        self.tokenizer.count(&(self.file.caption(span) + &fenced("")))
+    }
+
+    /// Shows these lines too, if they cost at most `most` and what is `left`.
+    fn add(&mut self, added: Span, most: usize, left: &mut usize) -> Option<()> {
+        self.file.text.as_ref().ok()?;
+        let first = self.spans.partition_point(|span| span.end + 1 < added.start);
+        let touched = first..self.spans.partition_point(|span| span.start <= added.end + 1);
+        let old = &self.spans[touched.clone()];
+        let joined = old.iter().fold(added, |all, span| Span {
+            start: all.start.min(span.start),
+            end: all.end.max(span.end),
+        });
+        let freed = old.iter().map(|&span| self.frame(span)).sum::<usize>()
+            + if self.spans.is_empty() { self.marker } else { 0 };
+        let room = most.min(*left) + freed;
+        let mut cost = self.frame(joined);
+        for gap in gaps(joined, old) {
+            cost += self.tokenizer.count_within(self.file.lines(gap), room.checked_sub(cost)?)?;
+        }
+        room.checked_sub(cost)?;
+        *left = *left + freed - cost;
+        self.spans.splice(touched, [joined]);
+        Some(())
+    }
+
+    /// As much of the middle of `span` as fits.
+    fn add_middle(&mut self, span: Span, left: &mut usize) {
         let middle = span.start.midpoint(span.end);
-        let mut left = room.saturating_sub(tokenizer.count(&self.path) + EXCERPT_FRAME_TOKENS);
-        let mut kept = Span { start: middle, end: middle };
-        let outwards = (0..=span.end - middle)
-            .flat_map(|step| [middle.saturating_sub(step), middle + step + 1]);
-        for line in outwards.filter(|line| (span.start..=span.end).contains(line)) {
-            let text = self.lines(Span { start: line, end: line });
-            let Some(tokens) = tokenizer.count_within(text, left) else { break };
-            left -= tokens;
-            kept = Span { start: kept.start.min(line), end: kept.end.max(line) };
+        for step in 0..=span.end - middle {
+            let start = middle.saturating_sub(step).max(span.start);
+            if self.add(Span { start, end: middle + step }, *left, left).is_none() {
+                break;
+            }
         }
-        kept
+    }
+
+    /// The definitions that start in no excerpt, as many as fit.
+    fn outline(&self, most: usize, left: &mut usize) -> String {
+        let is_shown = |line| self.spans.iter().any(|span| span.start <= line && line <= span.end);
+        let hidden = self.file.outline.iter().filter(|it| !is_shown(it.lines.start));
+        // Top-level names first, since a type's members can be looked up by it.
+        let (members, top): (Vec<_>, Vec<_>) = hidden.partition(|it| it.name.contains('.'));
+        let mut text = format!("Not shown in {}:", label(&self.file.path));
+        let (mut cost, mut count) = (self.tokenizer.count(&text) + self.tokenizer.count(" …\n"), 0);
+        for defined in top.iter().chain(&members) {
+            let name = format!(" {}", label(&defined.name));
+            let tokens = self.tokenizer.count(&name);
+            if cost + tokens > most.min(*left) {
+                text += " …";
+                break;
+            }
+            (cost, count, text) = (cost + tokens, count + 1, text + &name);
+        }
+        if count == 0 {
+            return String::new();
+        }
+        *left -= cost;
+        text + "\n"
+    }
+
+    fn render(&self) -> String {
+        let excerpt = |&span: &Span| self.file.caption(span) + &fenced(self.file.lines(span));
+        match self.spans[..] {
+            [] => self.file.marker(),
+            _ => self.spans.iter().map(excerpt).collect(),
+        }
     }
 }
 
-#[derive(Clone, PartialEq)]
-enum View {
-    Withheld,
-    Excerpts(Vec<Span>),
-    Whole,
+/// The lines of `whole` that none of `spans` has.
+fn gaps(whole: Span, spans: &[Span]) -> impl Iterator<Item = Span> {
+    let starts = [whole.start].into_iter().chain(spans.iter().map(|span| span.end + 1));
+    let ends = spans.iter().map(|span| span.start - 1).chain([whole.end]);
+    starts.zip(ends).filter(|(start, end)| start <= end).map(|(start, end)| Span { start, end })
 }
 
-/// Best first.
-pub(crate) struct Files(pub Vec<File>);
+pub(crate) struct Files {
+    /// Best first.
+    files: Vec<File>,
+    /// The tokens that excerpts and guessed files may take, however much room there is.
+    most_guessed: usize,
+}
+
+impl Files {
+    pub fn new(files: Vec<File>, budget: usize) -> Self {
+        let scaled = budget.min(SMALL_BUDGET) + budget.saturating_sub(SMALL_BUDGET) / 2;
+        Self { files, most_guessed: scaled.min(MOST_GUESSED_TOKENS) }
+    }
+}
 
 impl Section for Files {
     fn fit(&self, room: usize, tokenizer: Tokenizer) -> Fitted {
-        let mut views = Vec::new();
-        let mut left = room;
-        for file in &self.0 {
-            let marker = file.render(&View::Withheld);
-            let Some(tokens) = tokenizer.count_within(&marker, left) else { break };
-            views.push((View::Withheld, tokens));
-            left -= tokens;
+        let (mut views, mut left) = (Vec::new(), room);
+        for file in &self.files {
+            let Some(marker) = tokenizer.count_within(&file.marker(), left) else { break };
+            views.push(View { file, tokenizer, spans: Vec::new(), marker });
+            left -= marker;
         }
-        // Half of the room goes to a first look at each file, so that the best cannot take it all.
-        let first_look = left / 2;
-        for (mut spare, most_excerpts) in [(first_look, 1), (usize::MAX, usize::MAX)] {
-            for (file, (view, tokens)) in self.0.iter().zip(&mut views) {
-                let offer = if most_excerpts == 1 { spare / 2 } else { left };
-                if *view != View::Whole
-                    && let Some((better, cost)) =
-                        file.view(*tokens + offer, most_excerpts, tokenizer)
-                {
-                    (spare, left) = (spare.saturating_add(*tokens) - cost, left + *tokens - cost);
-                    (*view, *tokens) = (better, cost);
-                }
-            }
+        let mut kept_back = left.saturating_sub(self.most_guessed);
+        let for_outlines = share_of(left - kept_back, OUTLINE_SHARE);
+        left -= kept_back + for_outlines;
+        add_excerpts(&mut views, &mut left);
+        for view in views.iter_mut().filter(|view| view.file.is_guess).take(2) {
+            view.add(view.file.all(), LARGEST_WHOLE_TOKENS, &mut left);
+        }
+        kept_back += left;
+        for view in views.iter_mut().filter(|view| !view.file.is_guess) {
+            let most = if view.spans.is_empty() { kept_back } else { LARGEST_WHOLE_TOKENS };
+            view.add(view.file.all(), most, &mut kept_back);
         }
 
-        let mut fitted = Fitted::default();
-        for (index, file) in self.0.iter().enumerate() {
-            let view = views.get(index).map(|(view, _)| view);
-            fitted.text.extend(view.map(|view| file.render(view)));
-            record(&mut fitted.coverage, file, view);
+        let (mut fitted, mut left) = (Fitted::default(), for_outlines);
+        for view in &views {
+            fitted.text += &view.render();
+            fitted.text += &view.outline(left / 2, &mut left);
+        }
+        for (index, file) in self.files.iter().enumerate() {
+            record(&mut fitted.coverage, file, views.get(index));
         }
         fitted.is_whole = fitted.coverage.omitted.is_empty();
         fitted
     }
 }
 
+/// The excerpts of all files by their rank. One that does not fit leaves its room to the next.
+fn add_excerpts(views: &mut [View], left: &mut usize) {
+    let mut offers = Vec::new();
+    for (index, view) in views.iter().enumerate() {
+        let own = view.file.excerpts.iter().enumerate();
+        offers.extend(own.map(|(place, it)| (it.rank, place, index, it.lines)));
+    }
+    offers.sort_unstable();
+    for &(.., index, lines) in &offers {
+        let view = &mut views[index];
+        if view.spans.is_empty() && view.file.offsets.last() < Some(&(4 * SHORT_FILE_TOKENS)) {
+            view.add(view.file.all(), SHORT_FILE_TOKENS.min(*left / 4), left);
+        }
+        view.add(lines, *left, left);
+    }
+    if let Some(&(.., index, lines)) = offers.first().filter(|best| views[best.2].spans.is_empty())
+    {
+        views[index].add_middle(lines, left);
+    }
+    // A few lines between two excerpts cost less than the second caption.
+    for view in views {
+        for gap in gaps(view.file.all(), &view.spans.clone()) {
+            view.add(gap, 0, left);
+        }
+    }
+}
+
 fn record(coverage: &mut Coverage, file: &File, view: Option<&View>) {
-    let spans = match view {
-        Some(View::Whole) if !file.is_altered => return coverage.shown.push(file.path.clone()),
-        Some(View::Whole) => Some(vec![Span { start: 1, end: file.line_count() }]),
-        Some(View::Excerpts(spans)) => Some(spans.clone()),
-        Some(View::Withheld) | None => None,
-    };
+    if view.is_some_and(View::is_whole) && !file.is_altered {
+        return coverage.shown.push(file.path.clone());
+    }
     coverage.omitted.push(file.path.clone());
+    let spans = view.map(|view| view.spans.clone()).filter(|spans| !spans.is_empty());
     coverage.excerpts.extend(spans.map(|spans| Excerpts { path: file.path.clone(), spans }));
 }
 
@@ -195,10 +285,43 @@ fn record(coverage: &mut Coverage, file: &File, view: Option<&View>) {
 mod tests {
     use super::*;
 
-    fn file(path: &str, lines: u32, excerpts: &[(u32, u32)]) -> File {
+    fn wanted(path: &str, excerpts: &[(u32, u32)]) -> ContextFile {
+        let excerpt = |&(start, end): &(u32, u32)| Excerpt { lines: Span { start, end }, rank: 0 };
+        let excerpts = excerpts.iter().map(excerpt).collect();
+        ContextFile { path: path.into(), excerpts, ..ContextFile::default() }
+    }
+
+    fn numbered(wanted: &ContextFile, lines: u32) -> File {
         let text: String = (1..=lines).map(|n| format!("line {n}\n")).collect();
-        let spans: Vec<Span> = excerpts.iter().map(|&(start, end)| Span { start, end }).collect();
-        File::new(path.into(), text.as_bytes(), &spans)
+        File::new(wanted, text.as_bytes())
+    }
+
+    fn file(path: &str, lines: u32, excerpts: &[(u32, u32)]) -> File {
+        numbered(&wanted(path, excerpts), lines)
+    }
+
+    fn fit(files: impl IntoIterator<Item = File>, room: usize) -> Fitted {
+        Files::new(files.into_iter().collect(), room).fit(room, Tokenizer::O200k)
+    }
+
+    #[test]
+    fn room_goes_by_rank_across_files_and_the_rest_is_named() {
+        let [mut a, b] = [wanted("a", &[(1, 150)]), wanted("b", &[(301, 450)])];
+        a.excerpts[0].rank = 1;
+        a.outline = vec![Defined { name: "total".into(), lines: Span { start: 5, end: 9 } }];
+        let fitted = fit([numbered(&a, 1000), numbered(&b, 1000)], 1000);
+        assert_eq!(fitted.coverage.excerpts.iter().map(|it| &it.path).collect::<Vec<_>>(), ["b"]);
+        assert!(fitted.text.contains("Not shown in a: total\n"), "{}", fitted.text);
+    }
+
+    #[test]
+    fn guesses_grow_with_the_budget_up_to_a_cap() {
+        let pieces: Vec<_> = (0..500).map(|n| (40 * n + 1, 40 * n + 40)).collect();
+        let guess = ContextFile { excerpts_only: true, ..wanted("a", &pieces) };
+        let tokens = |room| Tokenizer::O200k.count(&fit([numbered(&guess, 20_000)], room).text);
+        let [small, middle, large] = [4_000, 30_000, 200_000].map(tokens);
+        assert!((3_500..=4_000).contains(&small) && (16_000..=18_000).contains(&middle));
+        assert!((middle + 2_000..=MOST_GUESSED_TOKENS).contains(&large), "{large}");
     }
 
     #[test]
@@ -208,7 +331,7 @@ mod tests {
             file("b", 1000, &[]),
             file("c", 1, &[]),
         ];
-        let fitted = Files(files.into()).fit(200, Tokenizer::O200k);
+        let fitted = fit(files, 200);
         let expected = "a (excerpt: lines 9-9 of 1000)\n```\nline 9\n```\n\
             a (excerpt: lines 500-502 of 1000)\n```\nline 500\nline 501\nline 502\n```\n\
             File withheld (no room; 1000 lines): b\nc\n```\nline 1\n```\n";
@@ -221,7 +344,7 @@ mod tests {
 
     #[test]
     fn an_excerpt_that_is_too_long_keeps_its_middle() {
-        let fitted = Files(vec![file("a", 1000, &[(1, 2000)])]).fit(100, Tokenizer::O200k);
+        let fitted = fit([file("a", 1000, &[(1, 2000)])], 100);
         let span = fitted.coverage.excerpts[0].spans[0];
         assert!((480..500).contains(&span.start) && (501..520).contains(&span.end), "{span:?}");
     }
@@ -232,8 +355,8 @@ mod tests {
         let files = files
             .iter()
             .zip(["latin", "hidden", "crlf"])
-            .map(|(text, path)| File::new(path.into(), text, &[]));
-        let coverage = Files(files.collect()).fit(200, Tokenizer::O200k).coverage;
+            .map(|(text, path)| File::new(&wanted(path, &[]), text));
+        let coverage = fit(files, 200).coverage;
         assert_eq!(coverage.shown, ["crlf"]);
         assert_eq!(coverage.excerpts.len(), 2);
     }

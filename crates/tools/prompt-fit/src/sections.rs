@@ -1,7 +1,7 @@
 //! The sections that several stages share, built from the dossier.
 
 use adl_dossier::{
-    CheckResult, Context, Dossier, Evidence, Finding, Guardrails, Item, Plan, TestResults,
+    CheckResult, Context, Dossier, Evidence, Finding, Guardrails, Item, Note, Plan, TestResults,
     TestStatus,
 };
 use anyhow::Result;
@@ -40,6 +40,15 @@ pub(crate) fn notes(context: &Context, required: bool) -> Blocks {
     let blocks = notes
         .map(|note| Block::new(format!("{}:", label(&note.title)), code(&note.text), Cut::Lines));
     if required { Blocks::even("", blocks) } else { Blocks::ranked(blocks) }
+}
+
+/// The repository's `AGENTS.md` and its like.
+pub(crate) fn instructions(context: &Context) -> Blocks {
+    let block = |note: &Note| {
+        let caption = format!("The repository's instructions in {}:", label(&note.title));
+        Block::new(caption, prose(&note.text), Cut::Lines)
+    };
+    Blocks::ranked(context.instructions.iter().map(block))
 }
 
 /// With `in_full` false, each finding has its message alone.

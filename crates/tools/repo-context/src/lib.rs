@@ -2,6 +2,7 @@
 //! Everything is read from git objects, never from the work tree.
 
 mod dependencies;
+mod instructions;
 mod note;
 mod patch;
 mod review;
@@ -38,8 +39,8 @@ impl adl_runner::Tool for Tool {
         }
         let head = run.dossier.head()?;
         let context: Context = match self.task {
-            Task::Generation => patch::for_issue(run, &head)?,
-            Task::Autofix => patch::for_findings(run, &head)?,
+            Task::Generation => instructed(run, patch::for_issue(run, &head)?)?,
+            Task::Autofix => instructed(run, patch::for_findings(run, &head)?)?,
             Task::Review => review::context(run, &head)?,
             Task::Validation | Task::Audit | Task::Conflicts | Task::Permission => {
                 return Ok(Gate::Passed);
@@ -51,4 +52,9 @@ impl adl_runner::Tool for Tool {
         run.dossier.set(&context);
         Ok(Gate::Passed)
     }
+}
+
+fn instructed(run: &Run, context: Context) -> Result<Context> {
+    let paths: Vec<&str> = context.files.iter().map(|file| &*file.path).collect();
+    Ok(Context { instructions: instructions::near(&run.repo, &paths)?, ..context })
 }

@@ -22,9 +22,10 @@ pub(super) fn generation(
     let slots = [
         Slot::new("item", 0.2, sections::item(&run.dossier)?),
         Slot::new("notes", 0.08, sections::notes(context, true)),
-        Slot::new("files", 0.45, files(run, plan, context)?),
+        Slot::new("files", 0.43, Files::new(files(run, plan, context)?, frame.budget)),
+        Slot::new("notes", 0.06, sections::instructions(context)),
         Slot::new("notes", 0.0, sections::notes(context, false)),
-        Slot::new("paths", 0.05, paths(plan, context)),
+        Slot::new("paths", 0.01, paths(plan, context)),
     ];
     Ok(frame.fit(&[], &slots)?)
 }
@@ -43,8 +44,9 @@ pub(super) fn autofix(inputs: &Inputs) -> Result<(Prompt, Coverage)> {
         Slot::new("audit", rest(0.07), drift(run.dossier.get()?)),
         Slot::new("findings", feedback, sections::findings("Findings to answer:", &findings, true)),
         Slot::new("notes", rest(0.08), sections::notes(context, true)),
-        Slot::new("files", rest(0.48), files(run, plan, context)?),
+        Slot::new("files", rest(0.42), Files::new(files(run, plan, context)?, frame.budget)),
         Slot::new("item", rest(0.12), sections::item(&run.dossier)?),
+        Slot::new("notes", rest(0.06), sections::instructions(context)),
         Slot::new(
             "diff",
             diff,
@@ -107,9 +109,9 @@ fn paths(plan: &Plan, context: &Context) -> Blocks {
 }
 
 /// Reads the context's files from the commit under work, never from the work tree.
-fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
+fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Vec<File>> {
     if plan.agent || context.files.is_empty() {
-        return Ok(Files(Vec::new()));
+        return Ok(Vec::new());
     }
     let mut tree = Tree::open(&run.repo, &run.dossier.head()?)?;
     let base_tip = run.dossier.get::<Range>()?.map(|range| range.base_tip).unwrap_or_default();
@@ -124,12 +126,11 @@ fn files(run: &Run, plan: &Plan, context: &Context) -> Result<Files> {
             Some(entry) => match tree.content(&entry)? {
                 Some(bytes) => match attributes.of(&path).hides(&path, &bytes) {
                     Some(why) => File::withheld(path, why.reason()),
-                    None => File::new(path, &bytes, &wanted.excerpts)
-                        .only_excerpts(wanted.excerpts_only),
+                    None => File::new(wanted, &bytes),
                 },
                 None => File::withheld(path, "not in this clone"),
             },
         });
     }
-    Ok(Files(files))
+    Ok(files)
 }

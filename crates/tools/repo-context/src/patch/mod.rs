@@ -4,12 +4,16 @@ mod choice;
 mod excerpts;
 mod history;
 mod named;
+mod pieces;
+mod query;
 mod rank;
+mod scan;
+mod signals;
 mod terms;
 
 use adl_config::{GrowthRules, ProtectedPaths};
 use adl_diff::FileDiff;
-use adl_dossier::{Context, Finding, Item, Plan, Span};
+use adl_dossier::{CheckResult, Context, Evidence, Finding, Item, Plan, Span};
 use adl_ecosystems::Class;
 use adl_runner::{Run, unreadable};
 use anyhow::Result;
@@ -20,8 +24,8 @@ use named::Place;
 use rank::Ranking;
 
 /// Files shown on their rank alone. A fix has the changed files to go by.
-const RANKED_FOR_AN_ISSUE: usize = 5;
-const RANKED_FOR_A_FIX: usize = 2;
+const RANKED_FOR_AN_ISSUE: usize = 12;
+const RANKED_FOR_A_FIX: usize = 3;
 
 pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let item: Item = run.dossier.require("forge-call read")?;
@@ -29,11 +33,10 @@ pub fn for_issue(run: &Run, head: &str) -> Result<Context> {
     let body = [item.body].into_iter().chain(comments).collect::<Vec<_>>().join("\n\n");
     let text = format!("{}\n{body}", item.title);
     let tree = Tree::of(&run.repo, head, run.load::<GrowthRules>()?.classifier()?)?;
-    let places = named::places(&tree, &text);
     let ranking = Ranking::of(&run.repo, head, &tree, &item.title, &body)?;
     let protected = run.load::<ProtectedPaths>()?.all();
     let unwritable = named::unwritable(&tree, &text, |path| protected.is_protected(path));
-    let context = choose(&tree, &ranking, &places, RANKED_FOR_AN_ISSUE, &protected);
+    let context = choose(&tree, ranking, &[], RANKED_FOR_AN_ISSUE, &protected);
     Ok(Context { unwritable, ..context })
 }
 
@@ -46,16 +49,24 @@ pub fn for_findings(run: &Run, head: &str) -> Result<Context> {
 
     let join = |part: fn(&Finding) -> String| findings.iter().map(part).collect::<String>();
     let titles = join(|finding| format!("{}\n", finding.message));
-    let details = join(|finding| format!("{}\n{}\n", finding.detail, finding.remedy));
+    let mut details = join(|finding| format!("{}\n{}\n", finding.detail, finding.remedy));
+    let failures = failures(run)?;
+    details.extend(failures.iter().map(String::as_str));
     let mut places: Vec<Place> = findings.iter().flat_map(cited).collect();
-    places.extend(named::places(&tree, &format!("{titles}{details}")));
     places.extend(hunks(&tree, &changed));
     places.retain(|place| tree.get(&place.path).is_some());
 
     let ranking = Ranking::of(&run.repo, head, &tree, &titles, &details)?;
     let all_located = findings.iter().all(|finding| tree.get(&finding.path).is_some());
-    let ranked = if all_located { 0 } else { RANKED_FOR_A_FIX };
-    Ok(choose(&tree, &ranking, &places, ranked, &run.load::<ProtectedPaths>()?.all()))
+    let ranked = if all_located && failures.is_empty() { 0 } else { RANKED_FOR_A_FIX };
+    Ok(choose(&tree, ranking, &places, ranked, &run.load::<ProtectedPaths>()?.all()))
+}
+
+/// What the red checks printed, whose stacks and messages point at the code.
+fn failures(run: &Run) -> Result<Vec<String>> {
+    let checks = run.dossier.get_or_default::<Evidence>()?.checks;
+    let red = checks.iter().filter(|check| check.result != CheckResult::Pass && !check.preexisting);
+    Ok(red.map(|check| check.output() + "\n").collect())
 }
 
 fn cited(finding: &Finding) -> impl Iterator<Item = Place> {

@@ -5,12 +5,15 @@ use std::collections::HashMap;
 use adl_dossier::Span;
 use adl_text::paths::{extension_of, name_of};
 
+use super::terms::{Key, exact, words};
 use crate::tree::Tree;
 
 /// A name that fits more files than this names none of them.
 const MOST_MATCHES: usize = 2;
-/// The rest of a long stack trace is the framework's.
-const MOST_FILES: usize = 8;
+/// A longer stack is a recursion.
+const MOST_CLUES: usize = 200;
+/// How much of a stack frame's line can hold its function's name.
+const FRAME_BYTES: usize = 400;
 
 pub struct Place {
     pub path: String,
@@ -23,28 +26,58 @@ impl Place {
     }
 }
 
+/// A file that a text names. It is often only an example or a test, so it is ranked with the rest.
+pub struct Clue<'t> {
+    pub path: &'t str,
+    pub line: Option<u32>,
+    pub frame: Option<Frame>,
+}
+
+/// A line of a stack trace. Its number may be another version's, so its words count too.
+pub struct Frame {
+    /// 1 where the failure arose, 1/2 for its caller, and so on.
+    pub nearness: f32,
+    pub words: Vec<Key>,
+}
+
 /// A word that may be a path.
-struct Mention {
+struct Mention<'t> {
     path: String,
     line: Option<u32>,
     in_link: bool,
+    /// The rest of its line, on either side.
+    before: &'t str,
+    after: &'t str,
 }
 
 /// The files that `text` names, in the order in which it does.
-pub fn places(tree: &Tree, text: &str) -> Vec<Place> {
+pub fn clues<'t>(tree: &'t Tree, text: &str) -> Vec<Clue<'t>> {
     let index = Index::of(tree);
-    let (mut places, mut files) = (Vec::new(), Vec::new());
+    let mut clues = Vec::new();
     for mention in mentions(text).filter(|mention| mention.path.contains(['.', '/'])) {
+        let Mention { line, before, after, .. } = mention;
+        // A notebook's frame has no number.
+        let is_frame = !mention.in_link && (line.is_some() || after.starts_with(" in "));
         for path in index.resolve(&mention.path) {
-            if !files.contains(&path) && files.len() < MOST_FILES {
-                files.push(path);
-            }
-            if files.contains(&path) {
-                places.push(Place::at(path, mention.line));
-            }
+            let around = before.as_bytes().rchunks(FRAME_BYTES).take(1);
+            let around = around.chain(after.as_bytes().chunks(FRAME_BYTES).take(1));
+            let frame =
+                || Frame { nearness: 0.0, words: around.flat_map(words).map(exact).collect() };
+            clues.push(Clue { path, line, frame: is_frame.then(frame) });
+        }
+        if clues.len() >= MOST_CLUES {
+            break;
         }
     }
-    places
+    // Python prints the failure last, and the others first.
+    let frames = clues.iter_mut().filter_map(|clue| Some((clue.path, clue.frame.as_mut()?)));
+    let (python, others): (Vec<_>, Vec<_>) = frames.partition(|(path, _)| path.ends_with(".py"));
+    for (depth, (_, frame)) in
+        python.into_iter().rev().enumerate().chain(others.into_iter().enumerate())
+    {
+        frame.nearness = 1.0 / (1 + depth) as f32;
+    }
+    clues
 }
 
 /// The paths that an issue needs, when every one of them is protected.
@@ -75,7 +108,11 @@ fn has_extension(path: &str) -> bool {
     extension_of(path).starts_with(|first: char| first.is_ascii_alphabetic())
 }
 
-fn mentions(text: &str) -> impl Iterator<Item = Mention> {
+fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    text.lines().flat_map(mentions_in)
+}
+
+fn mentions_in(text: &str) -> impl Iterator<Item = Mention<'_>> {
     // Scripts from here on put no space around a path.
     const FIRST_CJK: char = '\u{2e80}';
     let in_path = |c: char| (c.is_alphanumeric() && c < FIRST_CJK) || "._-/\\@+".contains(c);
@@ -88,7 +125,9 @@ fn mentions(text: &str) -> impl Iterator<Item = Mention> {
         let leads = ["\", line ", ":line ", "(", "#L", ":"];
         let line = leads.iter().find_map(|lead| number(after.strip_prefix(lead)?));
         let in_link = before.ends_with(':') && word.starts_with("//");
-        Some(Mention { path: word.trim_end_matches('.').replace('\\', "/"), line, in_link })
+        let before = &text[..text.len() - word.len() - after.len()];
+        let path = word.trim_end_matches('.').replace('\\', "/");
+        Some(Mention { path, line, in_link, before, after })
     })
 }
 
