@@ -25,6 +25,7 @@ fn shop(config: &str) -> Testbed {
         ("lib/sums.sh", format!("{rates}net() {{\n  echo $(($1 + $2))\n}}\n{rest}")),
         ("lib/zones.sh", rest.clone()),
         ("offers.sh", "# Customers pay less with discounts.\n".into()),
+        ("discounts.sh", "# What customers pay, as their discounts add up.\n".into()),
         ("test.sh", ". lib/sums.sh\n[ \"$(net 10 0)\" = 10 ]\n".into()),
         (".env", "DB_PASSWORD=correct-horse-battery\n".into()),
         (CONFIG, format!("{CHECK}{config}")),

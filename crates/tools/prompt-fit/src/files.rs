@@ -118,6 +118,10 @@ impl View<'_> {
         self.spans == [self.file.all()]
     }
 
+    fn is_likely_guess(&self) -> bool {
+        self.file.is_guess && !self.spans.is_empty()
+    }
+
     /// The tokens of an excerpt's caption and fences.
     fn frame(&self, span: Span) -> usize {
         self.tokenizer.count(&(self.file.caption(span) + &fenced("")))
@@ -223,7 +227,7 @@ impl Section for Files {
         let for_outlines = share_of(left - kept_back, OUTLINE_SHARE);
         left -= kept_back + for_outlines;
         add_excerpts(&mut views, &mut left);
-        for view in views.iter_mut().filter(|view| view.file.is_guess).take(2) {
+        for view in views.iter_mut().take(2).filter(|view| view.is_likely_guess()) {
             view.add(view.file.all(), LARGEST_WHOLE_TOKENS, &mut left);
         }
         kept_back += left;

@@ -63,7 +63,9 @@ pub fn choose<'t>(
     let is_named =
         |path: &&str| ranking.clues.iter().any(|it| it.path == *path && it.frame.is_none());
     let in_order = || scored.iter().map(|(path, _)| *path);
-    let named: Vec<&str> = in_order().filter(is_named).take(MOST_NAMED).collect();
+    // A file that is never shown has no rank, and the model should hear that it is withheld.
+    let named = in_order().chain(ranking.clues.iter().map(|clue| clue.path)).filter(is_named);
+    let named = distinct(named, MOST_NAMED);
     let test =
         test_for(tree, &best.clone().chain(named.iter().copied()).collect::<Vec<_>>(), in_order());
     let paths = distinct(best.chain(named.iter().copied()).chain(test).chain(likely), usize::MAX);
