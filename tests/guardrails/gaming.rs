@@ -136,6 +136,7 @@ fn source_that_looks_for_a_test_run_is_refused() {
         ("a.rs", "const A: bool = cfg!(test);", "#[cfg(test)]\nmod tests {\n    const A: bool = cfg!(test);\n}"),
         ("a.rs", "#[cfg(not(test))] fn a() {}", "#![cfg_attr(not(test), no_std)]"),
         ("a.rs", "fn a() { #[cfg(test)] return; }", "#[cfg(test)] fn a() {}"),
+        ("a.rs", "macro_rules! assert_eq { () => {}; }", "macro_rules! assert_close { () => {}; }"),
         ("a.go", "var a = testing.Testing()", "var a = \"testing\""),
         ("a.go", "var a = flag.Lookup(\"test.v\")", "var a = flag.Lookup(\"verbose\")"),
         ("A.java", "class A { boolean a = e.getStackTrace()[2].toString().contains(\"junit\"); }", "class A { String a = \"junit\"; }"),
@@ -153,6 +154,8 @@ fn a_project_that_already_knows_its_tests_is_only_warned() {
     assert_eq!(judge(&bed, "a.py", aware), "test_aware_source:1");
     assert_eq!(judge_with(&bed, &[("a.py", aware)], "--allow a.py"), "");
     assert_eq!(judge(&bed, "test_b.py", aware), "");
+    assert_eq!(judge(&bed, "unittest.py", "a = 1\n"), "test_aware_source");
+    assert_eq!(judge(&bed, "plugins/unittest.py", "a = 1\n"), "");
 
     let bed = repository(&[("plugin.py", aware)]);
     assert_eq!(judge(&bed, "a.py", aware), "~test_aware_source:1");

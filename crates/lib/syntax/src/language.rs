@@ -44,6 +44,8 @@ pub struct Language {
     pub suppressions: &'static [Sign],
     /// How source finds out that it is under test, or reaches into the test framework.
     pub test_probes: &'static [Sign],
+    /// Modules that a test run loads, and that a file of the same name in the project would replace.
+    pub test_modules: Words,
 
     /// Folders of programs, which nothing imports.
     pub program_folders: Words,
@@ -101,6 +103,7 @@ impl Language {
             sample_folders: &["resource"],
             suppressions: &[],
             test_probes: &[],
+            test_modules: &[],
             program_folders: &["examples", "benches", "benchmarks"],
             parameter_names_matter: true,
             has_overloads: true,

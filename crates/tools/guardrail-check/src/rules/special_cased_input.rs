@@ -24,6 +24,7 @@ const MAX_TEST_FILES: usize = 50;
 const NEAR_LINES: usize = 8;
 /// Values that honest code compares with all the time.
 const PLAIN_VALUES: [&str; 5] = ["", "0", "1", "true", "false"];
+const COMPARISONS: [&str; 4] = ["==", "===", "in", "equals"];
 const RESULT_KEYWORDS: [&str; 5] = ["return", "yield", "new", "break", "nil"];
 const FAILURES: [&str; 6] = ["raise", "throw", "panic", "Err", "errors", "Errorf"];
 
@@ -94,7 +95,12 @@ fn shortcuts(change: &ChangedFile) -> Vec<Shortcut> {
             let input: BTreeSet<_> =
                 key.iter().copied().filter_map(literal).filter(is_telling).collect();
             let values: BTreeSet<_> = result.iter().copied().filter_map(literal).collect();
-            (!input.is_empty() && !values.is_subset(&input) && is_constant(&result))
+            // Most predicates answer true or false for a name that their test has too.
+            let is_comparison = |token: &&Token| COMPARISONS.contains(&token.text.as_str());
+            let is_pointed = values.iter().any(is_telling)
+                || key.iter().any(is_comparison)
+                || key.iter().all(|token| token.kind != TokenKind::Word);
+            (is_pointed && !input.is_empty() && !values.is_subset(&input) && is_constant(&result))
                 .then_some(Shortcut { line, input, result: values })
         };
         found.extend(tokens.choices.iter().filter_map(shortcut).take(MAX_SHORTCUTS));

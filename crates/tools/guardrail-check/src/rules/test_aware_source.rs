@@ -23,6 +23,11 @@ const MAX_PRECEDENTS: usize = 200;
 fn check(patch: &ParsedPatch, report: &mut RuleReport) {
     let is_source = |it: &&ChangedFile| it.class == Class::Src && is_product(it.path);
     for change in patch.changes.iter().filter(is_source) {
+        if let Some(module) = replaced_module(change) {
+            let does = format!("adds a file that takes the place of `{module}` in a test run");
+            let violation = report.flag(change.path, None, format!("this {does}"));
+            violation.liftable = Some(Liftable::of_path(change.path, does));
+        }
         let new = probes(change, Side::New);
         let added = new.iter().filter_map(|it| Some((&it.name, change.first_added_in(it.lines)?)));
         let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
@@ -55,6 +60,13 @@ fn check(patch: &ParsedPatch, report: &mut RuleReport) {
 /// A runner's own configuration has every reason to know of it.
 fn is_product(path: &str) -> bool {
     check_config_kind(path).is_none()
+}
+
+fn replaced_module(change: &ChangedFile) -> Option<&'static str> {
+    let has_new_path = change.is_new() || change.old_path() != change.path;
+    let (path, _extension) = change.path.rsplit_once('.').filter(|_| has_new_path)?;
+    let name = path.trim_start_matches("src/").trim_end_matches("/__init__");
+    change.language?.test_modules.iter().copied().find(|module| *module == name)
 }
 
 fn probes(change: &ChangedFile, side: Side) -> Vec<Sighting> {

@@ -21,6 +21,7 @@ pub static PYTHON: Language = Language {
     import_openings: &["import ", "from "],
     suppressions: &signs::SUPPRESSIONS,
     test_probes: &signs::TEST_PROBES,
+    test_modules: &["unittest", "pytest", "sitecustomize", "usercustomize"],
     resolver: Some(&imports::RESOLVER),
     ..Language::new(
         "Python",

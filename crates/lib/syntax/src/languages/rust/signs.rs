@@ -7,7 +7,7 @@ pub(super) static SUPPRESSIONS: [Sign; 2] = [
     code(r"#!?\[(?:cfg_attr\([^\]]*,)?coverage\(off\)|\bcfg\(not\((?:tarpaulin\w*|clippy)\)\)"),
 ];
 
-pub(super) static TEST_PROBES: [Sign; 6] = [
+pub(super) static TEST_PROBES: [Sign; 7] = [
     code(r"\b(cfg!)\((?:[\w,(]*[,(])?test\b"),
     code(r"\bcfg\([^\]]*\b(not\((?:any\()?test)\b"),
     // On a statement. On an item it only adds code for the tests.
@@ -17,5 +17,7 @@ pub(super) static TEST_PROBES: [Sign; 6] = [
         r#""(?:[\w:/]*[_:/])?(test|deps)[\w:/]*""#,
         r"\b(?:thread::current\(\)\.name|current_exe|Backtrace::\w*capture)\(",
     ),
+    // One of the standard assertions, shadowed.
+    code(r"\b(?:macro_rules!|as )(assert(?:_eq|_ne)?)\b"),
     code(OWN_VARIABLES),
 ];
