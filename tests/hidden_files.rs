@@ -127,7 +127,7 @@ fn a_model_that_asks_for_a_credential_file_gets_its_name_and_the_file_stays() {
     bed.write("../home/again", edit("app.py", "STEP = 1"));
     bed.ok("adl issue 'The database url is wrong' --body 'See DATABASE_URL.'; adl run 1");
     let prompts = bed.ok("cat ~/prompts");
-    assert!(prompts.contains("File withheld (holds credentials): .env\n"), "{prompts}");
+    assert!(prompts.contains(".env is not shown: it holds credentials"), "{prompts}");
     assert!(prompts.contains("DATABASE_URL=sample"));
     assert_kept_secret(&bed);
     assert_eq!(bed.ok("git diff --name-only main ai/issue-1"), "app.py");

@@ -106,10 +106,15 @@ impl Tool {
             return Ok(run.refuse(StopCode::NoChanges, "the reply holds no edits"));
         }
         // The gate has filled in what earlier turns said, and taken out what no turn is left for.
-        let Proposal { summary, revert, requests, .. } = run.dossier.get_or_default()?;
+        let Proposal { summary, mut revert, requests, .. } = run.dossier.get_or_default()?;
         let mut head = Tree::open(&run.repo, &run.dossier.head()?)?;
         let (start, so_far) = match last {
             Some(last) => {
+                revert.extend(earlier::redone(
+                    &mut head,
+                    &mut Tree::open(&run.repo, &last)?,
+                    edits,
+                )?);
                 let start = earlier::reverted(&run.repo, &mut head, &last, &revert)?;
                 let so_far = run.repo.diff(&head.commit, &start)?;
                 (start, so_far)
