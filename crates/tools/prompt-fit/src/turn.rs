@@ -211,7 +211,8 @@ impl Turn<'_> {
         for prompt in &mut prompts {
             prompt.user += &told;
             prompt.id = adl_text::digest([&prompt.system, &prompt.user]);
-            (prompt.tokens, prompt.last) = (prompt.tokens + tokens as u64, last);
+            let tokens = [&prompt.system, &prompt.user].map(|text| frame.tokenizer.count(text));
+            (prompt.tokens, prompt.last) = ((tokens[0] + tokens[1]) as u64, last);
         }
         Ok((prompts, coverage))
     }
