@@ -23,6 +23,7 @@ fn a_case_may_move_or_take_a_new_name_but_not_go() {
             "pass, skipped test_quantity",
         ),
         ("sed -i 's/(unittest.TestCase)//' test_far.py", "pass, gone test_far"),
+        ("touch unittest.py", "pass, gone test_empty, gone test_quantity, gone test_far"),
         ("git mv test_far.py far.py", "pass, deleted test_far.py"),
         (
             "sed -i 's/price \\* count/price/' cart.py; sed -i s/15/5/ test_cart.py",

@@ -38,7 +38,8 @@ impl Trial<'_, '_> {
             return Ok(Runs { ended_early: true, ..self.runs });
         }
         let with_old_tests = self.change.map(Change::with_old_tests).transpose()?.flatten();
-        if let Some(change) = machines.filter(|_| self.has_tests()) {
+        // Even if no test ran, since the change may have hidden the runner.
+        if let Some(change) = machines {
             self.run_base(&[])?;
             self.runs.before = self.run_shared(&change.before, &[])?;
         }
