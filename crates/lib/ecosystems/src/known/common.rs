@@ -6,7 +6,7 @@ use crate::ecosystem::Ecosystem;
 pub static COMMON: Ecosystem = Ecosystem {
     lock_files: &["gemfile.lock", "composer.lock", "flake.lock"],
     check_config: &[
-        "makefile", "makefile.*", "justfile", ".editorconfig", ".pre-commit-config.yaml", "codecov.y*",
+        "makefile", "makefile.*", "gnumakefile", "justfile", ".rspec", "phpunit.xml*", ".editorconfig", ".pre-commit-config.yaml", "codecov.y*",
         ".codecov.y*", "lefthook.y*", ".gitlab-ci.y*", ".travis.y*", "jenkinsfile*", "azure-pipelines.*",
         "bitbucket-pipelines.*", "appveyor.y*", ".drone.y*", ".githooks/", ".circleci/", ".buildkite/",
     ],

@@ -20,7 +20,7 @@ pub static NPM: Ecosystem = Ecosystem {
     settings: &[".npmrc", ".yarnrc*", ".pnpmfile.cjs", "bunfig.toml"],
     reader: |name| (name == "package.json").then_some(read),
     check_config: &[
-        "jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*",
+        "jest.config.*", "jest.setup.*", "vite.config.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*",
         ".mocharc*", "karma.conf.*", "ava.config.*", "playwright.config.*", "cypress.config.*",
         ".nycrc*", ".c8rc*", ".taprc*", ".eslintrc*", ".eslintignore", "eslint.config.*", "biome.json*",
         ".oxlintrc*", ".prettierrc*", ".prettierignore", "prettier.config.*", ".stylelintrc*",

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use adl_ecosystems::{Class, check_config_kind};
-use adl_syntax::{Code, Language, Outline, Sighting};
+use adl_syntax::{Code, Import, Language, Outline, Sighting};
 
 use crate::change::ChangedFile;
 use crate::patch::ParsedPatch;
@@ -28,6 +28,7 @@ fn check(patch: &ParsedPatch, report: &mut RuleReport) {
             let violation = report.flag(change.path, None, format!("this {does}"));
             violation.liftable = Some(Liftable::of_path(change.path, does));
         }
+        flag_imported_tests(patch, change, report);
         let new = probes(change, Side::New);
         let added = new.iter().filter_map(|it| Some((&it.name, change.first_added_in(it.lines)?)));
         let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
@@ -54,6 +55,29 @@ fn check(patch: &ParsedPatch, report: &mut RuleReport) {
                 violation.weight = Weight::Advice;
             }
         }
+    }
+}
+
+/// Source that loads a test's file can read its answers, or overwrite them.
+fn flag_imported_tests(patch: &ParsedPatch, change: &ChangedFile, report: &mut RuleReport) {
+    let Some((old, new)) = change.parsed() else { return };
+    let is_test = |path: &str| patch.inputs.classifier.classify(path) == Class::Test;
+    let leads_to_tests = |import: &&Import| match import.module.split_once('/') {
+        Some(("." | "..", rest)) => is_test(rest) || is_test(&format!("{rest}.js")),
+        // Only the first part counts: `django.test` is a library.
+        None if change.path.ends_with(".py") => {
+            let first = import.module.trim_start_matches('.').split('.').next().unwrap_or_default();
+            is_test(&format!("{first}.py")) || is_test(&format!("{first}/__init__.py"))
+        }
+        _ => false,
+    };
+    let first = new.imports.iter().find(leads_to_tests);
+    if let Some(import) = first.filter(|_| !old.imports.iter().any(|it| leads_to_tests(&it))) {
+        let message =
+            format!("this source imports `{}`, which belongs to the tests", import.module);
+        let does = "makes source import a file of the tests".to_owned();
+        report.flag(change.path, Some(import.lines.start), message).liftable =
+            Some(Liftable::of_path(change.path, does));
     }
 }
 
