@@ -10,7 +10,8 @@ const MOST_COMMENT_BYTES: usize = 12_000;
 const MOST_PERMISSIONS: usize = 50;
 
 pub(crate) fn kept(dossier: &Dossier, plan: &Plan) -> Result<Option<Marker>> {
-    let marker = |kept| KeptPatch { patch: Json(Kept { bundle: None, seq: plan.seq, ..kept }) };
+    let marker =
+        |kept| KeptPatch { patch: Json(Box::new(Kept { bundle: None, seq: plan.seq, ..kept })) };
     Ok(dossier.get::<Kept>()?.map(|kept| marker(kept).marker()))
 }
 

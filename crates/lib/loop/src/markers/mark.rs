@@ -89,7 +89,7 @@ marks! {
     Heard "adl-heard" { verb: Option<Verb>, id: String, seq: u32 }
     Allowed "adl-allow" { allow: Json<Allow> }
     /// A refused patch that `/adl allow` can take up.
-    KeptPatch "adl-kept" { patch: Json<Kept> }
+    KeptPatch "adl-kept" { patch: Json<Box<Kept>> }
     /// The permissions that a pushed patch used.
     Permitted "adl-permitted" { used: Json<Vec<Permission>> }
     /// Digests of every criterion that a model has suggested for the issue.

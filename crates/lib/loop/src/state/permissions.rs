@@ -40,7 +40,7 @@ pub(crate) fn fold(history: &History<'_>, item: &Item, range: &Range, state: &mu
 /// The last patch that had been kept by then. Nobody accepts one that they could not yet see.
 pub(crate) fn last_kept<'a>(history: &'a History<'_>, by: Timestamp) -> Option<&'a Kept> {
     history.marks.iter().rev().find_map(|(at, mark)| match mark {
-        Mark::KeptPatch(kept) if *at <= by => Some(&kept.patch.0),
+        Mark::KeptPatch(kept) if *at <= by => Some(&*kept.patch.0),
         _ => None,
     })
 }
