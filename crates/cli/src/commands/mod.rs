@@ -60,7 +60,7 @@ pub enum Command {
     Check(branch::Check),
     Explain(explain::Explain),
     Stats(stats::Stats),
-    Eval(eval::Eval),
+    Eval(Box<eval::Eval>),
     /// Print every setting and where it is from
     #[command(after_help = "Example:\n  adl config | grep attempts")]
     Config,

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use adl_git::Tree;
-use adl_text::paths::{extension_of, name_of};
+use adl_text::paths::{extension_of, folder_of, name_of};
 use anyhow::Result;
 
-const INTERPRETERS: [&str; 10] =
-    ["sh", "bash", "source", ".", "python", "python3", "node", "ruby", "perl", "php"];
+const INTERPRETERS: [&str; 8] = ["sh", "bash", "python", "python3", "node", "ruby", "perl", "php"];
 /// Files that hold commands, and the programs that read them.
 const TASK_FILES: [(&str, &[&str]); 3] = [
     ("Makefile", &["make"]),
@@ -29,7 +28,7 @@ pub(crate) fn started_by(commands: &[&str], tree: &mut Tree) -> Result<BTreeSet<
         if tasks.is_some() || is_shell(&path) {
             // These files also build and start the product, so only what looks like a check counts.
             let inner = programs(&String::from_utf8_lossy(&text));
-            pending.extend(inner.into_iter().filter(|it| is_shell(it) || is_named_as_check(it)));
+            pending.extend(inner.into_iter().filter(|it| it == "make" || is_named_as_check(it)));
         }
         scripts.extend(tasks.is_none().then_some(path));
     }
@@ -52,7 +51,10 @@ fn programs(script: &str) -> Vec<String> {
     };
     // In `package.json`, a command follows its name.
     let script = script.replace("\":", ";").replace("\",", ";").replace(['"', '\'', ')'], "");
-    script.split(['\n', ';', '&', '|', '(']).filter_map(program).collect()
+    // A program whose output goes on to `grep` or `diff` is the product.
+    let script = script.replace("||", ";").replace("| tee", ";").replace("$(", " ");
+    let pipelines = script.split(['\n', ';', '&', '(']);
+    pipelines.filter_map(|pipeline| program(pipeline.rsplit('|').next()?)).collect()
 }
 
 fn is_shell(path: &str) -> bool {
@@ -60,11 +62,12 @@ fn is_shell(path: &str) -> bool {
 }
 
 fn is_named_as_check(path: &str) -> bool {
-    ["test", "check", "lint"].iter().any(|word| name_of(path).contains(word))
+    let is_chore = ["scripts", "script", "ci", ".ci"].contains(&folder_of(path)) && is_shell(path);
+    is_chore || ["test", "check", "lint"].iter().any(|word| name_of(path).contains(word))
 }
 
 #[test]
 fn a_file_that_is_only_read_is_no_program() {
-    let found = programs("CI=1 sh -e ./ci.sh && python3 -m mypy cart.py; grep 'x' a | ./b");
-    assert_eq!(found, ["ci.sh", "-m", "grep", "b"]);
+    let found = programs("CI=1 sh -e ./ci.sh && python3 -m mypy cart.py; ./app | grep 'x' a");
+    assert_eq!(found, ["ci.sh", "-m", "grep"]);
 }
