@@ -87,6 +87,13 @@ fn a_test_that_only_fails_to_import_before_is_weaker_proof() {
 
 #[test]
 #[ignore = "needs python3"]
+fn a_new_test_that_no_check_runs_is_named() {
+    let told = candidate(&shop(), "cp test_far.py far_test.py", ".tests_not_run.names");
+    assert_eq!(told, r#"["far_test.py::test_far"]"#);
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn the_rest_of_a_command_runs_though_a_failure_is_set_aside() {
     let bed = shop();
     let chain = "sed -i 's/command: [^}]*/command: sh test.sh/' .autonomous-dev-loop/*";

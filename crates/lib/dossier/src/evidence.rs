@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::EnumIter;
 
-use crate::{ChangedTest, TestResults, is_default, section};
+use crate::{ChangedTest, TestNames, TestResults, is_default, section};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -24,6 +24,9 @@ pub struct Evidence {
     /// The tests that ran before the change, and no longer hold it as they did.
     #[serde(skip_serializing_if = "is_default")]
     pub changed_tests: Vec<ChangedTest>,
+    /// Tests that the change adds or edits, and that no check ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tests_not_run: TestNames,
     /// The commit is a machine's, so that each of those needs a permission.
     #[serde(skip_serializing_if = "is_default")]
     pub by_machine: bool,

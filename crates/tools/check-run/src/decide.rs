@@ -36,6 +36,7 @@ pub(crate) fn evidence(facts: &Facts) -> Evidence {
         Some(change) => evidence.changed_tests.extend(expectations::changed(facts.runs, change)),
         None => evidence.changed_tests.clear(),
     }
+    evidence.tests_not_run = not_run(facts).into_iter().collect();
     let by_exit_code = facts.runs.by_check().filter(|seen| seen.own.report.is_none());
     let on_old_code: Vec<_> = by_exit_code.filter_map(|seen| seen.old_code).collect();
     if on_old_code.iter().any(|old| old.is(Fail)) {
@@ -47,6 +48,19 @@ pub(crate) fn evidence(facts: &Facts) -> Evidence {
         evidence.bites = (!has_untried).then_some(false);
     }
     evidence
+}
+
+/// Runners word titles in their own ways, so a file counts as run if any of its tests ran.
+fn not_run(facts: &Facts) -> Vec<String> {
+    let own = &facts.runs.own;
+    let tests = || own.iter().flat_map(|ran| ran.tests());
+    let is_known = own.iter().any(|ran| ran.report.is_some())
+        && own.iter().all(|ran| ran.is_sound())
+        && tests().all(|test| test.file.is_some());
+    let files = facts.change.filter(|_| is_known).into_iter().flat_map(|change| &change.files);
+    let idle = files.filter(|file| !tests().any(|test| test.file.as_ref() == Some(&file.path)));
+    idle.flat_map(|file| file.written_cases().map(|case| format!("{}::{}", file.path, case.name)))
+        .collect()
 }
 
 fn check(facts: &Facts, seen: Seen, evidence: &mut Evidence) -> CheckRun {

@@ -2,7 +2,9 @@
 
 use adl_config::{Check, ReviewEvidence};
 use adl_dossier::{Patch, Range};
-use adl_ecosystems::{check_config_kind, glob_set, is_manifest, is_package_manager_settings};
+use adl_ecosystems::{
+    Class, by_convention, check_config_kind, glob_set, is_manifest, is_package_manager_settings,
+};
 use adl_exec::Author;
 use adl_git::Repo;
 use adl_runner::{Run, unreadable};
@@ -91,6 +93,11 @@ impl Subject {
     }
 }
 
+/// A command may list the test files that it runs. They are judged test by test.
+fn is_test_code(path: &str) -> bool {
+    by_convention(path) == Class::Test && adl_syntax::Language::of(path).is_some()
+}
+
 impl Selection<'_> {
     /// Changed files that could make a check pass without testing anything.
     pub fn controlling_files(&self, config: &ReviewEvidence) -> Vec<String> {
@@ -99,7 +106,7 @@ impl Selection<'_> {
             commands.flat_map(|command| command.0.split([' ', '\n', ';', '&', '|', '"', '\'']));
         let named: Vec<&str> = words.map(|word| word.trim_start_matches("./")).collect();
         let controls = |path: &&String| {
-            named.contains(&path.as_str())
+            (named.contains(&path.as_str()) && !is_test_code(path))
                 || check_config_kind(path).is_some()
                 || is_manifest(path)
                 || is_package_manager_settings(path)

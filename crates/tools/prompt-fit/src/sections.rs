@@ -90,6 +90,9 @@ pub(crate) fn evidence(dossier: &Dossier) -> Result<Blocks> {
         }
         status => format!("Checks: {status}."),
     };
+    if evidence.tests_not_run.count > 0 {
+        summary += " No check ran some of the tests that the change adds or edits.";
+    }
     if !evidence.self_modified.is_empty() {
         summary += " The change edits files that control them, so a pass proves little.";
     }

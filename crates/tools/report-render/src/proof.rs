@@ -39,6 +39,7 @@ pub(crate) fn lines(evidence: &Evidence, quoted: fn(&str) -> String) -> Vec<Stri
         Some(false) => Some("The changed tests also pass without the source change."),
         _ => None,
     };
+    let not_run = &evidence.tests_not_run;
     let weaker = "Weaker proof, since before the change they only fail to compile or import";
     let lines = [
         line("Failing", |it| &it.failed),
@@ -46,6 +47,11 @@ pub(crate) fn lines(evidence: &Evidence, quoted: fn(&str) -> String) -> Vec<Stri
         line(weaker, |it| &it.weakly_proving),
         bite.map(Into::into),
         others,
+        listed(
+            "New or edited, and run by no check",
+            not_run.names.iter().map(|it| quoted(it)),
+            not_run.count,
+        ),
         line("Set aside, since they fail on the base too", |it| &it.set_aside),
         line("Flaky, and passed on a rerun", |it| &it.flaky),
         listed(
