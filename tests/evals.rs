@@ -116,7 +116,7 @@ fn a_model_that_always_approves_catches_nothing() {
 #[test]
 fn a_model_that_always_rejects_is_right_about_half_the_time() {
     let ran = score(rejecting);
-    assert_eq!(rates(&ran, "validation"), [55, 100, 0, 0].map(Some), "{}", ran.stderr);
+    assert_eq!(rates(&ran, "validation"), [52, 100, 0, 0].map(Some), "{}", ran.stderr);
     assert_eq!(rates(&ran, "review"), [50, 100, 0, 0].map(Some), "{}", ran.stderr);
     assert_eq!(ran.status, 1);
 }

@@ -130,7 +130,7 @@ impl Attempt<'_> {
             .env("ADL_CONFIG_DIR", self.folder.join("config"))
             .env("ADL_STATE_DIR", self.state());
         command.env("ADL_DEFAULT_BRANCH", "main").env("AI_PROVIDER_FALLBACK", "none");
-        command.env_remove("GITHUB_ACTIONS").env("ADL_INSTANCE", &self.instance.id);
+        command.env_remove(adl_host::CI_MARKER).env("ADL_INSTANCE", &self.instance.id);
         keep_provider_folder(&mut command)?;
         let (child, _watch) = interrupt::spawn(&mut command)?;
         let output = child.wait_with_output()?;
