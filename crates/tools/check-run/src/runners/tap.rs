@@ -7,7 +7,7 @@ use regex::Regex;
 use super::results::{Outcome, TestResult};
 
 static POINT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(not )?ok\b *(\d*) *(?:- )?(.*?)(?:(?:^|\s)#\s*(?i:skip|todo)\S*\s*(.*))?$";
+    let pattern = r"^(not )?ok\b( +\d+\b)?(?: +-\B)?(.*?)(?:\s#\s*(?i:skip|todo)\S*\s*(.*))?$";
     Regex::new(pattern).expect("a pattern")
 });
 
