@@ -141,6 +141,32 @@ fn an_agent_whose_first_commit_is_red_gets_the_repair_jobs() {
 
 #[test]
 #[ignore = "needs act"]
+fn a_changed_expectation_is_put_to_a_job_that_has_a_key_and_costs_no_second_patch() {
+    let mut runner = Runner::start();
+    let agent = r#"#!/usr/bin/env bash
+        echo 'is_newer() { ((10#${1//./} >= 10#${2//./})); }' > version.sh
+        sed -i.old 's/expect no 1.2.3/expect yes 1.2.3/' test.sh && rm test.sh.old"#;
+    let model = r#"#!/usr/bin/env bash
+        [[ $ADL_STAGE == permission ]] || exec bash "$1"
+        [[ $JOB_NAME == permit ]] &&
+          echo '{"changes": [{"number": 1, "quote": "1.10.0 counts as older", "asked": true}]}'"#;
+    runner.bed.write("../agent", agent);
+    runner.bed.write("../model", model);
+    runner.settings =
+        r#"--var "ADL_LLM_COMMAND=$TEST_ROOT/model $SOURCE/crates/cli/demo/model.sh" \
+        --var ADL_AGENT_COMMAND="$TEST_ROOT/agent""#
+            .into();
+    let expected = [
+        "validate: propose publish",
+        "generate: agent permit plan propose publish verify",
+        "review: plan propose publish verify",
+    ];
+    assert_eq!(runner.work_on_issue(), expected);
+    runner.assert_approved();
+}
+
+#[test]
+#[ignore = "needs act"]
 fn a_conflict_is_swept_up_and_a_fork_gets_only_the_gates() {
     let mut runner = Runner::start();
     runner.bed.ok(&format!(
